@@ -1,0 +1,17 @@
+#include "client/cli/exit_status.h"
+
+#include <iostream>
+
+#include "client/cli/text.h"
+
+namespace canon::cli {
+
+int Finish(const Result& result) {
+  if (result.ok()) return static_cast<int>(*result);
+  std::cerr << "canon: error: " << Printable(result.status().message()) << "\n";
+  return static_cast<int>(absl::IsInvalidArgument(result.status())
+                              ? ExitStatus::kBadInput
+                              : ExitStatus::kServerFailed);
+}
+
+}  // namespace canon::cli

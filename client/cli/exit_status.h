@@ -1,0 +1,27 @@
+// How a command ends.
+
+#ifndef CANON_CLIENT_CLI_EXIT_STATUS_H_
+#define CANON_CLIENT_CLI_EXIT_STATUS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+
+namespace canon::cli {
+
+enum class ExitStatus : uint8_t {
+  kDone = 0,
+  kBadInput = 1,
+  kServerFailed = 2,
+};
+
+// A command has either said all there is to say, or has an error to report.
+// INVALID_ARGUMENT is the user's to mend; any other error is the server's.
+using Result = absl::StatusOr<ExitStatus>;
+
+// Reports the error, if there is one, and returns the process's exit status.
+int Finish(const Result& result);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_EXIT_STATUS_H_

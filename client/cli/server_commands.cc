@@ -1,0 +1,87 @@
+#include "client/cli/server_commands.h"
+
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/proto_time.h"
+#include "base/status_macros.h"
+#include "client/cli/files.h"
+#include "client/cli/text.h"
+#include "client/user_server.h"
+
+namespace canon::cli {
+namespace {
+
+Result Print(const std::string& report) {
+  CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, report));
+  return ExitStatus::kDone;
+}
+
+std::string DescribeOps(const v1::Pattern& pattern) {
+  constexpr int kMaxOps = 5;
+  const auto& ops = pattern.ops();
+  if (ops.empty()) return "every op";
+  if (ops.size() <= kMaxOps) return absl::StrJoin(ops, " ");
+  return absl::StrCat(ops[0], " and ", ops.size() - 1, " more");
+}
+
+}  // namespace
+
+Result Patterns(const SharedFlags& shared, std::vector<std::string> filter) {
+  for (std::string& entry : filter) entry = ToUtf8(entry);
+  CANON_ASSIGN_OR_RETURN(const v1::ListPatternsResponse catalog,
+                         shared.WithClient([&](const Client& client) {
+                           return client.ListPatterns(filter);
+                         }));
+  if (shared.wants_json()) return Print(ToJson(catalog));
+
+  std::vector<std::vector<std::string>> rows = {{"NAME", "DIALECT", "OPS"}};
+  for (const v1::Pattern& pattern : catalog.patterns()) {
+    rows.push_back({pattern.name(), absl::StrJoin(pattern.dialects(), ","),
+                    DescribeOps(pattern)});
+  }
+  return Print(Table(rows));
+}
+
+Result Status(const SharedFlags& shared) {
+  std::string address;
+  CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info,
+                         shared.WithClient([&](const Client& client) {
+                           address = client.address();
+                           return client.GetServerInfo();
+                         }));
+  if (shared.wants_json()) return Print(ToJson(info));
+
+  const v1::ServerLimits& limits = info.limits();
+  return Print(Table({
+      {"server", address},
+      {"version", info.version()},
+      {"MLIR", info.mlir_version()},
+      {"pid", absl::StrCat(info.pid())},
+      {"started", absl::FormatTime("%F %T %Z", FromProto(info.start_time()),
+                                   absl::LocalTimeZone())},
+      {"workers", absl::StrCat(limits.workers())},
+      {"largest input", absl::StrCat(limits.max_input_bytes(), " bytes")},
+      {"default deadline",
+       absl::FormatDuration(FromProto(limits.default_deadline()))},
+      {"idle timeout",
+       limits.has_idle_timeout()
+           ? absl::FormatDuration(FromProto(limits.idle_timeout()))
+           : "none"},
+      {"dialects", absl::StrJoin(info.dialects(), " ")},
+  }));
+}
+
+Result Stop(const SharedFlags& shared) {
+  if (shared.NamedServer().empty()) {
+    CANON_ASSIGN_OR_RETURN(const bool was_running, StopUserServer());
+    if (!was_running) std::cerr << "canon: no server is running\n";
+  } else {
+    CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
+    CANON_RETURN_IF_ERROR(client.Stop());
+  }
+  return ExitStatus::kDone;
+}
+
+}  // namespace canon::cli

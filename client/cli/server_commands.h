@@ -1,0 +1,22 @@
+// The commands that are about the server, not about a module.
+
+#ifndef CANON_CLIENT_CLI_SERVER_COMMANDS_H_
+#define CANON_CLIENT_CLI_SERVER_COMMANDS_H_
+
+#include <string>
+#include <vector>
+
+#include "client/cli/exit_status.h"
+#include "client/cli/shared_flags.h"
+
+namespace canon::cli {
+
+Result Patterns(const SharedFlags& shared, std::vector<std::string> filter);
+
+Result Status(const SharedFlags& shared);
+
+Result Stop(const SharedFlags& shared);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_SERVER_COMMANDS_H_

@@ -1,0 +1,127 @@
+#include "client/client.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "base/address.h"
+#include "base/grpc_status.h"
+#include "base/status_macros.h"
+#include "canon/v1/service.grpc.pb.h"
+#include "grpcpp/create_channel.h"
+#include "grpcpp/security/credentials.h"
+
+namespace canon {
+namespace {
+
+// For calls that a healthy server answers at once.
+constexpr absl::Duration kQueryTimeout = absl::Seconds(30);
+
+// Past this size it pays to ask for the server's limit before sending.
+constexpr size_t kLargeInputBytes = size_t{1} << 20;
+
+}  // namespace
+
+struct Client::Connection {
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(
+      grpc::Status (v1::CanonService::Stub::*method)(grpc::ClientContext*,
+                                                     const Request&, Response*),
+      const Request& request, absl::Duration timeout = kQueryTimeout) {
+    grpc::ClientContext context;
+    const absl::Time deadline = absl::Now() + timeout;
+    context.set_deadline(absl::ToChronoTime(deadline));
+    Response response;
+    const absl::Status status =
+        FromGrpc((stub.*method)(&context, request, &response));
+    if (status.ok()) return response;
+    if (absl::IsUnavailable(status)) {
+      return absl::UnavailableError(absl::StrCat(
+          "no answer from the server at ", text, ": ", status.message()));
+    }
+    if (absl::IsDeadlineExceeded(status) &&
+        timeout != absl::InfiniteDuration()) {
+      return absl::DeadlineExceededError(
+          absl::StrCat("no answer from the server at ", text, " within ",
+                       absl::FormatDuration(timeout)));
+    }
+    return status;
+  }
+
+  Address address;
+  std::string text;
+  v1::CanonService::Stub stub;
+};
+
+Client::Client(std::shared_ptr<Connection> connection)
+    : connection_(std::move(connection)) {}
+
+absl::StatusOr<Client> Client::Connect(const std::string& address) {
+  CANON_ASSIGN_OR_RETURN(const Address parsed, Address::Parse(address));
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  // A build's http_proxy is meant for its downloads.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // A new Client must not inherit the back-off of one whose server had died.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  return Client(std::make_shared<Connection>(Connection{
+      .address = parsed,
+      .text = address,
+      .stub = v1::CanonService::Stub(grpc::CreateCustomChannel(
+          parsed.ToGrpcTarget(), grpc::InsecureChannelCredentials(),
+          arguments)),
+  }));
+}
+
+const std::string& Client::address() const { return connection_->text; }
+
+absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
+    const v1::CanonicalizeRequest& request, absl::Duration timeout) const {
+  if (const size_t size = request.input().size(); size > kLargeInputBytes) {
+    CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info,
+                           GetServerInfo());
+    if (std::cmp_greater(size, info.limits().max_input_bytes())) {
+      return absl::ResourceExhaustedError(absl::StrFormat(
+          "the input has %d bytes, and the server's --max-input-bytes is %d",
+          size, info.limits().max_input_bytes()));
+    }
+  }
+  return connection_->Call(&v1::CanonService::Stub::Canonicalize, request,
+                           timeout);
+}
+
+absl::StatusOr<v1::ListPatternsResponse> Client::ListPatterns(
+    const std::vector<std::string>& filter) const {
+  v1::ListPatternsRequest request;
+  request.mutable_filter()->Add(filter.begin(), filter.end());
+  v1::ListPatternsResponse all;
+  do {
+    CANON_ASSIGN_OR_RETURN(
+        const v1::ListPatternsResponse page,
+        connection_->Call(&v1::CanonService::Stub::ListPatterns, request));
+    all.mutable_patterns()->MergeFrom(page.patterns());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return all;
+}
+
+absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
+  return connection_->Call(&v1::CanonService::Stub::GetServerInfo,
+                           v1::GetServerInfoRequest());
+}
+
+absl::Status Client::Stop() const {
+  CANON_RETURN_IF_ERROR(
+      connection_->Call(&v1::CanonService::Stub::Stop, v1::StopRequest())
+          .status());
+  // Bounded, because another client may start a successor at any moment.
+  const absl::Time patience = absl::Now() + absl::Seconds(2);
+  while (connection_->address.is_unix() &&
+         IsListening(connection_->address.path) && absl::Now() < patience) {
+    absl::SleepFor(absl::Milliseconds(1));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace canon

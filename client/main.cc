@@ -1,0 +1,10 @@
+// canon: the command line client of canond.
+
+#include <string>
+#include <vector>
+
+#include "client/cli/command_line.h"
+
+int main(int argc, char** argv) {
+  return canon::cli::Main(std::vector<std::string>(argv + 1, argv + argc));
+}

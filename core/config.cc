@@ -1,0 +1,100 @@
+#include "core/config.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "core/ir/module.h"
+
+namespace canon {
+namespace {
+
+absl::Status CheckNotNegative(const char* option, int64_t value) {
+  if (value >= 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(option, " must be 0 or more, not ", value));
+}
+
+absl::StatusOr<int64_t> ResolveLimit(const char* option, int64_t value) {
+  if (value >= -1) return value == -1 ? kNoLimit : value;
+  return absl::InvalidArgumentError(absl::StrCat(
+      option, " must be 0 or more, or -1 for no limit, not ", value));
+}
+
+absl::StatusOr<RegionSimplify> ResolveLevel(v1::RegionSimplify level) {
+  switch (level) {
+    case v1::REGION_SIMPLIFY_DISABLED:
+      return RegionSimplify::kDisabled;
+    case v1::REGION_SIMPLIFY_UNSPECIFIED:
+    case v1::REGION_SIMPLIFY_NORMAL:
+      return RegionSimplify::kNormal;
+    case v1::REGION_SIMPLIFY_AGGRESSIVE:
+      return RegionSimplify::kAggressive;
+    default:
+      return absl::InvalidArgumentError(
+          absl::StrCat("region-simplify has no level ", level));
+  }
+}
+
+absl::StatusOr<Selection> ResolveSelection(
+    const char* option,
+    const google::protobuf::RepeatedPtrField<std::string>& field,
+    Catalog::Folds folds, llvm::function_ref<const Catalog&()> catalog) {
+  if (field.empty()) return Selection();
+  const std::vector<std::string> entries(field.begin(), field.end());
+  CANON_RETURN_IF_ERROR(catalog().Check(option, entries, folds));
+  return Selection(entries);
+}
+
+}  // namespace
+
+absl::StatusOr<RewriteOptions> ResolveOptions(
+    const v1::CanonicalizeRequest& request,
+    llvm::function_ref<const Catalog&()> catalog) {
+  const v1::Config& config = request.config();
+  const v1::OutputOptions& output = request.output_options();
+  CANON_RETURN_IF_ERROR(CheckNotNegative(
+      "elide-elementsattrs-if-larger", output.elide_elementsattrs_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("elide-resource-strings-if-larger",
+                       output.elide_resource_strings_if_larger()));
+
+  RewriteOptions options;
+  if (config.has_max_iterations()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.max_iterations,
+        ResolveLimit("max-iterations", config.max_iterations()));
+  }
+  if (config.has_max_num_rewrites()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.max_num_rewrites,
+        ResolveLimit("max-num-rewrites", config.max_num_rewrites()));
+  }
+  if (config.has_stop_after_step()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.stop_after_step,
+        ResolveLimit("stop-after-step", config.stop_after_step()));
+  }
+  if (config.has_top_down()) options.top_down = config.top_down();
+  if (config.has_fold()) options.fold = config.fold();
+  if (config.has_cse_constants()) {
+    options.cse_constants = config.cse_constants();
+  }
+  options.cse_between_iterations = config.cse_between_iterations();
+  options.locations = EmitsLocations(output) ? LocationPolicy::kUpstream
+                                             : LocationPolicy::kUnfused;
+  CANON_ASSIGN_OR_RETURN(options.region_simplify,
+                         ResolveLevel(config.region_simplify()));
+  CANON_ASSIGN_OR_RETURN(
+      options.filter.enabled,
+      ResolveSelection("enable-patterns", config.enable_patterns(),
+                       Catalog::Folds::kRefused, catalog));
+  CANON_ASSIGN_OR_RETURN(
+      options.filter.disabled,
+      ResolveSelection("disable-patterns", config.disable_patterns(),
+                       Catalog::Folds::kAllowed, catalog));
+  return options;
+}
+
+}  // namespace canon

@@ -1,0 +1,100 @@
+// Warm MLIR contexts, each with its dialects loaded and its patterns frozen.
+//
+// A context serves one module at a time, and only modules of the footprint it
+// was built for; core/ir/footprint.h says why. The pool is thread-safe.
+
+#ifndef CANON_CORE_CONTEXT_POOL_H_
+#define CANON_CORE_CONTEXT_POOL_H_
+
+#include <atomic>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <optional>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
+#include "core/ir/footprint.h"
+#include "core/patterns/pattern_set.h"
+#include "llvm/Support/ThreadPool.h"
+#include "mlir/IR/MLIRContext.h"
+
+namespace canon {
+
+class Context {
+ public:
+  // With no footprint the context is blank, like mlir-opt's, and is used once.
+  Context(const mlir::DialectRegistry& registry,
+          std::optional<Footprint> footprint);
+
+  mlir::MLIRContext& mlir() { return mlir_; }
+  const std::optional<Footprint>& footprint() const { return footprint_; }
+
+  // The patterns of the dialects that are loaded at the first call.
+  PatternSet& patterns();
+
+  // Whether a dialect has been loaded since it was built.
+  bool HasOutgrownFootprint();
+
+ private:
+  friend class ContextPool;
+
+  const std::optional<Footprint> footprint_;
+  mlir::MLIRContext mlir_;
+  size_t initial_dialect_count_ = 0;
+  std::optional<PatternSet> patterns_;
+  absl::Duration busy_;
+};
+
+class ContextPool {
+ public:
+  struct Limits {
+    // Beside the work on a larger module, a new context costs next to nothing.
+    size_t max_text_bytes = size_t{128} << 10;
+    // The least recently used contexts go first.
+    size_t max_idle_contexts = 192;
+    // A context never frees an attribute, and does not say how much it holds.
+    // Allocating takes time, though, so this bounds its growth.
+    absl::Duration max_busy_time = absl::Milliseconds(50);
+  };
+
+  // `registry` must outlive the pool.
+  ContextPool(const mlir::DialectRegistry& registry, Limits limits);
+
+  // A context that probably suits `text`: an idle one if there is one, else a
+  // new one. It is blank where reuse would not be safe, or would not pay.
+  std::unique_ptr<Context> TakeFor(llvm::StringRef text);
+
+  std::unique_ptr<Context> TakeBlank() const;
+
+  // Takes back a context that has worked for `busy` and holds no IR.
+  void Return(std::unique_ptr<Context> context, absl::Duration busy);
+
+  // Takes back a context that must not be used again.
+  void Discard(std::unique_ptr<Context> context);
+
+  size_t idle_contexts() const;
+
+  // Waits until discarded contexts are destroyed and replaced.
+  void Settle() { janitor_.wait(); }
+
+ private:
+  void AddIdle(std::unique_ptr<Context> context);
+
+  const mlir::DialectRegistry& registry_;
+  const Limits limits_;
+
+  mutable absl::Mutex mutex_;
+  // The most recently used comes first.
+  std::list<std::unique_ptr<Context>> idle_ ABSL_GUARDED_BY(mutex_);
+
+  // Destroys and builds contexts off the request path. It is last, so that its
+  // work ends before the members above do.
+  std::atomic<int> janitor_backlog_ = 0;
+  llvm::StdThreadPool janitor_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_CONTEXT_POOL_H_

@@ -1,0 +1,61 @@
+// The engine as a library: a request in, a result out. It opens no socket or
+// file and starts no process.
+//
+// Thread-safe: requests run in parallel, each on its caller's thread, and no
+// answer depends on another request. MLIR recurses over nested regions, so that
+// thread wants a stack of kEngineStackBytes.
+
+#ifndef CANON_CORE_ENGINE_H_
+#define CANON_CORE_ENGINE_H_
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "canon/v1/canonicalize.pb.h"
+#include "canon/v1/patterns.pb.h"
+#include "core/run_control.h"
+
+namespace mlir {
+class DialectRegistry;
+}  // namespace mlir
+
+namespace canon {
+
+inline constexpr size_t kEngineStackBytes = size_t{256} << 20;
+
+struct EngineOptions {
+  // Adds to the upstream dialects.
+  std::function<void(mlir::DialectRegistry&)> register_dialects;
+  // Without reuse every module gets a new context. The answers are the same.
+  bool reuse_contexts = true;
+};
+
+class Engine {
+ public:
+  explicit Engine(const EngineOptions& options = {});
+  ~Engine();
+
+  // Fails for bad options or an interruption. Bad IR is a normal response.
+  absl::StatusOr<v1::CanonicalizeResponse> Canonicalize(
+      const v1::CanonicalizeRequest& request, const RunControl& control = {});
+
+  absl::StatusOr<v1::ListPatternsResponse> ListPatterns(
+      const v1::ListPatternsRequest& request);
+
+  // Sorted.
+  std::vector<std::string> Dialects() const;
+
+  static std::string MlirVersion();
+
+ private:
+  struct State;
+  const std::unique_ptr<State> state_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_ENGINE_H_

@@ -1,0 +1,100 @@
+#include "core/ir/diagnostics.h"
+
+#include <utility>
+
+#include "llvm/Support/JSON.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Location.h"
+#include "mlir/Support/DebugStringHelper.h"
+
+namespace canon {
+namespace {
+
+// Lines that hold weights run to megabytes, and quoting them helps nobody.
+constexpr size_t kMaxQuotedLineBytes = 4096;
+
+constexpr int kMaxCallers = 10;
+
+v1::Severity ToProto(mlir::DiagnosticSeverity severity) {
+  switch (severity) {
+    case mlir::DiagnosticSeverity::Error:
+      return v1::SEVERITY_ERROR;
+    case mlir::DiagnosticSeverity::Warning:
+      return v1::SEVERITY_WARNING;
+    case mlir::DiagnosticSeverity::Remark:
+      return v1::SEVERITY_REMARK;
+    case mlir::DiagnosticSeverity::Note:
+      return v1::SEVERITY_NOTE;
+  }
+  llvm_unreachable("unknown severity");
+}
+
+}  // namespace
+
+std::string ToUtf8(llvm::StringRef text) {
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
+
+Diagnostics::Diagnostics(const Source& source, std::string input_name)
+    : source_(source), input_name_(std::move(input_name)) {}
+
+void Diagnostics::Add(mlir::Diagnostic& diagnostic) {
+  v1::Diagnostic& added = collected_.emplace_back(
+      Convert(ToProto(diagnostic.getSeverity()), diagnostic.getLocation(),
+              diagnostic.str()));
+  auto call = diagnostic.getLocation()->findInstanceOf<mlir::CallSiteLoc>();
+  for (int depth = 0; call && depth < kMaxCallers; ++depth) {
+    *added.add_notes() =
+        Convert(v1::SEVERITY_NOTE, call.getCaller(), "called from");
+    call = call.getCaller()->findInstanceOf<mlir::CallSiteLoc>();
+  }
+  for (const mlir::Diagnostic& note : diagnostic.getNotes()) {
+    *added.add_notes() =
+        Convert(v1::SEVERITY_NOTE, note.getLocation(), note.str());
+  }
+}
+
+void Diagnostics::Add(v1::Severity severity, Position position,
+                      llvm::StringRef message) {
+  collected_.push_back(At(severity, input_name_, position, message));
+}
+
+v1::Diagnostic Diagnostics::Convert(v1::Severity severity,
+                                    mlir::Location location,
+                                    llvm::StringRef message) const {
+  if (auto in_file = location->findInstanceOf<mlir::FileLineColRange>()) {
+    const llvm::StringRef file = in_file.getFilename();
+    return At(severity, file == kAnonymousInput ? input_name_ : file,
+              {.line = static_cast<int>(in_file.getStartLine()),
+               .column = static_cast<int>(in_file.getStartColumn())},
+              message);
+  }
+  v1::Diagnostic diagnostic;
+  diagnostic.set_severity(severity);
+  diagnostic.set_message(ToUtf8(message));
+  if (!llvm::isa<mlir::UnknownLoc>(location)) {
+    diagnostic.mutable_location()->set_text(
+        ToUtf8(mlir::debugString(location)));
+  }
+  return diagnostic;
+}
+
+v1::Diagnostic Diagnostics::At(v1::Severity severity, llvm::StringRef file,
+                               Position position,
+                               llvm::StringRef message) const {
+  v1::Diagnostic diagnostic;
+  diagnostic.set_severity(severity);
+  diagnostic.set_message(ToUtf8(message));
+  diagnostic.mutable_location()->set_file(ToUtf8(file));
+  diagnostic.mutable_location()->set_line(position.line);
+  diagnostic.mutable_location()->set_column(position.column);
+  if (file == input_name_) {
+    const std::optional<llvm::StringRef> line = source_.Line(position.line);
+    if (line && line->size() <= kMaxQuotedLineBytes) {
+      diagnostic.set_source_line(ToUtf8(*line));
+    }
+  }
+  return diagnostic;
+}
+
+}  // namespace canon

@@ -1,0 +1,57 @@
+// Collects the diagnostics of one run as messages of the API.
+//
+// MLIR's own handler opens whatever file a location names. This one quotes the
+// submitted input and nothing else. Not thread-safe.
+
+#ifndef CANON_CORE_IR_DIAGNOSTICS_H_
+#define CANON_CORE_IR_DIAGNOSTICS_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "canon/v1/diagnostic.pb.h"
+#include "core/ir/source.h"
+#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/Diagnostics.h"
+
+namespace canon {
+
+// What the parser calls an input whose locations will not be emitted. The work
+// is then the same under any file name; diagnostics get the real one.
+inline constexpr llvm::StringLiteral kAnonymousInput = "<input>";
+
+class Diagnostics {
+ public:
+  // `source` must outlive this.
+  Diagnostics(const Source& source, std::string input_name);
+
+  void Add(mlir::Diagnostic& diagnostic);
+
+  // Adds a message about a place in the input; line 0 means all of it.
+  void Add(v1::Severity severity, Position position, llvm::StringRef message);
+
+  size_t size() const { return collected_.size(); }
+
+  // Forgets all but the first `size` diagnostics.
+  void Truncate(size_t size) { collected_.resize(size); }
+
+  std::vector<v1::Diagnostic> Take() { return std::move(collected_); }
+
+ private:
+  v1::Diagnostic Convert(v1::Severity severity, mlir::Location location,
+                         llvm::StringRef message) const;
+  v1::Diagnostic At(v1::Severity severity, llvm::StringRef file,
+                    Position position, llvm::StringRef message) const;
+
+  const Source& source_;
+  const std::string input_name_;
+  std::vector<v1::Diagnostic> collected_;
+};
+
+// `text` as the valid UTF-8 that a proto string must be.
+std::string ToUtf8(llvm::StringRef text);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_IR_DIAGNOSTICS_H_

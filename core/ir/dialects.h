@@ -1,0 +1,18 @@
+// The dialects that the engine knows.
+
+#ifndef CANON_CORE_IR_DIALECTS_H_
+#define CANON_CORE_IR_DIALECTS_H_
+
+namespace mlir {
+class DialectRegistry;
+}  // namespace mlir
+
+namespace canon {
+
+// Registers what mlir-opt registers: every upstream dialect and extension, and
+// MLIR's `test` dialects, which real test suites use as stand-in ops.
+void RegisterUpstreamDialects(mlir::DialectRegistry& registry);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_IR_DIALECTS_H_

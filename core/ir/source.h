@@ -1,0 +1,69 @@
+// The input of a run, ready to parse: bytecode, or text without a byte order
+// mark or CRLF line endings.
+//
+// A Source may refer to the bytes it was made from, which must outlive it. It
+// is not thread-safe.
+
+#ifndef CANON_CORE_IR_SOURCE_H_
+#define CANON_CORE_IR_SOURCE_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace canon {
+
+// A place in text. Both numbers start at 1; columns count bytes.
+struct Position {
+  int line = 0;
+  int column = 0;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+class Source {
+ public:
+  // The modules of a split input.
+  struct Pieces {
+    std::vector<llvm::StringRef> modules;
+    // Where text looks like the marker, but is not.
+    std::vector<Position> near_misses;
+  };
+
+  // Takes a std::string because MLIR's lexer needs the final NUL.
+  explicit Source(const std::string& bytes);
+
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+
+  bool is_bytecode() const { return aligned_bytecode_ != nullptr; }
+  llvm::StringRef contents() const { return contents_; }
+
+  // Cuts text where mlir-opt would. An empty marker leaves it whole.
+  Pieces Split(llvm::StringRef marker) const;
+
+  // The offset of the first byte of text that UTF-8 text would not hold.
+  std::optional<size_t> FindForeignByte() const;
+
+  Position PositionOf(size_t offset) const;
+
+  // A line of text without its ending, if there is such a line.
+  std::optional<llvm::StringRef> Line(int line) const;
+
+ private:
+  const std::vector<size_t>& LineStarts() const;
+
+  std::string without_crlf_;
+  std::unique_ptr<llvm::WritableMemoryBuffer> aligned_bytecode_;
+  llvm::StringRef contents_;
+  mutable std::vector<size_t> line_starts_;  // Built on first use.
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_IR_SOURCE_H_

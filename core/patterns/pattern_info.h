@@ -1,0 +1,44 @@
+// What the engine knows about a pattern, apart from its code. A plain value.
+
+#ifndef CANON_CORE_PATTERNS_PATTERN_INFO_H_
+#define CANON_CORE_PATTERNS_PATTERN_INFO_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "llvm/ADT/StringRef.h"
+
+namespace canon {
+
+struct PatternInfo {
+  // Its place in its PatternSet. The same input always gives the same set.
+  uint32_t index = 0;
+  std::string name;       // See ShortName.
+  std::string full_name;  // MLIR's debug name; may be empty.
+  std::vector<std::string> labels;
+  std::string dialect;  // The one that brought it.
+  int benefit = 0;
+};
+
+// A name that needs no quoting in a shell or an option list. It depends on this
+// pattern alone, so other patterns coming and going never change it.
+//
+//   (anonymous namespace)::AddIAddConstant   AddIAddConstant
+//   FoldCast<mlir::mpi::SendOp>              FoldCast@mpi.send
+//   the first without a name                 canonicalize@cf.switch
+//   the second                               canonicalize2@cf.switch
+//
+// `owner` is the pattern's root op, or else what registered it.
+// `unnamed_ordinal` counts the owner's unnamed patterns from 1.
+std::string ShortName(llvm::StringRef full_name, llvm::StringRef owner,
+                      int unnamed_ordinal);
+
+// `name` without its `@owner`: the name of all instances of a template.
+inline llvm::StringRef FamilyName(llvm::StringRef name) {
+  return name.split('@').first;
+}
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PATTERNS_PATTERN_INFO_H_

@@ -1,0 +1,43 @@
+// The canonicalization patterns of a context's loaded dialects, frozen.
+//
+// It must not outlive the context, and does not see dialects loaded later. Like
+// the context it serves one run at a time.
+
+#ifndef CANON_CORE_PATTERNS_PATTERN_SET_H_
+#define CANON_CORE_PATTERNS_PATTERN_SET_H_
+
+#include "core/patterns/pattern_info.h"
+#include "llvm/ADT/DenseMap.h"
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+
+namespace canon {
+
+class PatternSet {
+ public:
+  explicit PatternSet(mlir::MLIRContext& context);
+
+  // The applicator refers to `frozen_`.
+  PatternSet(const PatternSet&) = delete;
+  PatternSet& operator=(const PatternSet&) = delete;
+
+  const PatternInfo& Info(const mlir::Pattern& pattern) const {
+    return infos_.at(&pattern);
+  }
+
+  const mlir::FrozenRewritePatternSet& frozen() const { return frozen_; }
+
+  // Offers an op its patterns by benefit.
+  mlir::PatternApplicator& applicator() { return applicator_; }
+
+ private:
+  mlir::RewritePatternSet Collect(mlir::MLIRContext& context);
+
+  llvm::DenseMap<const mlir::Pattern*, PatternInfo> infos_;
+  mlir::FrozenRewritePatternSet frozen_;
+  mlir::PatternApplicator applicator_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PATTERNS_PATTERN_SET_H_

@@ -1,0 +1,26 @@
+// Applies an op's folder.
+
+#ifndef CANON_CORE_REWRITE_FOLD_H_
+#define CANON_CORE_REWRITE_FOLD_H_
+
+#include <cstdint>
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace canon {
+
+enum class FoldResult : uint8_t {
+  kNothingToFold,
+  // The op was replaced, or changed in place and reported as modified.
+  kFolded,
+  // The folder's results do not fit the op. They were left out, with a warning.
+  kRefused,
+};
+
+// Folds `op` once. Libraries built without assertions accept a result of the
+// wrong type and corrupt the IR, so this checks for itself.
+FoldResult Fold(mlir::Operation* op, mlir::RewriterBase& rewriter);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_REWRITE_FOLD_H_

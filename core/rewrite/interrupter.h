@@ -1,0 +1,41 @@
+// An observer that stops a rewrite whose caller has given up on it. Not
+// thread-safe.
+
+#ifndef CANON_CORE_REWRITE_INTERRUPTER_H_
+#define CANON_CORE_REWRITE_INTERRUPTER_H_
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "core/rewrite/observer.h"
+
+namespace canon {
+
+class Interrupter final : public Observer {
+ public:
+  // Stops at the first error from `poll`, which may be empty.
+  explicit Interrupter(std::function<absl::Status()> poll)
+      : poll_(std::move(poll)) {}
+
+  // The error that stopped the rewrite, if one did.
+  const absl::Status& status() const { return status_; }
+
+  Verdict BeforeAttempt(const Attempt&) override {
+    if (poll_ && ++attempts_ % kAttemptsPerPoll == 0) status_.Update(poll_());
+    return status_.ok() ? Verdict::kProceed : Verdict::kStop;
+  }
+
+ private:
+  // A poll may cost a system call, and an attempt far less.
+  static constexpr uint64_t kAttemptsPerPoll = 1024;
+
+  const std::function<absl::Status()> poll_;
+  uint64_t attempts_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_REWRITE_INTERRUPTER_H_

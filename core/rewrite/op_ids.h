@@ -1,0 +1,43 @@
+// Gives ops numbers that, unlike their addresses, are the same on every rerun
+// and are never reused: the input's ops in pre-order, then new ops as they
+// appear. Not thread-safe.
+
+#ifndef CANON_CORE_REWRITE_OP_IDS_H_
+#define CANON_CORE_REWRITE_OP_IDS_H_
+
+#include <cstdint>
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace mlir {
+class Operation;
+}  // namespace mlir
+
+namespace canon {
+
+using OpId = uint32_t;
+
+class OpIds {
+ public:
+  explicit OpIds(OpId first) : next_(first) {}
+
+  // Numbers `op` if it is new. Some patterns build ops without telling anyone.
+  OpId Of(mlir::Operation* op) {
+    const auto [entry, is_new] = ids_.try_emplace(op, next_);
+    if (is_new) ++next_;
+    return entry->second;
+  }
+
+  void Forget(mlir::Operation* op) { ids_.erase(op); }
+
+  // The number that the next new op gets.
+  OpId next() const { return next_; }
+
+ private:
+  llvm::DenseMap<mlir::Operation*, OpId> ids_;
+  OpId next_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_REWRITE_OP_IDS_H_

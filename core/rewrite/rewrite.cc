@@ -1,0 +1,201 @@
+#include "core/rewrite/rewrite.h"
+
+#include "core/rewrite/constants.h"
+#include "core/rewrite/fold.h"
+#include "core/rewrite/stepper.h"
+#include "core/rewrite/worklist.h"
+#include "llvm/ADT/DenseSet.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace canon {
+namespace {
+
+class Driver {
+ public:
+  Driver(mlir::Operation* root, PatternSet& patterns,
+         const RewriteOptions& options, Numbering& numbering,
+         llvm::ArrayRef<Observer*> observers)
+      : root_(root),
+        patterns_(patterns),
+        options_(options),
+        worklist_(root),
+        stepper_(root, options, numbering, worklist_, observers) {}
+
+  RewriteResult Run();
+
+ private:
+  // Each of these returns whether it calls for another iteration.
+  bool Iterate();
+  bool Drain();
+  bool EraseUnreachableBlocks();
+  bool SimplifyRegions();
+  bool EliminateCommonSubexpressions();
+  bool EraseIfDead(mlir::Operation* op);
+  bool TryFold(mlir::Operation* op);
+  bool TryPatterns(mlir::Operation* op);
+
+  // Fills the worklist, unifying constants on the way. Moving constants alone
+  // does not call for another iteration.
+  void Seed();
+
+  mlir::PatternRewriter& rewriter() { return stepper_.rewriter(); }
+
+  mlir::Operation* const root_;
+  PatternSet& patterns_;
+  const RewriteOptions& options_;
+  Worklist worklist_;
+  Stepper stepper_;
+  bool out_of_rewrites_ = false;
+  // Ops whose folder misbehaved, so that each is warned of once.
+  llvm::DenseSet<OpId> refused_folds_;
+};
+
+RewriteResult Driver::Run() {
+  RewriteResult result;
+  bool changed = false;
+  while (result.iterations < options_.max_iterations) {
+    stepper_.set_iteration(++result.iterations);
+    changed = Iterate();
+    if (const std::optional<Ending> stopped = stepper_.stopped()) {
+      result.ending = *stopped;
+      return result;
+    }
+    if (!changed) break;
+  }
+  result.ran_out_of_iterations = changed;
+  if (out_of_rewrites_) {
+    result.ending = Ending::kMaxNumRewrites;
+  } else if (changed || result.iterations == 0) {
+    result.ending = Ending::kMaxIterations;
+  }
+  return result;
+}
+
+bool Driver::Iterate() {
+  Seed();
+  // In an unreachable block an op can use its own result, which folders and
+  // patterns do not expect.
+  bool changed = EraseUnreachableBlocks();
+  changed |= Drain();
+  changed |= SimplifyRegions();
+  changed |= EliminateCommonSubexpressions();
+  return changed;
+}
+
+void Driver::Seed() {
+  worklist_.Clear();
+  ConstantUnifier constants(stepper_, options_.locations);
+  const auto visit = [&](mlir::Operation* op) {
+    if (options_.cse_constants && constants.Visit(op)) {
+      return mlir::WalkResult::skip();
+    }
+    worklist_.Push(op);
+    return mlir::WalkResult::advance();
+  };
+  for (mlir::Region& region : root_->getRegions()) {
+    if (options_.top_down) {
+      region.walk<mlir::WalkOrder::PreOrder>(visit);
+    } else {
+      region.walk<mlir::WalkOrder::PostOrder>(visit);
+    }
+  }
+  if (options_.top_down) worklist_.Reverse();
+}
+
+bool Driver::Drain() {
+  bool changed = false;
+  int64_t rewrites = 0;
+  while (!worklist_.empty() && rewrites < options_.max_num_rewrites &&
+         !stepper_.stopped()) {
+    mlir::Operation* op = worklist_.Pop();
+    if (EraseIfDead(op) || TryFold(op)) {
+      changed = true;
+    } else if (TryPatterns(op)) {
+      changed = true;
+      ++rewrites;
+    }
+  }
+  out_of_rewrites_ = !worklist_.empty();
+  return changed;
+}
+
+bool Driver::EraseIfDead(mlir::Operation* op) {
+  return mlir::isOpTriviallyDead(op) &&
+         stepper_.Try(StepKind::kDeadOp, op, [&] {
+           rewriter().eraseOp(op);
+           return true;
+         });
+}
+
+bool Driver::TryFold(mlir::Operation* op) {
+  // A constant folds to itself, and would be rebuilt forever.
+  if (!options_.fold || op->hasTrait<mlir::OpTrait::ConstantLike>() ||
+      !options_.filter.AllowsFold(op->getName().getStringRef())) {
+    return false;
+  }
+  return stepper_.Try(StepKind::kFold, op, [&] {
+    const OpId id = stepper_.attempt().key.op;
+    if (refused_folds_.contains(id)) return false;
+    const FoldResult result = Fold(op, rewriter());
+    if (result == FoldResult::kRefused) refused_folds_.insert(id);
+    return result == FoldResult::kFolded;
+  });
+}
+
+bool Driver::TryPatterns(mlir::Operation* op) {
+  const llvm::StringRef op_name = op->getName().getStringRef();
+  const auto can_apply = [&](const mlir::Pattern& pattern) {
+    const PatternInfo& info = patterns_.Info(pattern);
+    return options_.filter.AllowsPattern(info, op_name) &&
+           stepper_.Begin(StepKind::kPattern, op, &info);
+  };
+  const auto on_failure = [&](const mlir::Pattern&) {
+    stepper_.End(/*applied=*/false);
+  };
+  const auto on_success = [&](const mlir::Pattern&) {
+    stepper_.End(/*applied=*/true);
+    return mlir::success();
+  };
+  return mlir::succeeded(patterns_.applicator().matchAndRewrite(
+      op, rewriter(), can_apply, on_failure, on_success));
+}
+
+bool Driver::EraseUnreachableBlocks() {
+  return stepper_.Try(StepKind::kUnreachableBlocks, root_, [&] {
+    return mlir::succeeded(
+        mlir::eraseUnreachableBlocks(rewriter(), root_->getRegions()));
+  });
+}
+
+bool Driver::SimplifyRegions() {
+  if (options_.region_simplify == RegionSimplify::kDisabled) return false;
+  return stepper_.Try(StepKind::kRegionSimplify, root_, [&] {
+    const bool merge_blocks =
+        options_.region_simplify == RegionSimplify::kAggressive;
+    return mlir::succeeded(
+        mlir::simplifyRegions(rewriter(), root_->getRegions(), merge_blocks));
+  });
+}
+
+bool Driver::EliminateCommonSubexpressions() {
+  if (!options_.cse_between_iterations) return false;
+  return stepper_.Try(StepKind::kCse, root_, [&] {
+    mlir::DominanceInfo dominance;
+    bool changed = false;
+    mlir::eliminateCommonSubExpressions(rewriter(), dominance, root_, &changed);
+    return changed;
+  });
+}
+
+}  // namespace
+
+RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
+                      const RewriteOptions& options, Numbering& numbering,
+                      llvm::ArrayRef<Observer*> observers) {
+  return Driver(root, patterns, options, numbering, observers).Run();
+}
+
+}  // namespace canon

@@ -1,0 +1,82 @@
+// Runs attempts: asks the observers first, numbers the steps, and passes each
+// change on to the worklist and the observers.
+//
+// Everything that changes the IR does so inside an attempt and through
+// `rewriter()`. It borrows all its arguments. Not thread-safe.
+
+#ifndef CANON_CORE_REWRITE_STEPPER_H_
+#define CANON_CORE_REWRITE_STEPPER_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "core/rewrite/observer.h"
+#include "core/rewrite/op_ids.h"
+#include "core/rewrite/options.h"
+#include "core/rewrite/progress.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace canon {
+
+class Stepper final : private mlir::RewriterBase::Listener {
+ public:
+  Stepper(mlir::Operation* root, const RewriteOptions& options,
+          Numbering& numbering, Listener& worklist,
+          llvm::ArrayRef<Observer*> observers);
+  ~Stepper() override;
+
+  mlir::PatternRewriter& rewriter() { return rewriter_; }
+
+  // The attempt under way.
+  const Attempt& attempt() const { return attempt_; }
+
+  void set_iteration(int64_t iteration) { attempt_.iteration = iteration; }
+
+  // Why no more attempts will run, once that is so.
+  std::optional<Ending> stopped() const { return stopped_; }
+
+  // Runs `change` unless it is vetoed. It returns whether it applied, and so
+  // does this.
+  bool Try(StepKind kind, mlir::Operation* op,
+           llvm::function_ref<bool()> change);
+
+  // Try in two halves, for PatternApplicator's callbacks. Call End if and only
+  // if Begin returned true.
+  bool Begin(StepKind kind, mlir::Operation* op,
+             const PatternInfo* pattern = nullptr);
+  void End(bool applied);
+
+ private:
+  void notifyOperationInserted(mlir::Operation* op,
+                               mlir::OpBuilder::InsertPoint previous) override;
+  void notifyOperationModified(mlir::Operation* op) override;
+  void notifyOperationReplaced(mlir::Operation* op,
+                               mlir::ValueRange replacement) override;
+  using Listener::notifyOperationReplaced;
+  void notifyOperationErased(mlir::Operation* op) override;
+  void notifyBlockInserted(mlir::Block* block, mlir::Region* previous,
+                           mlir::Region::iterator previous_place) override;
+  void notifyBlockErased(mlir::Block* block) override;
+
+  mlir::Operation* const root_;
+  const RewriteOptions& options_;
+  Numbering& numbering_;
+  Listener& worklist_;
+  const llvm::ArrayRef<Observer*> observers_;
+  mlir::PatternRewriter rewriter_;
+  OpIds ids_;
+  std::optional<Ending> stopped_;
+
+  // The attempt under way.
+  Attempt attempt_;
+  mlir::LocationAttr attempt_location_;
+  llvm::SmallPtrSet<mlir::Operation*, 8> created_;
+  bool touched_older_op_ = false;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_REWRITE_STEPPER_H_

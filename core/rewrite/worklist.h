@@ -1,0 +1,45 @@
+// The ops still to visit: a stack without duplicates, which follows changes to
+// the IR by listening to the rewriter. Its order decides the output, so it is
+// the order of mlir-opt. Not thread-safe.
+
+#ifndef CANON_CORE_REWRITE_WORKLIST_H_
+#define CANON_CORE_REWRITE_WORKLIST_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "llvm/ADT/DenseMap.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace canon {
+
+class Worklist final : public mlir::RewriterBase::Listener {
+ public:
+  // Holds only ops nested in `root`.
+  explicit Worklist(mlir::Operation* root) : root_(root) {}
+
+  bool empty() const { return slots_.empty(); }
+
+  // Pushes `op` and then its ancestors. An op already waiting keeps its place.
+  void Push(mlir::Operation* op);
+
+  // Must not be empty.
+  mlir::Operation* Pop();
+
+  void Reverse();
+  void Clear();
+
+  void notifyOperationInserted(mlir::Operation* op,
+                               mlir::OpBuilder::InsertPoint previous) override;
+  void notifyOperationModified(mlir::Operation* op) override;
+  void notifyOperationErased(mlir::Operation* op) override;
+
+ private:
+  mlir::Operation* const root_;
+  std::vector<mlir::Operation*> stack_;  // Null where an op was erased.
+  llvm::DenseMap<mlir::Operation*, size_t> slots_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_REWRITE_WORKLIST_H_

@@ -1,0 +1,52 @@
+#include "server/lifetime.h"
+
+#include <algorithm>
+
+namespace canon {
+namespace {
+
+// Looking this often is cheaper than being woken by every request.
+constexpr absl::Duration kLull = absl::Seconds(1);
+
+}  // namespace
+
+Lifetime::Activity::Activity(Lifetime& lifetime) : lifetime_(lifetime) {
+  const absl::MutexLock lock(&lifetime_.mutex_);
+  ++lifetime_.activities_;
+}
+
+Lifetime::Activity::~Activity() {
+  const absl::MutexLock lock(&lifetime_.mutex_);
+  --lifetime_.activities_;
+  lifetime_.last_active_ = absl::Now();
+}
+
+void Lifetime::End(const std::string& reason) {
+  const absl::MutexLock lock(&mutex_);
+  end_reason_ = reason;
+  ended_.SignalAll();
+}
+
+std::string Lifetime::Wait(absl::Duration idle_timeout,
+                           const std::function<void()>& on_lull) {
+  absl::Time last_lull = absl::Now();
+  while (true) {
+    {
+      const absl::MutexLock lock(&mutex_);
+      if (end_reason_.empty()) {
+        ended_.WaitWithTimeout(&mutex_, std::min(kLull, idle_timeout));
+      }
+      if (!end_reason_.empty()) return end_reason_;
+      if (activities_ > 0) continue;
+      const absl::Duration idle = absl::Now() - last_active_;
+      if (idle >= idle_timeout) {
+        return "idle for " + absl::FormatDuration(idle_timeout);
+      }
+      if (idle < kLull || last_active_ < last_lull) continue;
+    }
+    last_lull = absl::Now();
+    on_lull();
+  }
+}
+
+}  // namespace canon

@@ -1,0 +1,49 @@
+// Decides when a server is done: on request, or after idling. Thread-safe.
+
+#ifndef CANON_SERVER_LIFETIME_H_
+#define CANON_SERVER_LIFETIME_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+
+namespace canon {
+
+class Lifetime {
+ public:
+  // The server is not idle while one of these exists.
+  class Activity {
+   public:
+    explicit Activity(Lifetime& lifetime);
+    ~Activity();
+
+    Activity(const Activity&) = delete;
+    Activity& operator=(const Activity&) = delete;
+
+   private:
+    Lifetime& lifetime_;
+  };
+
+  void End(const std::string& reason);
+
+  // Blocks until End is called or nothing has happened for `idle_timeout`, and
+  // returns the reason. Calls `on_lull` whenever a burst of activity is over.
+  std::string Wait(absl::Duration idle_timeout,
+                   const std::function<void()>& on_lull);
+
+ private:
+  absl::Mutex mutex_;
+  absl::CondVar ended_;
+  std::string end_reason_ ABSL_GUARDED_BY(mutex_);
+  int64_t activities_ ABSL_GUARDED_BY(mutex_) = 0;
+  absl::Time last_active_ ABSL_GUARDED_BY(mutex_) = absl::Now();
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_LIFETIME_H_

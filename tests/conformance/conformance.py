@@ -1,0 +1,150 @@
+"""Compares `canon opt` with mlir-opt-22, byte for byte, on every .mlir file under a folder.
+
+A MANIFEST.tsv in the folder, with columns `path` and `flags`, gives each file's flags. Other files get
+--allow-unregistered-dialect, and --split-input-file if they hold the marker. Where mlir-opt crashes or
+hangs there is nothing to compare with, and the file is skipped.
+
+Then the files go to the same server in two shuffled orders, and must give the same bytes both times.
+"""
+
+import argparse
+import csv
+import os
+import random
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tests.support.programs import Server, mlir_opt, running_server
+
+ORACLE_TIMEOUT_SECONDS = 20
+
+# Patterns that fire often in real IR, by the names that mlir-opt takes.
+COMMON_PATTERNS = ",".join(
+    "{" + name + "}"
+    for name in [
+        "(anonymous namespace)::AddIAddConstant",
+        "(anonymous namespace)::EraseDeadLinalgOp",
+        "(anonymous namespace)::SimplifyAffineOp<mlir::affine::AffineApplyOp>",
+        "(anonymous namespace)::SimplifyAffineOp<mlir::affine::AffineLoadOp>",
+        "(anonymous namespace)::SimplifyDeadAlloc<mlir::memref::AllocOp>",
+        "(anonymous namespace)::SimplifyAllocConst<mlir::memref::AllocOp>",
+        "FoldTensorCastProducerOp",
+        "mlir::OpWithOffsetSizesAndStridesConstantArgumentFolder<mlir::memref::SubViewOp, "
+        "SubViewReturnTypeCanonicalizer, SubViewCanonicalizer>",
+    ]
+)
+
+OPTION_SETS = {
+    "defaults": ["--canonicalize"],
+    "debuginfo": ["--canonicalize", "--mlir-print-debuginfo"],
+    "bottom-up": ["--canonicalize=top-down=false"],
+    "regions-disabled": ["--canonicalize=region-simplify=disabled"],
+    "regions-normal": ["--canonicalize=region-simplify=normal"],
+    "regions-aggressive": ["--canonicalize=region-simplify=aggressive"],
+    "one-iteration": ["--canonicalize=max-iterations=1"],
+    "two-rewrites": ["--canonicalize=max-num-rewrites=2"],
+    "disable-list": [f"--canonicalize=disable-patterns={COMMON_PATTERNS}"],
+    "enable-list": [f"--canonicalize=enable-patterns={COMMON_PATTERNS}"],
+    "bytecode": ["--canonicalize", "--emit-bytecode"],
+}
+
+Verdict = Literal["passed", "failed", "skipped"]
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    flags: tuple[str, ...]
+
+    def arguments(self, option_set: str) -> list[str]:
+        return [str(self.path), *self.flags, *OPTION_SETS[option_set]]
+
+
+def find_cases(folder: Path) -> list[Case]:
+    listed = {}
+    if (manifest := folder / "MANIFEST.tsv").exists():
+        with manifest.open() as rows:
+            listed = {folder / row["path"]: row["flags"].split() for row in csv.DictReader(rows, delimiter="\t")}
+
+    def guess_flags(path: Path) -> list[str]:
+        return ["--allow-unregistered-dialect"] + (["--split-input-file"] if b"// -----" in path.read_bytes() else [])
+
+    paths = sorted(path for path in folder.rglob("*.mlir") if path.is_file())
+    return [Case(path, tuple(listed[path] if path in listed else guess_flags(path))) for path in paths]
+
+
+def compare(server: Server, arguments: list[str]) -> Verdict:
+    try:
+        expected = mlir_opt(*arguments, timeout=ORACLE_TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired:
+        return "skipped"
+    if expected.returncode not in (0, 1):
+        return "skipped"
+    actual = server.canon("opt", *arguments)
+    if (actual.returncode, actual.stdout) == (expected.returncode, expected.stdout):
+        return "passed"
+    print(f"DIFFERS (exit {actual.returncode}, mlir-opt {expected.returncode}): canon opt {shlex.join(arguments)}")
+    return "failed"
+
+
+def compare_orders(server: Server, cases: list[Case], seed: int) -> list[Verdict]:
+    shuffler = random.Random(seed)
+    first, second = (
+        {case: server.canon("opt", *case.arguments("debuginfo")) for case in shuffler.sample(cases, len(cases))}
+        for _ in range(2)
+    )
+    verdicts: list[Verdict] = []
+    for case in cases:
+        one, other = first[case], second[case]
+        same = one.returncode in (0, 1) and (one.stdout, one.stderr) == (other.stdout, other.stderr)
+        if not same:
+            print(f"DEPENDS ON ORDER (--seed={seed}): {case.path}")
+        verdicts.append("passed" if same else "failed")
+    return verdicts
+
+
+def report(name: str, verdicts: list[Verdict]) -> None:
+    counts = Counter(verdicts)
+    print(f"{name}: {counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="tests/conformance/run", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", action="append", choices=OPTION_SETS, help="use this option set; may be repeated")
+    parser.add_argument("--rotate", action="store_true", help="give each file the first option set and one other")
+    parser.add_argument("--seed", type=int, default=1, help="for the rotation and the shuffles")
+    options = parser.parse_args()
+
+    cases = find_cases(options.folder)
+    if not cases:
+        parser.error(f"there are no .mlir files under {options.folder}")
+    option_sets = options.only or list(OPTION_SETS)
+
+    verdicts: list[Verdict] = []
+    no_oracle: set[Case] = set()
+    with running_server() as server, ThreadPoolExecutor(os.cpu_count()) as pool:
+        for index, name in enumerate(option_sets):
+            stride = len(option_sets) - 1
+            chosen = cases[(index + options.seed) % stride::stride] if options.rotate and index > 0 else cases
+            results = list(pool.map(lambda case: compare(server, case.arguments(name)), chosen))
+            no_oracle.update(case for case, result in zip(chosen, results) if result == "skipped")
+            report(name, results)
+            verdicts += results
+        results = compare_orders(server, [case for case in cases if case not in no_oracle], options.seed)
+        report("shuffled", results)
+        verdicts += results
+    report("total", verdicts)
+    return 1 if "failed" in verdicts else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,84 @@
+"""The `@system` repository: installed libraries, found through pkg-config and llvm-config."""
+
+_PKG_CONFIG_LIBRARIES = {
+    "absl": [
+        "absl_cleanup",
+        "absl_flat_hash_map",
+        "absl_flat_hash_set",
+        "absl_statusor",
+        "absl_str_format",
+        "absl_strings",
+        "absl_synchronization",
+        "absl_time",
+    ],
+    "cli11": ["CLI11"],
+    "grpc": ["grpc++"],
+    "gtest_main": ["gtest_main", "gmock"],
+    "protobuf": ["protobuf"],
+    "spdlog": ["spdlog"],
+}
+
+# The `test` dialects and transform ops that mlir-opt accepts are not in libMLIR.so.
+_MLIR_TEST_ARCHIVES = [
+    "MLIRTestDialect",
+    "MLIRTestDynDialect",
+    "MLIRTestIRDLToCppDialect",
+    "MLIRTestTransformDialect",
+    "MLIRTestTransforms",
+    "MLIRTilingInterfaceTestPasses",
+]
+
+_HEALTH_PROTO = "/usr/share/grpc-proto/grpc/health/v1/health.proto"
+
+def _missing(what):
+    fail("%s; tools/setup installs the packages that the build needs" % what)
+
+def _words(ctx, command):
+    result = ctx.execute(command)
+    if result.return_code:
+        _missing("`%s` failed: %s" % (" ".join(command), result.stderr.strip()))
+    return [word for word in result.stdout.strip().split(" ") if word]
+
+def _library(name, **attributes):
+    pairs = ["%s = %r" % pair for pair in attributes.items()]
+    return "cc_library(name = %r, %s)" % (name, ", ".join(pairs))
+
+def _pkg_config_library(ctx, name, packages):
+    cflags = _words(ctx, ["pkg-config", "--cflags"] + packages)
+    libs = _words(ctx, ["pkg-config", "--libs"] + packages)
+    return _library(
+        name,
+        defines = [flag[2:] for flag in cflags if flag.startswith("-D")],
+        # Every library that a program names costs start-up time, used or not.
+        linkopts = ["-Wl,--as-needed"] + depset([flag for flag in libs if not flag.startswith("-Wl,")]).to_list(),
+    )
+
+def _mlir_libraries(ctx):
+    llvm_config = ctx.os.environ.get("LLVM_CONFIG", "llvm-config-22")
+    include_dir = _words(ctx, [llvm_config, "--includedir"])[0]
+    lib_dir = _words(ctx, [llvm_config, "--libdir"])[0]
+    for folder in ["llvm", "llvm-c", "mlir", "mlir-c"]:
+        ctx.symlink(include_dir + "/" + folder, "include/" + folder)
+    linkopts = ["-L" + lib_dir, "-Wl,-rpath," + lib_dir, "-lMLIR"] + _words(ctx, [llvm_config, "--libs"])
+    return [
+        'cc_library(name = "mlir", hdrs = glob(["include/**"]), includes = ["include"], linkopts = %r)' % linkopts,
+        _library("mlir_test_dialects", linkopts = ["-l" + name for name in _MLIR_TEST_ARCHIVES], deps = [":mlir"]),
+    ]
+
+def _system_libs_impl(ctx):
+    targets = [_pkg_config_library(ctx, name, packages) for name, packages in _PKG_CONFIG_LIBRARIES.items()]
+    targets.append(_library("grpc_reflection", linkopts = ["-lgrpc++_reflection"], deps = [":grpc"]))
+    targets += _mlir_libraries(ctx)
+
+    for tool in ["protoc", "grpc_cpp_plugin"]:
+        ctx.symlink(ctx.which(tool) or _missing(tool + " is not on PATH"), "bin/" + tool)
+    ctx.symlink(_HEALTH_PROTO, "grpc/health/v1/health.proto")
+    targets.append('exports_files(["bin/protoc", "bin/grpc_cpp_plugin", "grpc/health/v1/health.proto"])')
+
+    ctx.file("BUILD.bazel", "\n".join(['package(default_visibility = ["//visibility:public"])'] + targets))
+
+system_libs = repository_rule(
+    _system_libs_impl,
+    environ = ["LLVM_CONFIG", "PKG_CONFIG_PATH"],
+    configure = True,
+)
