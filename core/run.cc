@@ -70,6 +70,7 @@ class Run {
   absl::StatusOr<v1::CanonicalizeResponse> Execute();
 
  private:
+  absl::Status ProcessModules();
   v1::Outcome ProcessModule(llvm::StringRef piece);
 
   // Returns nothing if a new context might have treated `piece` differently.
@@ -78,7 +79,8 @@ class Run {
   std::optional<v1::Outcome> RunPhases(Context& context, llvm::StringRef piece);
   v1::Outcome RewriteAndWrite(Context& context, Module& module);
 
-  void ReportForeignEncoding(size_t offset, bool parsed);
+  // Returns whether the input is worth parsing.
+  bool CheckEncoding();
   void Summarize();
 
   const v1::CanonicalizeRequest& request_;
@@ -97,7 +99,16 @@ class Run {
 absl::StatusOr<v1::CanonicalizeResponse> Run::Execute() {
   response_.set_outcome(v1::OUTCOME_OK);
   response_.mutable_summary()->set_converged(true);
+  if (CheckEncoding()) {
+    CANON_RETURN_IF_ERROR(ProcessModules());
+  } else {
+    response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
+  }
+  Summarize();
+  return std::move(response_);
+}
 
+absl::Status Run::ProcessModules() {
   const Source::Pieces pieces =
       source_.Split(request_.input_options().split_marker());
   for (const Position position : pieces.near_misses) {
@@ -107,19 +118,13 @@ absl::StatusOr<v1::CanonicalizeResponse> Run::Execute() {
   const std::string separator = request_.output_options().has_split_marker()
                                     ? request_.output_options().split_marker()
                                     : mlir::kDefaultSplitMarker;
-  bool parsed = true;
   for (const auto [index, piece] : llvm::enumerate(pieces.modules)) {
     if (index > 0) response_.mutable_output()->append(separator + "\n");
     const v1::Outcome outcome = ProcessModule(piece);
     CANON_RETURN_IF_ERROR(interrupter_.status());
-    parsed &= outcome != v1::OUTCOME_PARSE_FAILED;
     if (response_.outcome() == v1::OUTCOME_OK) response_.set_outcome(outcome);
   }
-  if (const std::optional<size_t> offset = source_.FindForeignByte()) {
-    ReportForeignEncoding(*offset, parsed);
-  }
-  Summarize();
-  return std::move(response_);
+  return absl::OkStatus();
 }
 
 v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
@@ -217,17 +222,22 @@ v1::Outcome Run::RewriteAndWrite(Context& context, Module& module) {
   return v1::OUTCOME_OK;
 }
 
-void Run::ReportForeignEncoding(size_t offset, bool parsed) {
-  // MLIR takes any byte in a comment or string, so such a file may well work.
-  // Where it does not, the parser's errors would only mislead.
-  if (!parsed) diagnostics_.Truncate(0);
-  diagnostics_.Add(
-      parsed ? v1::SEVERITY_WARNING : v1::SEVERITY_ERROR,
-      source_.PositionOf(offset),
-      absl::StrFormat("the input is not UTF-8 text (byte 0x%02X); if it has "
-                      "another encoding, such as UTF-16 or Latin-1, save it "
-                      "as UTF-8",
-                      static_cast<uint8_t>(source_.contents()[offset])));
+bool Run::CheckEncoding() {
+  if (source_.IsWideText()) {
+    diagnostics_.Add(v1::SEVERITY_ERROR, Position(),
+                     "the input is not UTF-8 but looks like UTF-16 or UTF-32; "
+                     "save it as UTF-8");
+    return false;
+  }
+  // MLIR takes any byte in a comment or string, so this one may well work.
+  if (const std::optional<size_t> offset = source_.FindInvalidUtf8()) {
+    diagnostics_.Add(
+        v1::SEVERITY_WARNING, source_.PositionOf(*offset),
+        absl::StrFormat("the input is not UTF-8 (byte 0x%02X); if it has "
+                        "another encoding, such as Latin-1, save it as UTF-8",
+                        static_cast<uint8_t>(source_.contents()[*offset])));
+  }
+  return true;
 }
 
 void Run::Summarize() {

@@ -1,5 +1,6 @@
 #include "core/ir/module.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/raw_ostream.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -50,7 +51,9 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
 mlir::LogicalResult Module::Write(const v1::OutputOptions& options,
                                   std::string& output) {
   llvm::raw_string_ostream stream(output);
-  stream.SetBuffered();  // The printer writes a few bytes at a time.
+  // The printer writes a few bytes at a time.
+  stream.SetBuffered();
+  const absl::Cleanup flush = [&stream] { stream.flush(); };
   if (options.emit_bytecode()) {
     return mlir::writeBytecodeToFile(
         op(), stream, mlir::BytecodeWriterConfig(foreign_resources_));

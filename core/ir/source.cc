@@ -60,12 +60,16 @@ Source::Pieces Source::Split(llvm::StringRef marker) const {
   return pieces;
 }
 
-std::optional<size_t> Source::FindForeignByte() const {
-  if (is_bytecode()) return std::nullopt;
-  // A NUL is valid UTF-8, but in a text file it means UTF-16 or UTF-32.
-  size_t offset = contents_.find('\0');
-  llvm::json::isUTF8(contents_.take_front(offset), &offset);
-  if (offset == llvm::StringRef::npos) return std::nullopt;
+bool Source::IsWideText() const {
+  // MLIR opens with ASCII, which these pad with zeros, after a mark or not.
+  return !is_bytecode() && contents_.take_front(4).contains('\0');
+}
+
+std::optional<size_t> Source::FindInvalidUtf8() const {
+  size_t offset = 0;
+  if (is_bytecode() || llvm::json::isUTF8(contents_, &offset)) {
+    return std::nullopt;
+  }
   return offset;
 }
 

@@ -47,8 +47,11 @@ class Source {
   // Cuts text where mlir-opt would. An empty marker leaves it whole.
   Pieces Split(llvm::StringRef marker) const;
 
-  // The offset of the first byte of text that UTF-8 text would not hold.
-  std::optional<size_t> FindForeignByte() const;
+  // Whether it is text with several bytes to a letter: UTF-16 or UTF-32.
+  bool IsWideText() const;
+
+  // The offset of the first byte of text that is not valid UTF-8.
+  std::optional<size_t> FindInvalidUtf8() const;
 
   Position PositionOf(size_t offset) const;
 

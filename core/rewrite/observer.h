@@ -3,7 +3,10 @@
 // The engine announces each attempt before it runs, since a crash or hang
 // happens inside one that never returns. An attempt that changes the IR is a
 // step. Between the two calls the observer hears of each change through
-// RewriterBase::Listener, always before the op in question is destroyed.
+// RewriterBase::Listener. It hears of a new op once that is in the module, and
+// of ops built inside a new op at the end of the attempt. A few patterns
+// destroy ops without notice, so from one attempt to the next keep ids, not
+// pointers.
 //
 // All calls come from the thread that runs the rewrite.
 

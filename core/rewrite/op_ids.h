@@ -6,6 +6,7 @@
 #define CANON_CORE_REWRITE_OP_IDS_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -26,6 +27,11 @@ class OpIds {
     const auto [entry, is_new] = ids_.try_emplace(op, next_);
     if (is_new) ++next_;
     return entry->second;
+  }
+
+  std::optional<OpId> Find(mlir::Operation* op) const {
+    const auto entry = ids_.find(op);
+    return entry == ids_.end() ? std::nullopt : std::optional(entry->second);
   }
 
   void Forget(mlir::Operation* op) { ids_.erase(op); }

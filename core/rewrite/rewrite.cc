@@ -13,6 +13,12 @@
 namespace canon {
 namespace {
 
+size_t CountBlockArguments(mlir::Operation* root) {
+  size_t count = 0;
+  root->walk([&](mlir::Block* block) { count += block->getNumArguments(); });
+  return count;
+}
+
 class Driver {
  public:
   Driver(mlir::Operation* root, PatternSet& patterns,
@@ -175,8 +181,14 @@ bool Driver::SimplifyRegions() {
   return stepper_.Try(StepKind::kRegionSimplify, root_, [&] {
     const bool merge_blocks =
         options_.region_simplify == RegionSimplify::kAggressive;
-    return mlir::succeeded(
-        mlir::simplifyRegions(rewriter(), root_->getRegions(), merge_blocks));
+    const size_t arguments = CountBlockArguments(root_);
+    if (mlir::succeeded(mlir::simplifyRegions(rewriter(), root_->getRegions(),
+                                              merge_blocks))) {
+      return true;
+    }
+    // MLIR drops dead block arguments and still reports that it did nothing.
+    if (CountBlockArguments(root_) != arguments) stepper_.NoteSilentChange();
+    return false;
   });
 }
 

@@ -47,6 +47,7 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
   attempt_.op = op;
   attempt_.pattern = pattern;
   attempt_location_ = op->getLoc();
+  first_new_id_ = ids_.next();
 
   Verdict verdict = Verdict::kProceed;
   for (Observer* observer : observers_) {
@@ -57,15 +58,18 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
 }
 
 void Stepper::End(bool applied) {
-  if (options_.locations == LocationPolicy::kUnfused) {
-    for (mlir::Operation* op : created_) {
-      if (llvm::isa<mlir::FusedLoc>(op->getLoc())) {
-        op->setLoc(attempt_location_);
-      }
+  // Some patterns change the IR and then report failure. That is a step too.
+  bool is_step = applied || touched_older_op_;
+  for (size_t i = 0; i < created_.size(); ++i) {  // It grows on the way.
+    const auto [op, id] = created_[i];
+    if (ids_.Find(op) != id) continue;
+    is_step = true;
+    AdoptOpsBuiltInside(op);
+    if (options_.locations == LocationPolicy::kUnfused &&
+        llvm::isa<mlir::FusedLoc>(op->getLoc())) {
+      op->setLoc(attempt_location_);
     }
   }
-  // Some patterns change the IR and then report failure. That is a step too.
-  const bool is_step = applied || touched_older_op_ || !created_.empty();
   if (is_step) ++numbering_.steps;
   for (Observer* observer : observers_) {
     observer->AfterAttempt(attempt_, is_step);
@@ -74,37 +78,59 @@ void Stepper::End(bool applied) {
   touched_older_op_ = false;
 }
 
+void Stepper::Adopt(mlir::Operation* op) {
+  created_.emplace_back(op, ids_.Of(op));
+  for (Observer* observer : observers_) {
+    observer->notifyOperationInserted(op, /*previous=*/{});
+  }
+}
+
+void Stepper::AdoptOpsBuiltInside(mlir::Operation* op) {
+  for (mlir::Region& region : op->getRegions()) {
+    for (mlir::Operation& child : region.getOps()) {
+      if (!ids_.Find(&child)) Adopt(&child);
+    }
+  }
+}
+
+bool Stepper::NoteTouched(mlir::Operation* op) {
+  const std::optional<OpId> id = ids_.Find(op);
+  touched_older_op_ |= id && *id < first_new_id_;
+  return id.has_value();
+}
+
 void Stepper::notifyOperationInserted(mlir::Operation* op,
                                       mlir::OpBuilder::InsertPoint previous) {
-  if (previous.isSet()) {
-    touched_older_op_ |= !created_.contains(op);
-  } else if (created_.insert(op).second) {
-    // The address may be that of an op that was erased without notice.
-    ids_.Forget(op);
-    ids_.Of(op);
-  }
   worklist_.notifyOperationInserted(op, previous);
-  for (Observer* observer : observers_) {
-    observer->notifyOperationInserted(op, previous);
+  if (previous.isSet() && NoteTouched(op)) {
+    for (Observer* observer : observers_) {
+      observer->notifyOperationInserted(op, previous);
+    }
+  } else if (root_->isProperAncestor(op)) {
+    // Only now, because a pattern may destroy a detached op without notice.
+    // Some do that to old ops too, whose id then lingers at this address.
+    if (ids_.Find(op) < first_new_id_) ids_.Forget(op);
+    if (!ids_.Find(op)) Adopt(op);
   }
 }
 
 void Stepper::notifyOperationModified(mlir::Operation* op) {
-  touched_older_op_ |= !created_.contains(op);
   worklist_.notifyOperationModified(op);
+  if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationModified(op);
 }
 
 void Stepper::notifyOperationReplaced(mlir::Operation* op,
                                       mlir::ValueRange replacement) {
+  if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) {
     observer->notifyOperationReplaced(op, replacement);
   }
 }
 
 void Stepper::notifyOperationErased(mlir::Operation* op) {
-  touched_older_op_ |= !created_.erase(op);
   worklist_.notifyOperationErased(op);
+  if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationErased(op);
   ids_.Forget(op);
 }

@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "core/rewrite/observer.h"
 #include "core/rewrite/op_ids.h"
@@ -16,7 +17,7 @@
 #include "core/rewrite/progress.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/SmallVector.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
@@ -49,7 +50,17 @@ class Stepper final : private mlir::RewriterBase::Listener {
              const PatternInfo* pattern = nullptr);
   void End(bool applied);
 
+  // Makes the attempt a step, for a change that the rewriter did not report.
+  void NoteSilentChange() { touched_older_op_ = true; }
+
  private:
+  // Numbers a new op and announces it to the observers.
+  void Adopt(mlir::Operation* op);
+  void AdoptOpsBuiltInside(mlir::Operation* op);
+
+  // Returns whether the observers know `op`.
+  bool NoteTouched(mlir::Operation* op);
+
   void notifyOperationInserted(mlir::Operation* op,
                                mlir::OpBuilder::InsertPoint previous) override;
   void notifyOperationModified(mlir::Operation* op) override;
@@ -73,7 +84,9 @@ class Stepper final : private mlir::RewriterBase::Listener {
   // The attempt under way.
   Attempt attempt_;
   mlir::LocationAttr attempt_location_;
-  llvm::SmallPtrSet<mlir::Operation*, 8> created_;
+  OpId first_new_id_ = 0;
+  // An entry dangles once its op has another id, or none.
+  llvm::SmallVector<std::pair<mlir::Operation*, OpId>> created_;
   bool touched_older_op_ = false;
 };
 

@@ -89,6 +89,8 @@ def compare(server: Server, arguments: list[str]) -> Verdict:
     actual = server.canon("opt", *arguments)
     if (actual.returncode, actual.stdout) == (expected.returncode, expected.stdout):
         return "passed"
+    if server.process.poll() is not None:
+        sys.exit(f"canond died at or shortly before: canon opt {shlex.join(arguments)}")
     print(f"DIFFERS (exit {actual.returncode}, mlir-opt {expected.returncode}): canon opt {shlex.join(arguments)}")
     return "failed"
 

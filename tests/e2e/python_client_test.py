@@ -1,0 +1,80 @@
+"""The API from another language, through stubs generated from proto/."""
+
+import importlib
+import shutil
+import sys
+from pathlib import Path
+
+import grpc
+import pytest
+
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
+from tests.support.programs import ROOT, run
+
+GRPC_PROTOS = Path("/usr/share/grpc-proto/grpc")
+
+
+@pytest.fixture(scope="module")
+def stubs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stubs")
+    plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
+    for root, pattern in (
+        (ROOT / "proto", "canon/v1/*.proto"),
+        (GRPC_PROTOS / "health/v1", "health.proto"),
+        (GRPC_PROTOS / "reflection/v1alpha", "reflection.proto"),
+    ):
+        run("protoc", f"-I{root}", plugin, f"--python_out={folder}", f"--grpc_out={folder}", *root.glob(pattern),
+            check=True)
+    sys.path.insert(0, str(folder))
+    return folder
+
+
+@pytest.fixture
+def channel(server, stubs):
+    with grpc.insecure_channel(server.address) as opened:
+        yield opened
+
+
+def load(name):
+    return importlib.import_module(name + "_pb2"), importlib.import_module(name + "_pb2_grpc")
+
+
+def test_the_documented_example(server, stubs, folder):
+    def example(text):
+        (folder / "a.mlir").write_bytes(text)
+        script = ROOT / "docs/examples/canonicalize.py"
+        return run(sys.executable, script, server.address, "a.mlir", cwd=folder, env={"PYTHONPATH": str(stubs)})
+
+    assert example(ADD_ZERO).stdout == ADD_ZERO_CANONICAL
+    failed = example(b"\n oops")
+    assert failed.returncode == 1 and failed.stderr.startswith(b"a.mlir:2:2: custom op 'oops' is unknown")
+
+
+def test_bad_options_are_a_status_and_bad_ir_is_a_response(channel):
+    messages, _ = load("canon.v1.canonicalize")
+    stub = load("canon.v1.service")[1].CanonServiceStub(channel)
+    assert stub.Canonicalize(messages.CanonicalizeRequest(input=b"oops")).outcome == messages.OUTCOME_PARSE_FAILED
+    with pytest.raises(grpc.RpcError) as raised:
+        stub.Canonicalize(messages.CanonicalizeRequest(config={"disable_patterns": ["é" * 100_000]}))
+    assert raised.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+@pytest.mark.parametrize("service", ["", "canon.v1.CanonService"])
+def test_health(channel, service):
+    messages, services = load("health")
+    response = services.HealthStub(channel).Check(messages.HealthCheckRequest(service=service))
+    assert response.status == messages.HealthCheckResponse.SERVING
+
+
+def test_reflection_resolves_every_service(channel):
+    messages, services = load("reflection")
+
+    def ask(**question):
+        stub = services.ServerReflectionStub(channel)
+        [answer] = stub.ServerReflectionInfo(iter([messages.ServerReflectionRequest(**question)]))
+        return answer
+
+    names = {service.name for service in ask(list_services="").list_services_response.service}
+    assert {"canon.v1.CanonService", "grpc.health.v1.Health"} <= names
+    for name in names:
+        assert ask(file_containing_symbol=name).file_descriptor_response.file_descriptor_proto

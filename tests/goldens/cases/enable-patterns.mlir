@@ -1,0 +1,17 @@
+// RUN: --canonicalize='enable-patterns={(anonymous namespace)::AddIAddConstant}'
+// EXTRA: --canonicalize=enable-patterns=ComposeReassociativeReshapeOps
+// EXTRA: --canonicalize=enable-patterns=dialect:cf
+// EXTRA: --canonicalize="enable-patterns=dialect:arith disable-patterns=AddIAddConstant"
+// EXTRA: --canonicalize=enable-patterns=fold:arith.subi
+func.func @f(%x: i32, %t: tensor<2x3x4xf32>) -> (i32, i32, tensor<24xf32>) {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %a = arith.addi %x, %one : i32
+  %b = arith.addi %a, %one : i32
+  %same = arith.subi %x, %zero : i32
+  %u = tensor.collapse_shape %t [[0, 1], [2]] : tensor<2x3x4xf32> into tensor<6x4xf32>
+  %v = tensor.collapse_shape %u [[0, 1]] : tensor<6x4xf32> into tensor<24xf32>
+  cf.br ^tail
+^tail:
+  return %b, %same, %v : i32, i32, tensor<24xf32>
+}

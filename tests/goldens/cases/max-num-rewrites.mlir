@@ -1,0 +1,12 @@
+// RUN: --canonicalize
+// RUN: --canonicalize="max-iterations=1 max-num-rewrites=1"
+// RUN: --canonicalize="max-iterations=2 max-num-rewrites=1"
+// RUN: --canonicalize=max-num-rewrites=0
+func.func @f(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %a = arith.addi %x, %one : i32
+  %b = arith.addi %a, %one : i32
+  %c = arith.addi %b, %one : i32
+  %d = arith.addi %c, %one : i32
+  return %d : i32
+}

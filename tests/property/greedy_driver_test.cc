@@ -1,0 +1,111 @@
+// On generated programs and options, the engine must agree with MLIR's own
+// greedy driver: the same IR, the same locations, the same verdict.
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/engine.h"
+#include "core/testing/ir_test_base.h"
+#include "gtest/gtest.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tests/property/program_generator.h"
+
+namespace canon {
+namespace {
+
+constexpr uint32_t kPrograms = 3000;
+
+v1::Config GenerateConfig(uint32_t seed) {
+  std::mt19937 random(~seed);
+  const auto below = [&](int bound) {
+    return static_cast<int>(random() % bound);
+  };
+  v1::Config config;
+  config.set_top_down(below(2) == 0);
+  config.set_region_simplify(static_cast<v1::RegionSimplify>(1 + below(3)));
+  config.set_max_iterations(below(3) == 0 ? 1 + below(2) : 10);
+  config.set_max_num_rewrites(below(3) == 0 ? 1 + below(4) : -1);
+  config.set_fold(below(8) != 0);
+  config.set_cse_constants(below(8) != 0);
+  return config;
+}
+
+mlir::GreedyRewriteConfig ToMlir(const v1::Config& config) {
+  using Level = mlir::GreedySimplifyRegionLevel;
+  constexpr Level kLevels[] = {Level::Disabled, Level::Normal,
+                               Level::Aggressive};
+  return mlir::GreedyRewriteConfig()
+      .setUseTopDownTraversal(config.top_down())
+      .setRegionSimplificationLevel(kLevels[config.region_simplify() - 1])
+      .setMaxIterations(config.max_iterations())
+      .setMaxNumRewrites(config.max_num_rewrites())
+      .enableFolding(config.fold())
+      .enableConstantCSE(config.cse_constants());
+}
+
+class GreedyDriverTest : public IrTest {
+ protected:
+  struct Expectation {
+    std::string output;
+    bool converged = false;
+  };
+
+  Expectation AskMlir(const v1::CanonicalizeRequest& request) {
+    mlir::MLIRContext fresh(registry, mlir::MLIRContext::Threading::DISABLED);
+    const auto module = mlir::parseSourceString<mlir::ModuleOp>(
+        request.input(), &fresh, request.input_name());
+    mlir::RewritePatternSet patterns(&fresh);
+    for (const mlir::Dialect* dialect : fresh.getLoadedDialects()) {
+      dialect->getCanonicalizationPatterns(patterns);
+    }
+    for (const auto op : fresh.getRegisteredOperations()) {
+      op.getCanonicalizationPatterns(patterns, &fresh);
+    }
+    const bool converged = mlir::succeeded(mlir::applyPatternsGreedily(
+        *module, std::move(patterns), ToMlir(request.config())));
+    return {Print(*module, request.output_options().print_debuginfo()) + "\n",
+            converged};
+  }
+};
+
+TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
+  Engine engine;
+  uint32_t changed = 0;
+  uint32_t cut_short = 0;
+  for (uint32_t seed = 0; seed < kPrograms; ++seed) {
+    v1::CanonicalizeRequest request;
+    request.set_input(GenerateProgram(seed));
+    request.set_input_name("generated.mlir");
+    *request.mutable_config() = GenerateConfig(seed);
+    request.mutable_output_options()->set_print_local_scope(true);
+    request.mutable_output_options()->set_print_debuginfo(seed % 4 != 0);
+    SCOPED_TRACE(testing::Message()
+                 << "seed " << seed << ": "
+                 << request.config().ShortDebugString() << "\n"
+                 << request.input());
+
+    const auto response = engine.Canonicalize(request).value();
+    ASSERT_EQ(response.outcome(), v1::OUTCOME_OK) << response.DebugString();
+    Expectation expected = AskMlir(request);
+    // A few of MLIR's patterns walk tables keyed by address, so that mlir-opt
+    // itself has several answers. Ours must be one of them.
+    std::vector<std::string> heap_padding;
+    while (expected.output != response.output() && heap_padding.size() < 200) {
+      heap_padding.emplace_back(16 + 8 * heap_padding.size(), ' ');
+      expected = AskMlir(request);
+    }
+    ASSERT_EQ(response.output(), expected.output);
+    ASSERT_EQ(response.summary().converged(), expected.converged);
+    changed += response.summary().changed() ? 1 : 0;
+    cut_short += expected.converged ? 0 : 1;
+  }
+  // Agreement means little unless the programs give the drivers work.
+  EXPECT_GT(changed, kPrograms * 9 / 10);
+  EXPECT_GT(cut_short, kPrograms / 10);
+}
+
+}  // namespace
+}  // namespace canon

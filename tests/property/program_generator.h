@@ -1,0 +1,16 @@
+// Random programs of arith, scf and cf that have plenty to canonicalize.
+
+#ifndef CANON_TESTS_PROPERTY_PROGRAM_GENERATOR_H_
+#define CANON_TESTS_PROPERTY_PROGRAM_GENERATOR_H_
+
+#include <cstdint>
+#include <string>
+
+namespace canon {
+
+// A valid module that depends on `seed` alone.
+std::string GenerateProgram(uint32_t seed);
+
+}  // namespace canon
+
+#endif  // CANON_TESTS_PROPERTY_PROGRAM_GENERATOR_H_
