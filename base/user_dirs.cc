@@ -13,7 +13,7 @@ namespace canon {
 absl::StatusOr<std::filesystem::path> UserRuntimeDir() {
   // Under `su` the variable may still name the previous user's folder.
   const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-  const std::filesystem::path dir =
+  std::filesystem::path dir =
       runtime != nullptr && runtime[0] == '/' && access(runtime, W_OK) == 0
           ? absl::StrCat(runtime, "/canon")
           : absl::StrCat("/tmp/canon-", geteuid());

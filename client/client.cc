@@ -33,7 +33,7 @@ struct Client::Connection {
     const absl::Time deadline = absl::Now() + timeout;
     context.set_deadline(absl::ToChronoTime(deadline));
     Response response;
-    const absl::Status status =
+    absl::Status status =
         FromGrpc((stub.*method)(&context, request, &response));
     if (status.ok()) return response;
     if (absl::IsUnavailable(status)) {

@@ -200,12 +200,13 @@ TEST_F(RewriteTest, StoppingAfterStepKGivesTheIrOfThatMoment) {
 }
 
 TEST_F(RewriteTest, LocationsAreFusedAndErasedOnlyUnderTheUpstreamPolicy) {
-  input = R"(func.func @f(%x: i32) -> (i32, i32) {
+  input = R"(func.func @f(%x: i32) -> (i32, i32, i32) {
     %k = arith.constant 2 : i32
     %a = arith.addi %x, %k : i32 loc("inner")
     %b = arith.addi %a, %k : i32 loc("outer")
-    %again = arith.constant 2 : i32
-    return %b, %again : i32, i32
+    %nine = arith.constant 9 : i32
+    %again = arith.constant 9 : i32
+    return %b, %nine, %again : i32, i32, i32
   })";
   Spy upstream;
   EXPECT_THAT(Run(upstream, /*locations=*/true),

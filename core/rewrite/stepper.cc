@@ -60,8 +60,8 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
 void Stepper::End(bool applied) {
   // Some patterns change the IR and then report failure. That is a step too.
   bool is_step = applied || touched_older_op_;
-  for (size_t i = 0; i < created_.size(); ++i) {  // It grows on the way.
-    const auto [op, id] = created_[i];
+  while (!created_.empty()) {
+    const auto [op, id] = created_.pop_back_val();
     if (ids_.Find(op) != id) continue;
     is_step = true;
     AdoptOpsBuiltInside(op);
@@ -74,7 +74,6 @@ void Stepper::End(bool applied) {
   for (Observer* observer : observers_) {
     observer->AfterAttempt(attempt_, is_step);
   }
-  created_.clear();
   touched_older_op_ = false;
 }
 

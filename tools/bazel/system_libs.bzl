@@ -18,6 +18,10 @@ _PKG_CONFIG_LIBRARIES = {
     "spdlog": ["spdlog"],
 }
 
+# Loading these as shared libraries would be most of the client's running time.
+# OpenSSL stays shared, so that the system's updates reach it.
+_STATIC_PREFIXES = ["absl_", "address_sorting", "cares", "gpr", "grpc", "protobuf", "re2", "upb"]
+
 # The `test` dialects and transform ops that mlir-opt accepts are not in libMLIR.so.
 _MLIR_TEST_ARCHIVES = [
     "MLIRTestDialect",
@@ -43,14 +47,20 @@ def _library(name, **attributes):
     pairs = ["%s = %r" % pair for pair in attributes.items()]
     return "cc_library(name = %r, %s)" % (name, ", ".join(pairs))
 
+def _link_flag(flag):
+    name = flag[len("-l"):]
+    if flag.startswith("-l") and any([name.startswith(prefix) for prefix in _STATIC_PREFIXES]):
+        return "-l:lib%s.a" % name
+    return flag
+
 def _pkg_config_library(ctx, name, packages):
     cflags = _words(ctx, ["pkg-config", "--cflags"] + packages)
-    libs = _words(ctx, ["pkg-config", "--libs"] + packages)
+    libs = _words(ctx, ["pkg-config", "--static", "--libs"] + packages)
+    flags = depset([_link_flag(flag) for flag in libs if not flag.startswith("-Wl,")]).to_list()
     return _library(
         name,
-        defines = [flag[2:] for flag in cflags if flag.startswith("-D")],
-        # Every library that a program names costs start-up time, used or not.
-        linkopts = ["-Wl,--as-needed"] + depset([flag for flag in libs if not flag.startswith("-Wl,")]).to_list(),
+        defines = [flag[len("-D"):] for flag in cflags if flag.startswith("-D")],
+        linkopts = ["-Wl,--as-needed"] + flags,
     )
 
 def _mlir_libraries(ctx):
@@ -67,7 +77,7 @@ def _mlir_libraries(ctx):
 
 def _system_libs_impl(ctx):
     targets = [_pkg_config_library(ctx, name, packages) for name, packages in _PKG_CONFIG_LIBRARIES.items()]
-    targets.append(_library("grpc_reflection", linkopts = ["-lgrpc++_reflection"], deps = [":grpc"]))
+    targets.append(_library("grpc_reflection", linkopts = [_link_flag("-lgrpc++_reflection")], deps = [":grpc"]))
     targets += _mlir_libraries(ctx)
 
     for tool in ["protoc", "grpc_cpp_plugin"]:
