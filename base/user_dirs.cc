@@ -5,18 +5,41 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <string>
 
 #include "absl/strings/str_cat.h"
 
 namespace canon {
+namespace {
+
+// Leaves room for the socket's name in the 107 bytes that its path may have.
+constexpr size_t kMaxRuntimeDirBytes = 88;
+
+// The folder that `variable` names, or an empty path.
+std::filesystem::path FolderIn(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && value[0] == '/' ? value : "";
+}
+
+}  // namespace
+
+absl::StatusOr<std::filesystem::path> UserDataDir() {
+  if (const auto data = FolderIn("XDG_DATA_HOME"); !data.empty()) {
+    return data / "canon";
+  }
+  if (const auto home = FolderIn("HOME"); access(home.c_str(), W_OK) == 0) {
+    return home / ".local/share/canon";
+  }
+  return UserRuntimeDir();
+}
 
 absl::StatusOr<std::filesystem::path> UserRuntimeDir() {
   // Under `su` the variable may still name the previous user's folder.
-  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-  std::filesystem::path dir =
-      runtime != nullptr && runtime[0] == '/' && access(runtime, W_OK) == 0
-          ? absl::StrCat(runtime, "/canon")
-          : absl::StrCat("/tmp/canon-", geteuid());
+  const std::string runtime = FolderIn("XDG_RUNTIME_DIR");
+  std::filesystem::path dir = access(runtime.c_str(), W_OK) == 0 &&
+                                      runtime.size() <= kMaxRuntimeDirBytes
+                                  ? absl::StrCat(runtime, "/canon")
+                                  : absl::StrCat("/tmp/canon-", geteuid());
 
   struct stat info = {};
   if ((mkdir(dir.c_str(), S_IRWXU) != 0 && errno != EEXIST) ||

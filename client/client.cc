@@ -9,6 +9,7 @@
 #include "base/grpc_status.h"
 #include "base/status_macros.h"
 #include "canon/v1/service.grpc.pb.h"
+#include "canon/v1/trace_service.grpc.pb.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 
@@ -24,18 +25,24 @@ constexpr size_t kLargeInputBytes = size_t{1} << 20;
 }  // namespace
 
 struct Client::Connection {
-  template <typename Request, typename Response>
+  template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(
-      grpc::Status (v1::CanonService::Stub::*method)(grpc::ClientContext*,
-                                                     const Request&, Response*),
-      const Request& request, absl::Duration timeout = kQueryTimeout) {
+      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                   Response*),
+      const Request& request,
+      absl::Duration timeout = absl::InfiniteDuration()) {
     grpc::ClientContext context;
-    const absl::Time deadline = absl::Now() + timeout;
-    context.set_deadline(absl::ToChronoTime(deadline));
+    context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
     Response response;
-    absl::Status status =
-        FromGrpc((stub.*method)(&context, request, &response));
-    if (status.ok()) return response;
+    Stub stub(channel);
+    CANON_RETURN_IF_ERROR(
+        Explain((stub.*method)(&context, request, &response), timeout));
+    return response;
+  }
+
+  absl::Status Explain(const grpc::Status& result,
+                       absl::Duration timeout) const {
+    absl::Status status = FromGrpc(result);
     if (absl::IsUnavailable(status)) {
       return absl::UnavailableError(absl::StrCat(
           "no answer from the server at ", text, ": ", status.message()));
@@ -51,7 +58,7 @@ struct Client::Connection {
 
   Address address;
   std::string text;
-  v1::CanonService::Stub stub;
+  std::shared_ptr<grpc::Channel> channel;
 };
 
 Client::Client(std::shared_ptr<Connection> connection)
@@ -68,9 +75,8 @@ absl::StatusOr<Client> Client::Connect(const std::string& address) {
   return Client(std::make_shared<Connection>(Connection{
       .address = parsed,
       .text = address,
-      .stub = v1::CanonService::Stub(grpc::CreateCustomChannel(
-          parsed.ToGrpcTarget(), grpc::InsecureChannelCredentials(),
-          arguments)),
+      .channel = grpc::CreateCustomChannel(
+          parsed.ToGrpcTarget(), grpc::InsecureChannelCredentials(), arguments),
   }));
 }
 
@@ -92,29 +98,21 @@ absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
 }
 
 absl::StatusOr<v1::ListPatternsResponse> Client::ListPatterns(
-    const std::vector<std::string>& filter) const {
-  v1::ListPatternsRequest request;
-  request.mutable_filter()->Add(filter.begin(), filter.end());
-  v1::ListPatternsResponse all;
-  do {
-    CANON_ASSIGN_OR_RETURN(
-        const v1::ListPatternsResponse page,
-        connection_->Call(&v1::CanonService::Stub::ListPatterns, request));
-    all.mutable_patterns()->MergeFrom(page.patterns());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return all;
+    const v1::ListPatternsRequest& request) const {
+  return connection_->Call(&v1::CanonService::Stub::ListPatterns, request,
+                           kQueryTimeout);
 }
 
 absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
   return connection_->Call(&v1::CanonService::Stub::GetServerInfo,
-                           v1::GetServerInfoRequest());
+                           v1::GetServerInfoRequest(), kQueryTimeout);
 }
 
 absl::Status Client::Stop() const {
-  CANON_RETURN_IF_ERROR(
-      connection_->Call(&v1::CanonService::Stub::Stop, v1::StopRequest())
-          .status());
+  CANON_RETURN_IF_ERROR(connection_
+                            ->Call(&v1::CanonService::Stub::Stop,
+                                   v1::StopRequest(), kQueryTimeout)
+                            .status());
   // Bounded, because another client may start a successor at any moment.
   const absl::Time patience = absl::Now() + absl::Seconds(2);
   while (connection_->address.is_unix() &&
@@ -122,6 +120,59 @@ absl::Status Client::Stop() const {
     absl::SleepFor(absl::Milliseconds(1));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ListRunsResponse> Client::ListRuns(
+    const v1::ListRunsRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::ListRuns, request);
+}
+
+absl::StatusOr<v1::GetRunResponse> Client::GetRun(
+    const v1::GetRunRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::GetRun, request);
+}
+
+absl::StatusOr<v1::ListStepsResponse> Client::ListSteps(
+    const v1::ListStepsRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::ListSteps, request);
+}
+
+absl::StatusOr<v1::ListFusionsResponse> Client::ListFusions(
+    const v1::ListFusionsRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::ListFusions, request);
+}
+
+absl::StatusOr<v1::WhyResponse> Client::Why(
+    const v1::WhyRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::Why, request);
+}
+
+absl::StatusOr<v1::FateResponse> Client::Fate(
+    const v1::FateRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::Fate, request);
+}
+
+absl::StatusOr<v1::GetPatternStatsResponse> Client::GetPatternStats(
+    const v1::GetPatternStatsRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::GetPatternStats, request);
+}
+
+absl::StatusOr<v1::DiffRunsResponse> Client::DiffRuns(
+    const v1::DiffRunsRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::DiffRuns, request);
+}
+
+absl::StatusOr<std::string> Client::ExportRun(
+    const v1::ExportRunRequest& request) const {
+  grpc::ClientContext context;
+  v1::TraceService::Stub stub(connection_->channel);
+  const auto pieces = stub.ExportRun(&context, request);
+  std::string document;
+  for (v1::ExportRunResponse piece; pieces->Read(&piece);)
+    document += piece.data();
+  CANON_RETURN_IF_ERROR(
+      connection_->Explain(pieces->Finish(), absl::InfiniteDuration()));
+  return document;
 }
 
 }  // namespace canon

@@ -6,19 +6,19 @@
 //   auto response = client->Canonicalize(request);
 //
 // Thread-safe. Copies share the connection. A call fails with UNAVAILABLE when
-// the server cannot be reached, and otherwise as service.proto says.
+// the server cannot be reached, and otherwise as the protos say.
 
 #ifndef CANON_CLIENT_CLIENT_H_
 #define CANON_CLIENT_CLIENT_H_
 
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "canon/v1/service.pb.h"
+#include "canon/v1/trace_service.pb.h"
 
 namespace canon {
 
@@ -34,15 +34,52 @@ class Client {
       const v1::CanonicalizeRequest& request,
       absl::Duration timeout = absl::InfiniteDuration()) const;
 
-  // Returns all pages as one.
   absl::StatusOr<v1::ListPatternsResponse> ListPatterns(
-      const std::vector<std::string>& filter = {}) const;
+      const v1::ListPatternsRequest& request) const;
 
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
   // Asks the server to exit. It may still be finishing requests on return, but
   // its Unix socket is free for another.
   absl::Status Stop() const;
+
+  // The calls of trace_service.proto, which return one page each.
+  absl::StatusOr<v1::ListRunsResponse> ListRuns(
+      const v1::ListRunsRequest& request) const;
+  absl::StatusOr<v1::GetRunResponse> GetRun(
+      const v1::GetRunRequest& request) const;
+  absl::StatusOr<v1::ListStepsResponse> ListSteps(
+      const v1::ListStepsRequest& request) const;
+  absl::StatusOr<v1::ListFusionsResponse> ListFusions(
+      const v1::ListFusionsRequest& request) const;
+  absl::StatusOr<v1::WhyResponse> Why(const v1::WhyRequest& request) const;
+  absl::StatusOr<v1::FateResponse> Fate(const v1::FateRequest& request) const;
+  absl::StatusOr<v1::GetPatternStatsResponse> GetPatternStats(
+      const v1::GetPatternStatsRequest& request) const;
+  absl::StatusOr<v1::DiffRunsResponse> DiffRuns(
+      const v1::DiffRunsRequest& request) const;
+
+  // Returns the whole document.
+  absl::StatusOr<std::string> ExportRun(
+      const v1::ExportRunRequest& request) const;
+
+  // Makes a paged call until its last page, and returns all pages as one.
+  //
+  //   client.AllPages(&Client::ListSteps, request)
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> AllPages(
+      absl::StatusOr<Response> (Client::*call)(const Request&) const,
+      Request request) const {
+    Response all;
+    do {
+      absl::StatusOr<Response> page = (this->*call)(request);
+      if (!page.ok()) return page;
+      request.set_page_token(page->next_page_token());
+      page->clear_next_page_token();
+      all.MergeFrom(*page);
+    } while (!request.page_token().empty());
+    return all;
+  }
 
  private:
   struct Connection;

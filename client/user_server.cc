@@ -80,7 +80,9 @@ absl::StatusOr<pid_t> SpawnDetached(std::vector<std::string> command,
 
 absl::Status Start(const fs::path& canond, const Paths& paths) {
   const char* idle_timeout = std::getenv("CANON_IDLE_TIMEOUT");
-  if (idle_timeout == nullptr) idle_timeout = kDefaultIdleTimeout;
+  if (idle_timeout == nullptr || *idle_timeout == '\0') {
+    idle_timeout = kDefaultIdleTimeout;
+  }
   CANON_RETURN_IF_ERROR(
       ParsePositiveDuration("CANON_IDLE_TIMEOUT", idle_timeout).status());
   CANON_ASSIGN_OR_RETURN(

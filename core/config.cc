@@ -16,6 +16,21 @@ absl::Status CheckNotNegative(const char* option, int64_t value) {
       absl::StrCat(option, " must be 0 or more, not ", value));
 }
 
+absl::Status CheckLabels(const v1::CanonicalizeRequest& request) {
+  constexpr size_t kMaxLabels = 32;
+  constexpr size_t kMaxLabelBytes = 1024;
+  const bool fit =
+      request.labels().size() <= kMaxLabels &&
+      llvm::all_of(request.labels(), [](const auto& label) {
+        return !label.first.empty() &&
+               label.first.size() + label.second.size() <= kMaxLabelBytes;
+      });
+  if (fit) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a run takes at most ", kMaxLabels, " labels of ",
+                   kMaxLabelBytes, " bytes, each with a key"));
+}
+
 absl::StatusOr<int64_t> ResolveLimit(const char* option, int64_t value) {
   if (value >= -1) return value == -1 ? kNoLimit : value;
   return absl::InvalidArgumentError(absl::StrCat(
@@ -59,6 +74,12 @@ absl::StatusOr<RewriteOptions> ResolveOptions(
   CANON_RETURN_IF_ERROR(
       CheckNotNegative("elide-resource-strings-if-larger",
                        output.elide_resource_strings_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("first-step", request.trace_options().first_step()));
+  CANON_RETURN_IF_ERROR(CheckLabels(request));
+  if (!v1::Locations_IsValid(output.locations())) {
+    return absl::InvalidArgumentError("locations must be upstream or fused");
+  }
 
   RewriteOptions options;
   if (config.has_max_iterations()) {
@@ -82,8 +103,10 @@ absl::StatusOr<RewriteOptions> ResolveOptions(
     options.cse_constants = config.cse_constants();
   }
   options.cse_between_iterations = config.cse_between_iterations();
-  options.locations = EmitsLocations(output) ? LocationPolicy::kUpstream
-                                             : LocationPolicy::kUnfused;
+  options.locations =
+      EmitsLocations(output) && output.locations() != v1::LOCATIONS_FUSED
+          ? LocationPolicy::kUpstream
+          : LocationPolicy::kUnfused;
   CANON_ASSIGN_OR_RETURN(options.region_simplify,
                          ResolveLevel(config.region_simplify()));
   CANON_ASSIGN_OR_RETURN(

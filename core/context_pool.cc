@@ -1,12 +1,25 @@
 #include "core/context_pool.h"
 
 #include <utility>
+#include <vector>
+
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 namespace canon {
 namespace {
 
 // Past this, callers destroy their own contexts, so the garbage stays bounded.
 constexpr int kMaxJanitorBacklog = 4;
+
+bool HoldsResources(mlir::Dialect* dialect) {
+  bool holds = false;
+  if (const auto* resources =
+          llvm::dyn_cast<mlir::ResourceBlobManagerDialectInterface>(dialect)) {
+    resources->getBlobManager().getBlobMap(
+        [&](const auto& blobs) { holds = !blobs.empty(); });
+  }
+  return holds;
+}
 
 }  // namespace
 
@@ -28,7 +41,9 @@ PatternSet& Context::patterns() {
 }
 
 bool Context::HasOutgrownFootprint() {
-  return mlir_.getLoadedDialects().size() != initial_dialect_count_;
+  const std::vector<mlir::Dialect*> dialects = mlir_.getLoadedDialects();
+  return dialects.size() != initial_dialect_count_ ||
+         llvm::any_of(dialects, HoldsResources);
 }
 
 ContextPool::ContextPool(const mlir::DialectRegistry& registry, Limits limits)

@@ -34,7 +34,7 @@ class Context {
   // The patterns of the dialects that are loaded at the first call.
   PatternSet& patterns();
 
-  // Whether a dialect has been loaded since it was built.
+  // Whether it has loaded a dialect or named a resource since it was built.
   bool HasOutgrownFootprint();
 
  private:

@@ -1,17 +1,53 @@
 #include "core/engine.h"
 
+#include <utility>
+
 #include "absl/base/call_once.h"
+#include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "base/version.h"
 #include "core/config.h"
 #include "core/context_pool.h"
 #include "core/ir/dialects.h"
 #include "core/patterns/catalog.h"
+#include "core/provenance/record.pb.h"
+#include "core/provenance/tracer.h"
+#include "core/query/compare.h"
+#include "core/query/lists.h"
+#include "core/query/page.h"
 #include "core/run.h"
 #include "llvm/Config/llvm-config.h"
 #include "mlir/IR/DialectRegistry.h"
 
 namespace canon {
 namespace {
+
+constexpr char kTooManySteps[] = "the run has too many steps to trace";
+
+// A few of MLIR's patterns walk tables keyed by address, so a replay can differ
+// by chance.
+constexpr int kMaxReplays = 8;
+
+SnapshotRequest InlineSnapshots(const v1::TraceOptions& options) {
+  return {.diffs = options.include_diffs(),
+          .ir = options.include_ir(),
+          .wants = [first = options.first_step()](
+                       int64_t step) { return step >= first; },
+          .max_bytes = Page::kMaxBytes};
+}
+
+v1::RunInfo DescribeRun(const v1::CanonicalizeRequest& request,
+                        const v1::CanonicalizeResponse& response) {
+  v1::RunInfo info;
+  info.set_input_name(InputName(request));
+  *info.mutable_labels() = request.labels();
+  *info.mutable_config() = request.config();
+  info.set_outcome(response.outcome());
+  *info.mutable_summary() = response.summary();
+  info.set_version(kVersion);
+  info.set_mlir_version(Engine::MlirVersion());
+  return info;
+}
 
 ContextPool::Limits PoolLimits(const EngineOptions& options) {
   ContextPool::Limits limits;
@@ -36,6 +72,16 @@ struct Engine::State {
     return *built_catalog;
   }
 
+  absl::StatusOr<v1::CanonicalizeResponse> Execute(
+      const v1::CanonicalizeRequest& request, const RunControl& control,
+      Tracer* tracer) {
+    CANON_ASSIGN_OR_RETURN(const RewriteOptions options,
+                           ResolveOptions(request, [this]() -> const Catalog& {
+                             return catalog();
+                           }));
+    return ExecuteRun(request, options, control, contexts, tracer);
+  }
+
   mlir::DialectRegistry registry;
   ContextPool contexts;
   absl::once_flag catalog_once;
@@ -49,11 +95,58 @@ Engine::~Engine() = default;
 
 absl::StatusOr<v1::CanonicalizeResponse> Engine::Canonicalize(
     const v1::CanonicalizeRequest& request, const RunControl& control) {
-  CANON_ASSIGN_OR_RETURN(const RewriteOptions options,
-                         ResolveOptions(request, [this]() -> const Catalog& {
-                           return state_->catalog();
-                         }));
-  return ExecuteRun(request, options, control, state_->contexts);
+  const v1::TraceOptions& tracing = request.trace_options();
+  const bool traced = !tracing.has_enabled() || tracing.enabled();
+  const bool fuses =
+      request.output_options().locations() == v1::LOCATIONS_FUSED;
+  if (!traced && !fuses) return state_->Execute(request, control, nullptr);
+
+  record::Run run;
+  Tracer tracer(request, traced ? InlineSnapshots(tracing) : SnapshotRequest(),
+                run);
+  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
+                         state_->Execute(request, control, &tracer));
+  if (!tracer.Finish()) {
+    if (fuses) return absl::ResourceExhaustedError(kTooManySteps);
+    response.mutable_trace()->set_not_stored_reason(kTooManySteps);
+  } else if (traced) {
+    *run.mutable_info() = DescribeRun(request, response);
+    *response.mutable_trace() = InlineTrace(run, tracing, tracer.snapshots());
+    if (control.record != nullptr) {
+      *run.mutable_request() = request;
+      *run.mutable_diagnostics() = response.diagnostics();
+      *control.record = std::move(run);
+    }
+  }
+  return response;
+}
+
+absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
+                                         const SnapshotRequest& wanted,
+                                         const RunControl& control) {
+  for (int attempt = 0; attempt < kMaxReplays; ++attempt) {
+    record::Run again;
+    Tracer tracer(run.request(), wanted, again);
+    const absl::Status status =
+        state_->Execute(run.request(), control, &tracer).status();
+    if (absl::IsInvalidArgument(status)) break;  // Say, a pattern is gone.
+    CANON_RETURN_IF_ERROR(status);
+
+    Snapshots& snapshots = tracer.snapshots();
+    const int common = CountCommonSteps(run, again, /*same_input=*/true);
+    const bool same_steps =
+        (common == run.steps_size() && common == again.steps_size()) ||
+        (!snapshots.empty() && snapshots.rbegin()->first <= common);
+    if (tracer.Finish() && same_steps &&
+        again.output_text() == run.output_text()) {
+      return std::move(snapshots);
+    }
+  }
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "the IR of a step comes from running the request again, and canond %s "
+      "with MLIR %s does not reproduce this run of canond %s with MLIR %s",
+      kVersion, MlirVersion(), run.info().version(),
+      run.info().mlir_version()));
 }
 
 absl::StatusOr<v1::ListPatternsResponse> Engine::ListPatterns(

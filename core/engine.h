@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "canon/v1/patterns.pb.h"
+#include "core/provenance/snapshots.h"
 #include "core/run_control.h"
 
 namespace mlir {
@@ -25,7 +26,7 @@ class DialectRegistry;
 
 namespace canon {
 
-inline constexpr size_t kEngineStackBytes = size_t{256} << 20;
+inline constexpr size_t kEngineStackBytes = size_t{128} << 20;
 
 struct EngineOptions {
   // Adds to the upstream dialects.
@@ -42,6 +43,12 @@ class Engine {
   // Fails for bad options or an interruption. Bad IR is a normal response.
   absl::StatusOr<v1::CanonicalizeResponse> Canonicalize(
       const v1::CanonicalizeRequest& request, const RunControl& control = {});
+
+  // Takes snapshots of a recorded run by running it again. Fails unless that
+  // gives the same output, and the same steps up to the last snapshot.
+  absl::StatusOr<Snapshots> Replay(const record::Run& run,
+                                   const SnapshotRequest& wanted,
+                                   const RunControl& control = {});
 
   absl::StatusOr<v1::ListPatternsResponse> ListPatterns(
       const v1::ListPatternsRequest& request);

@@ -180,6 +180,15 @@ TEST_F(EngineTest, AnInterruptionEndsAnEndlessRun) {
           .status()));
 }
 
+TEST_F(EngineTest, AnInterruptionIsHeardBetweenTheModulesOfASplitInput) {
+  RunControl control;
+  control.interruption = [] { return absl::CancelledError(); };
+  const auto request = Request("oops\n// -----\noops",
+                               "input_options {split_marker: '// -----'}");
+  EXPECT_TRUE(
+      absl::IsCancelled(engine.Canonicalize(request, control).status()));
+}
+
 // Pairs of these trip over each other in one shared context.
 std::vector<v1::CanonicalizeRequest> RequestsWithHistory() {
   const auto resource = [](const char* bytes) {
@@ -194,6 +203,8 @@ std::vector<v1::CanonicalizeRequest> RequestsWithHistory() {
       Request(R"(llvm.func @f(!llvm.struct<"p", (i32)>))"),
       Request(R"(llvm.func @f(!llvm.struct<"p", (f64)>))"),
       // Spellings that the guess from the text does not see through.
+      Request("module attributes {a.w = #test.e1di64_elements<w> : "
+              "tensor<3xi64>} {}"),
       Request(R"(llvm.func @f(!llvm.struct< "p", (i8)>))"),
       Request(R"(llvm.func @f(!llvm.struct< "p", (i16)>))"),
       Request(R"(!unused = !llvm.struct< "p", (i1)> llvm.func @f())"),

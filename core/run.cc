@@ -54,12 +54,15 @@ v1::Limit ToLimit(Ending ending) {
 class Run {
  public:
   Run(const v1::CanonicalizeRequest& request, const RewriteOptions& options,
-      const RunControl& control, ContextPool& contexts)
+      const RunControl& control, ContextPool& contexts, Tracer* tracer)
       : request_(request),
         options_(options),
         contexts_(contexts),
-        input_name_(request.input_name().empty() ? "<stdin>"
-                                                 : request.input_name()),
+        tracer_(tracer),
+        input_name_(InputName(request)),
+        parse_name_(EmitsLocations(request.output_options())
+                        ? input_name_
+                        : kAnonymousInput.str()),
         source_(request.input()),
         diagnostics_(source_, input_name_),
         interrupter_(control.interruption) {
@@ -78,6 +81,7 @@ class Run {
                                        llvm::StringRef piece);
   std::optional<v1::Outcome> RunPhases(Context& context, llvm::StringRef piece);
   v1::Outcome RewriteAndWrite(Context& context, Module& module);
+  mlir::LogicalResult Write(Module& module);
 
   // Returns whether the input is worth parsing.
   bool CheckEncoding();
@@ -86,7 +90,9 @@ class Run {
   const v1::CanonicalizeRequest& request_;
   const RewriteOptions& options_;
   ContextPool& contexts_;
+  Tracer* const tracer_;
   const std::string input_name_;
+  const std::string parse_name_;
   const Source source_;
   Diagnostics diagnostics_;
   Interrupter interrupter_;
@@ -119,7 +125,11 @@ absl::Status Run::ProcessModules() {
                                     ? request_.output_options().split_marker()
                                     : mlir::kDefaultSplitMarker;
   for (const auto [index, piece] : llvm::enumerate(pieces.modules)) {
-    if (index > 0) response_.mutable_output()->append(separator + "\n");
+    if (index > 0) {
+      CANON_RETURN_IF_ERROR(interrupter_.Poll());
+      response_.mutable_output()->append(separator + "\n");
+      if (tracer_ != nullptr) tracer_->AppendOutputText(separator + "\n");
+    }
     const v1::Outcome outcome = ProcessModule(piece);
     CANON_RETURN_IF_ERROR(interrupter_.status());
     if (response_.outcome() == v1::OUTCOME_OK) response_.set_outcome(outcome);
@@ -165,10 +175,10 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
       [this](mlir::Diagnostic& diagnostic) { diagnostics_.Add(diagnostic); });
 
   const std::unique_ptr<Module> module = Timed(times_.parse, [&] {
-    const bool named = EmitsLocations(request_.output_options());
-    return Module::Parse(source_, piece,
-                         named ? input_name_ : kAnonymousInput.str(),
-                         context.mlir());
+    return Module::Parse(
+        source_, piece, parse_name_,
+        tracer_ != nullptr ? tracer_->detail() : Module::Detail::kNone,
+        context.mlir());
   });
   const bool valid = module && Timed(times_.verify_input, [&] {
                        return mlir::succeeded(mlir::verify(module->op()));
@@ -190,8 +200,14 @@ v1::Outcome Run::RewriteAndWrite(Context& context, Module& module) {
   PatternSet* patterns =
       Timed(times_.setup, [&] { return &context.patterns(); });
   const RewriteResult result = Timed(times_.rewrite, [&] {
-    return Rewrite(module.op(), *patterns, options_, numbering_, observers_);
+    llvm::SmallVector<Observer*> observers = observers_;
+    if (tracer_ != nullptr) {
+      observers.append(
+          tracer_->BeginModule(module, source_.is_bytecode(), parse_name_));
+    }
+    return Rewrite(module.op(), *patterns, options_, numbering_, observers);
   });
+  if (tracer_ != nullptr) tracer_->EndModule();
   if (!interrupter_.status().ok()) return v1::OUTCOME_UNSPECIFIED;
 
   v1::Summary& summary = *response_.mutable_summary();
@@ -212,14 +228,25 @@ v1::Outcome Run::RewriteAndWrite(Context& context, Module& module) {
         << "the input is valid, but one of MLIR's rewrites broke it";
     return v1::OUTCOME_INVALID_OUTPUT;
   }
-  if (mlir::failed(Timed(times_.print, [&] {
-        return module.Write(request_.output_options(),
-                            *response_.mutable_output());
-      }))) {
+  if (mlir::failed(Timed(times_.print, [&] { return Write(module); }))) {
     mlir::emitError(module.op().getLoc()) << "cannot write the module";
     return v1::OUTCOME_INVALID_OUTPUT;
   }
   return v1::OUTCOME_OK;
+}
+
+mlir::LogicalResult Run::Write(Module& module) {
+  const v1::OutputOptions& options = request_.output_options();
+  std::string& output = *response_.mutable_output();
+  if (options.emit_bytecode()) {
+    if (mlir::failed(module.WriteBytecode(output))) return mlir::failure();
+    if (tracer_ != nullptr) tracer_->PrintOutput(module);
+  } else if (tracer_ != nullptr) {
+    output.append(tracer_->PrintOutput(module));
+  } else {
+    module.Print(options, output);
+  }
+  return mlir::success();
 }
 
 bool Run::CheckEncoding() {
@@ -262,8 +289,12 @@ void Run::Summarize() {
 
 absl::StatusOr<v1::CanonicalizeResponse> ExecuteRun(
     const v1::CanonicalizeRequest& request, const RewriteOptions& options,
-    const RunControl& control, ContextPool& contexts) {
-  return Run(request, options, control, contexts).Execute();
+    const RunControl& control, ContextPool& contexts, Tracer* tracer) {
+  return Run(request, options, control, contexts, tracer).Execute();
+}
+
+std::string InputName(const v1::CanonicalizeRequest& request) {
+  return request.input_name().empty() ? "<stdin>" : request.input_name();
 }
 
 }  // namespace canon

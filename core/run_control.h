@@ -11,11 +11,17 @@ namespace canon {
 
 class Observer;
 
+namespace record {
+class Run;
+}  // namespace record
+
 struct RunControl {
   // Polled between attempts. An error ends the run and becomes its result.
   std::function<absl::Status()> interruption;
   // Sees every attempt. Borrowed.
   Observer* observer = nullptr;
+  // Receives the run, if it was traced to its end; else it is left empty.
+  record::Run* record = nullptr;
 };
 
 }  // namespace canon

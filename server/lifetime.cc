@@ -8,11 +8,15 @@ namespace {
 // Looking this often is cheaper than being woken by every request.
 constexpr absl::Duration kLull = absl::Seconds(1);
 
+// Whoever started the server gets this long to make a first call.
+constexpr absl::Duration kFirstCallGrace = absl::Seconds(10);
+
 }  // namespace
 
 Lifetime::Activity::Activity(Lifetime& lifetime) : lifetime_(lifetime) {
   const absl::MutexLock lock(&lifetime_.mutex_);
   ++lifetime_.activities_;
+  lifetime_.ever_active_ = true;
 }
 
 Lifetime::Activity::~Activity() {
@@ -39,7 +43,7 @@ std::string Lifetime::Wait(absl::Duration idle_timeout,
       if (!end_reason_.empty()) return end_reason_;
       if (activities_ > 0) continue;
       const absl::Duration idle = absl::Now() - last_active_;
-      if (idle >= idle_timeout) {
+      if (idle >= idle_timeout && (ever_active_ || idle >= kFirstCallGrace)) {
         return "idle for " + absl::FormatDuration(idle_timeout);
       }
       if (idle < kLull || last_active_ < last_lull) continue;

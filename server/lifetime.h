@@ -41,6 +41,7 @@ class Lifetime {
   absl::CondVar ended_;
   std::string end_reason_ ABSL_GUARDED_BY(mutex_);
   int64_t activities_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool ever_active_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Time last_active_ ABSL_GUARDED_BY(mutex_) = absl::Now();
 };
 

@@ -46,7 +46,8 @@ void DefineFlags(CLI::App& app, Flags& flags, ServerOptions& options) {
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback, unencrypted and open to anyone");
   app.add_option("--data-dir", options.data_dir,
-                 "The folder for what outlives the server")
+                 "Where runs are stored. Default: $XDG_DATA_HOME/canon, or "
+                 "else ~/.local/share/canon")
       ->type_name("DIR");
   app.add_option("--workers", options.workers,
                  "How many inputs to work on at once. Default, and 0: one a "
@@ -58,6 +59,11 @@ void DefineFlags(CLI::App& app, Flags& flags, ServerOptions& options) {
                  "The largest input, such as 64MiB. Default: 512MiB")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
       ->check(CLI::Range(int64_t{1}, kLargestInputLimit).description(""))
+      ->type_name("SIZE");
+  app.add_option("--max-store-bytes", options.max_store_bytes,
+                 "Past this size the oldest runs are evicted. Default: 1GiB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->check(CLI::PositiveNumber.description(""))
       ->type_name("SIZE");
   flags.default_deadline = absl::FormatDuration(options.default_deadline);
   app.add_option("--default-deadline", flags.default_deadline,
@@ -84,6 +90,9 @@ absl::Status Resolve(Flags flags, ServerOptions& options) {
           "authentication; pass --allow-insecure if that is intended");
     }
     options.listen.push_back(address);
+  }
+  if (options.data_dir.empty()) {
+    CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir());
   }
   if (options.workers == 0) {
     options.workers = static_cast<int>(

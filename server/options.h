@@ -17,6 +17,7 @@ struct ServerOptions {
   std::string data_dir;
   int workers = 0;
   int64_t max_input_bytes = int64_t{512} << 20;
+  int64_t max_store_bytes = int64_t{1} << 30;
   absl::Duration default_deadline = absl::Minutes(2);
   absl::Duration idle_timeout = absl::InfiniteDuration();
 };

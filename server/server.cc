@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -20,8 +21,12 @@
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "server/lifetime.h"
-#include "server/rpc/service.h"
+#include "server/rpc/backend.h"
+#include "server/rpc/canon_service.h"
+#include "server/rpc/trace_service.h"
+#include "server/rpc/workers.h"
 #include "server/socket_file.h"
+#include "server/store/sqlite_store.h"
 #include "spdlog/spdlog.h"
 
 namespace canon {
@@ -30,14 +35,11 @@ namespace {
 // Room in a request for everything but the input.
 constexpr int kRequestOverheadBytes = 2 << 20;
 
-// The engine runs on gRPC's threads, which take the process's default.
-void SetDefaultStackSize(size_t bytes) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, bytes);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
-}
+// How many of the largest inputs may wait for a worker.
+constexpr size_t kQueuedInputs = 4;
+
+// A low --max-input-bytes is no reason to turn a burst of small inputs away.
+constexpr size_t kMinQueuedBytes = size_t{256} << 20;
 
 // The first signal drains the server, and a second ends it at once.
 void EndOnSignal(std::shared_ptr<Lifetime> lifetime) {
@@ -67,18 +69,30 @@ std::string Join(const std::vector<Address>& addresses) {
 absl::Status Serve(const ServerOptions& options) {
   umask(S_IRWXG | S_IRWXO);
   std::signal(SIGPIPE, SIG_IGN);
-  SetDefaultStackSize(kEngineStackBytes);
+  std::signal(SIGXFSZ, SIG_IGN);  // A store at its quota is merely full.
   const auto lifetime = std::make_shared<Lifetime>();
   EndOnSignal(lifetime);
 
   Engine engine;
   CANON_ASSIGN_OR_RETURN(const std::string build_id, BuildId("/proc/self/exe"));
-  Service service(options, build_id, engine, *lifetime);
+  CANON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Workers> workers,
+      Workers::Start(
+          {.count = options.workers,
+           .stack_bytes = kEngineStackBytes,
+           .max_queued_bytes = std::max(
+               kMinQueuedBytes, kQueuedInputs * options.max_input_bytes)}));
+  const std::unique_ptr<Store> store =
+      OpenSqliteStore(options.data_dir, options.max_store_bytes);
+  const Backend backend = {options, engine, *workers, *store, *lifetime};
+  const auto canon_service = MakeCanonService(backend, build_id);
+  const auto trace_service = MakeTraceService(backend);
 
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  builder.RegisterService(&service);
+  builder.RegisterService(canon_service.get());
+  builder.RegisterService(trace_service.get());
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_input_bytes) +
                                    kRequestOverheadBytes);
   // Otherwise a second server on the same port would silently share it.
@@ -100,8 +114,10 @@ absl::Status Serve(const ServerOptions& options) {
   if (server == nullptr) {
     return absl::UnavailableError("cannot listen on " + Join(options.listen));
   }
-  server->GetHealthCheckService()->SetServingStatus(
-      v1::CanonService::service_full_name(), /*serving=*/true);
+  for (const char* name : {"canon.v1.CanonService", "canon.v1.TraceService"}) {
+    server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
+  }
+  spdlog::info("store: {}", store->Describe());
   for (SocketFile& file : socket_files) CANON_RETURN_IF_ERROR(file.Publish());
   spdlog::info("canond {} with MLIR {} is listening on {}", kVersion,
                Engine::MlirVersion(), Join(addresses));

@@ -9,7 +9,7 @@
 namespace canon {
 
 // Serves until told to stop, by RPC, SIGTERM or SIGINT, or until idle. Call it
-// before any thread is started: it sets up signals and stacks for all of them.
+// before any thread is started: it sets up signals for all of them.
 absl::Status Serve(const ServerOptions& options);
 
 }  // namespace canon

@@ -1,15 +1,18 @@
 #include "client/cli/command_line.h"
 
 #include <algorithm>
-#include <functional>
+#include <iostream>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
 #include "base/version.h"
+#include "client/cli/bisect.h"
+#include "client/cli/commands.h"
 #include "client/cli/exit_status.h"
 #include "client/cli/opt.h"
 #include "client/cli/server_commands.h"
 #include "client/cli/shared_flags.h"
+#include "client/cli/trace_command_line.h"
 
 namespace canon::cli {
 namespace {
@@ -22,21 +25,41 @@ constexpr char kCanonicalizeHelp[] =
   enable-patterns=NAME,...  disable-patterns=NAME,...
   fold=BOOL  cse-constants=BOOL  cse-between-iterations  stop-after-step=K)";
 
+constexpr char kTestHelp[] =
+    "A shell command that exits with 0 on good IR. It gets the IR on standard "
+    "input, and its file as $1, in place of {}, or after a command of plain "
+    "words";
+
 constexpr char kFooter[] =
     "Exit status: 0 done; 1 the input or options are wrong; 2 the server is\n"
     "unreachable, refused the work or ran out of time.";
 
-// Rewrites mlir-opt's spellings into CLI11's: `-flag` and `-o=FILE`.
-void NormalizeDashes(std::vector<std::string>& arguments) {
-  bool is_output_path = false;
-  for (std::string& argument : arguments) {
-    if (argument == "--") return;
-    if (!is_output_path && argument.size() > 2 && argument[0] == '-' &&
-        absl::ascii_isalpha(argument[1])) {
-      argument.insert(0, "-");
+bool HasOptionalValue(const std::string& flag) {
+  return flag == "--canonicalize" || flag == "--split-input-file" ||
+         flag == "--show-steps";
+}
+
+// Rewrites mlir-opt's spellings into CLI11's: `-flag`, `-o=FILE`, and
+// `--flag=`, after which CLI11 would take the next argument for the value.
+std::vector<std::string> Respell(const std::vector<std::string>& arguments) {
+  std::vector<std::string> respelled;
+  bool flags_ended = false;
+  for (std::string argument : arguments) {
+    const std::string previous = respelled.empty() ? "" : respelled.back();
+    flags_ended |= previous == "--";
+    if (flags_ended || previous == "-o" || previous == "--o" ||
+        !argument.starts_with('-')) {
+      respelled.push_back(argument);
+      continue;
     }
-    is_output_path = argument == "-o" || argument == "--o";
+    if (argument.size() > 2 && absl::ascii_isalpha(argument[1]))
+      argument.insert(0, "-");
+    const bool is_empty = argument.find('=') == argument.size() - 1;
+    if (is_empty) argument.pop_back();
+    respelled.push_back(argument);
+    if (is_empty && !HasOptionalValue(argument)) respelled.emplace_back();
   }
+  return respelled;
 }
 
 // A flag whose value is optional, and so never the next argument. Each use adds
@@ -50,12 +73,9 @@ CLI::Option* AddFlagWithValue(CLI::App& app, const std::string& name,
       });
 }
 
-void DefineOptFlags(CLI::App& app, OptFlags& flags) {
+void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_option("FILE", flags.input,
                  "MLIR text or bytecode. Default, and -: standard input");
-  app.add_option("-o,--o", flags.output,
-                 "Where to write. Default, and -: standard output")
-      ->type_name("FILE");
   AddFlagWithValue(app, "--canonicalize", flags.canonicalize,
                    kCanonicalizeHelp);
   AddFlagWithValue(app, "--split-input-file", flags.split_markers,
@@ -82,8 +102,29 @@ void DefineOptFlags(CLI::App& app, OptFlags& flags) {
   app.add_option("--timeout", flags.timeout,
                  "Give up after this long, such as 30s. Default: the server's")
       ->type_name("DURATION");
+  app.add_option("--locations", flags.locations,
+                 "mlir-opt's locations, or those of each op's origins, fused")
+      ->check(CLI::IsMember({"upstream", "fused"}));
+  DefineLabelFlag(app, flags.labels,
+                  "Store the run with this label; may be repeated");
+}
+
+void DefineOptFlags(CLI::App& app, OptFlags& flags) {
+  DefineRequestFlags(app, flags.request);
+  app.add_option("-o,--o", flags.output,
+                 "Where to write. Default, and -: standard output")
+      ->type_name("FILE");
+  app.add_flag("--no-trace", flags.no_trace,
+               "Neither record nor store the run");
   app.add_flag("--show-summary", flags.show_summary,
-               "Report steps, convergence and times on standard error");
+               "Report the run's id, steps, convergence and times");
+  app.add_flag("--show-fusions", flags.show_fusions,
+               "Report the ops that stand for several, or lost their location");
+  AddFlagWithValue(
+      app, "--show-steps", flags.show_steps,
+      "Report the steps; =diff or =ir with what they did to the IR");
+  app.add_flag("--profile-patterns", flags.profile_patterns,
+               "Report each pattern's attempts, successes and time");
 }
 
 }  // namespace
@@ -95,57 +136,57 @@ int Main(std::vector<std::string> arguments) {
   app.require_subcommand(0, 1);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 
-  SharedFlags shared;
-  const auto define_shared_flags = [&shared](CLI::App& command) {
-    command
-        .add_option("--server", shared.server,
-                    "unix:PATH or HOST:PORT. Default: $CANON_SERVER, or else "
-                    "a per-user server that starts itself")
-        ->type_name("ADDRESS");
-    command.add_option("--format", shared.format, "How to report")
-        ->check(CLI::IsMember({"text", "json"}));
-  };
-  define_shared_flags(app);
-
-  std::function<Result()> chosen;
-  const auto define_command = [&](const std::string& name,
-                                  const std::string& help,
-                                  const std::function<Result()>& run) {
-    CLI::App* command = app.add_subcommand(name, help);
-    command->callback([&chosen, run] { chosen = run; });
-    define_shared_flags(*command);
-    return command;
-  };
+  Commands commands;
+  const SharedFlags& shared = commands.shared;
+  commands.DefineSharedFlags(app);
 
   OptFlags opt;
-  DefineOptFlags(*define_command("opt", "Do what mlir-opt does",
-                                 [&] { return Opt(shared, opt); }),
-                 opt);
-  std::vector<std::string> filter;
-  define_command("patterns", "List the canonicalization patterns",
-                 [&] { return Patterns(shared, filter); })
-      ->add_option("FILTER", filter,
-                   "A pattern's name, op:NAME or dialect:NAME")
-      ->take_all();
-  define_command("status", "Describe the server",
-                 [&] { return Status(shared); });
-  define_command("stop", "Stop the server", [&] { return Stop(shared); });
+  DefineOptFlags(
+      commands.Define(app, "opt", "Canonicalize, with mlir-opt's flags",
+                      [&] { return Opt(shared, opt); }),
+      opt);
 
-  NormalizeDashes(arguments);
+  TraceFlags trace;
+  DefineTraceCommands(app, commands, trace);
+
+  std::string test_command;
+  CLI::App& bisect = commands.Define(
+      app, "bisect", "Find the step that makes a test fail",
+      [&] { return Bisect(shared, opt.request, test_command); });
+  bisect.add_option("--test", test_command, kTestHelp)
+      ->type_name("COMMAND")
+      ->required();
+  DefineRequestFlags(bisect, opt.request);
+
+  std::vector<std::string> filter;
+  commands
+      .Define(app, "patterns", "List the canonicalization patterns",
+              [&] { return Patterns(shared, filter); })
+      .add_option("FILTER", filter, "A pattern's name, op:NAME or dialect:NAME")
+      ->take_all();
+  commands.Define(app, "status", "Describe the server",
+                  [&] { return Status(shared); });
+  commands.Define(app, "stop", "Stop the server", [&] { return Stop(shared); });
+
+  arguments = Respell(arguments);
   std::ranges::reverse(arguments);  // CLI11 reads a vector from its end.
   try {
     app.parse(arguments);
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
+  } catch (const CLI::ExtrasError& error) {
+    return Finish(absl::InvalidArgumentError(
+        std::string(error.what()) +
+        " (the one pass is --canonicalize; see --help)"));
   } catch (const CLI::ParseError& error) {
     return Finish(absl::InvalidArgumentError(std::string(error.what()) +
                                              " (see --help)"));
   }
-  if (!chosen) {
+  if (!commands.chosen) {
     std::cerr << app.help();
     return Finish(ExitStatus::kBadInput);
   }
-  return Finish(chosen());
+  return Finish(commands.chosen());
 }
 
 }  // namespace canon::cli

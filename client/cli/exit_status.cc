@@ -9,7 +9,8 @@ namespace canon::cli {
 int Finish(const Result& result) {
   if (result.ok()) return static_cast<int>(*result);
   std::cerr << "canon: error: " << Printable(result.status().message()) << "\n";
-  return static_cast<int>(absl::IsInvalidArgument(result.status())
+  return static_cast<int>(absl::IsInvalidArgument(result.status()) ||
+                                  absl::IsNotFound(result.status())
                               ? ExitStatus::kBadInput
                               : ExitStatus::kServerFailed);
 }

@@ -16,7 +16,8 @@ enum class ExitStatus : uint8_t {
 };
 
 // A command has either said all there is to say, or has an error to report.
-// INVALID_ARGUMENT is the user's to mend; any other error is the server's.
+// INVALID_ARGUMENT and NOT_FOUND are the user's to mend; others are the
+// server's.
 using Result = absl::StatusOr<ExitStatus>;
 
 // Reports the error, if there is one, and returns the process's exit status.

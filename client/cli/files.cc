@@ -1,6 +1,7 @@
 #include "client/cli/files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,11 +26,18 @@ absl::Status Failure(const char* action, const std::string& path) {
       absl::StrCat("cannot ", action, " '", path, "': ", std::strerror(errno)));
 }
 
+// After a failed read or write, waits until it is worth another try, if it is.
+// A parent may hand down its pipes in non-blocking mode.
+bool AwaitRetry(int file, int16_t event) {
+  pollfd wait = {.fd = file, .events = event, .revents = 0};
+  return errno == EINTR || (errno == EAGAIN && poll(&wait, 1, -1) >= 0);
+}
+
 bool WriteAll(int file, absl::string_view contents) {
   while (!contents.empty()) {
     const ssize_t written = write(file, contents.data(), contents.size());
-    if (written < 0) return false;
-    contents.remove_prefix(written);
+    if (written < 0 && !AwaitRetry(file, POLLOUT)) return false;
+    if (written > 0) contents.remove_prefix(written);
   }
   return true;
 }
@@ -57,6 +65,7 @@ absl::StatusOr<std::string> ReadInput(const std::string& path) {
   for (size_t room = info.st_size + 1; room < kMaxInputBytes;) {
     contents.resize(room);
     const ssize_t count = read(file, contents.data() + size, room - size);
+    if (count < 0 && AwaitRetry(file, POLLIN)) continue;
     if (count < 0) return Failure("read", path);
     if (count == 0) {
       contents.resize(size);
@@ -77,7 +86,8 @@ absl::Status WriteOutput(const std::string& path, absl::string_view contents) {
   constexpr int kWriteFlags = O_WRONLY | O_CREAT | O_CLOEXEC;
   struct stat old = {};
   const bool exists = lstat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
+  const std::string folder = std::filesystem::path(path).replace_filename(".");
+  if (exists && (!S_ISREG(old.st_mode) || access(folder.c_str(), W_OK) != 0)) {
     return WriteAndClose(open(path.c_str(), kWriteFlags | O_TRUNC, 0666),
                          contents)
                ? absl::OkStatus()

@@ -17,7 +17,8 @@ inline constexpr char kStandardStream[] = "-";
 absl::StatusOr<std::string> ReadInput(const std::string& path);
 
 // Replaces a regular file in one step, so a failure leaves it as it was.
-// Anything else, such as a pipe, a device or a link, is written directly.
+// Anything else, such as a pipe, a device, a symbolic link or a file in a
+// read-only folder, is written directly.
 absl::Status WriteOutput(const std::string& path, absl::string_view contents);
 
 }  // namespace canon::cli

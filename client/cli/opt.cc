@@ -2,80 +2,120 @@
 
 #include <iostream>
 
-#include "base/duration.h"
+#include "absl/strings/str_cat.h"
+#include "base/json.h"
 #include "base/status_macros.h"
-#include "client/cli/pass_options.h"
 #include "client/cli/report.h"
 #include "client/cli/text.h"
+#include "client/cli/trace_report.h"
 
 namespace canon::cli {
 namespace {
 
-constexpr char kDefaultSplitMarker[] = "// -----";
-
-absl::StatusOr<v1::Config> MakeConfig(const OptFlags& flags) {
-  if (flags.canonicalize.size() > 1) {
-    return absl::InvalidArgumentError("--canonicalize can be given only once");
+absl::StatusOr<v1::TraceOptions> MakeTraceOptions(const OptFlags& flags) {
+  v1::TraceOptions options;
+  if (flags.no_trace) {
+    if (flags.show_fusions || flags.profile_patterns ||
+        !flags.show_steps.empty()) {
+      return absl::InvalidArgumentError("--no-trace leaves no trace to show");
+    }
+    options.set_enabled(false);
   }
-  if (!flags.canonicalize.empty()) {
-    return ParsePassOptions(ToUtf8(flags.canonicalize.front()));
-  }
-  // With no pass, mlir-opt only verifies and prints.
-  v1::Config config;
-  config.set_max_iterations(0);
-  return config;
-}
-
-v1::OutputOptions MakeOutputOptions(const OptFlags& flags) {
-  v1::OutputOptions options;
-  options.set_emit_bytecode(flags.emit_bytecode);
-  options.set_print_debuginfo(flags.print_debuginfo);
-  options.set_print_local_scope(flags.print_local_scope);
-  options.set_print_op_generic(flags.print_op_generic);
-  if (flags.elide_elements) {
-    options.set_elide_elementsattrs_if_larger(*flags.elide_elements);
-  }
-  if (flags.elide_resources) {
-    options.set_elide_resource_strings_if_larger(*flags.elide_resources);
-  }
-  if (flags.output_split_marker) {
-    options.set_split_marker(ToUtf8(*flags.output_split_marker));
+  options.set_profile_patterns(flags.profile_patterns);
+  for (const std::string& detail : flags.show_steps) {
+    options.set_include_steps(true);
+    if (detail == "diff") {
+      options.set_include_diffs(true);
+    } else if (detail == "ir") {
+      options.set_include_ir(true);
+    } else if (!detail.empty()) {
+      return absl::InvalidArgumentError("--show-steps takes diff or ir, not '" +
+                                        detail + "'");
+    }
   }
   return options;
 }
 
-absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const OptFlags& flags) {
-  v1::CanonicalizeRequest request;
-  CANON_ASSIGN_OR_RETURN(*request.mutable_config(), MakeConfig(flags));
-  *request.mutable_output_options() = MakeOutputOptions(flags);
-  v1::InputOptions& input = *request.mutable_input_options();
-  input.set_allow_unregistered_dialects(flags.allow_unregistered);
-  for (const std::string& marker : flags.split_markers) {
-    input.set_split_marker(marker.empty() ? kDefaultSplitMarker
-                                          : ToUtf8(marker));
+// Fetches the rest of the lists that are to be shown, if the run was stored.
+absl::Status CompleteTrace(const Client& client, const OptFlags& flags,
+                           const v1::TraceOptions& options,
+                           const std::string& run_id, v1::Trace& trace) {
+  if (flags.show_fusions && !trace.next_fusions_page_token().empty()) {
+    v1::ListFusionsRequest request;
+    request.set_run_id(run_id);
+    request.set_page_token(trace.next_fusions_page_token());
+    CANON_ASSIGN_OR_RETURN(const auto rest,
+                           client.AllPages(&Client::ListFusions, request));
+    trace.mutable_fusions()->MergeFrom(rest.fusions());
+    trace.clear_next_fusions_page_token();
   }
-  if (flags.input != kStandardStream) {
-    request.set_input_name(ToUtf8(flags.input));
+  if (!trace.next_steps_page_token().empty()) {
+    v1::ListStepsRequest request;
+    request.set_run_id(run_id);
+    request.set_include_diffs(options.include_diffs());
+    request.set_include_ir(options.include_ir());
+    request.set_page_token(trace.next_steps_page_token());
+    CANON_ASSIGN_OR_RETURN(const auto rest,
+                           client.AllPages(&Client::ListSteps, request));
+    trace.mutable_steps()->MergeFrom(rest.steps());
+    trace.clear_next_steps_page_token();
   }
-  CANON_ASSIGN_OR_RETURN(*request.mutable_input(), ReadInput(flags.input));
-  return request;
+  return absl::OkStatus();
+}
+
+void ShowTrace(const SharedFlags& shared, const OptFlags& flags,
+               const v1::TraceOptions& options, const std::string& run_id,
+               v1::Trace trace) {
+  const auto is_cut = [&] {
+    return !trace.next_steps_page_token().empty() ||
+           (flags.show_fusions && !trace.next_fusions_page_token().empty());
+  };
+  absl::Status fetched = absl::NotFoundError("the run was not stored");
+  if (is_cut() && !run_id.empty()) {
+    const absl::StatusOr<Client> client = shared.Connect();
+    fetched = client.ok()
+                  ? CompleteTrace(*client, flags, options, run_id, trace)
+                  : client.status();
+  }
+  std::string text;
+  for (const v1::Step& step : trace.steps()) text += FormatStep(step);
+  if (flags.show_fusions) text += FormatFusions(trace.fusions());
+  if (flags.profile_patterns) text += FormatProfile(trace.profile());
+  if (is_cut()) {
+    absl::StrAppend(&text, "canon: warning: the trace is cut short: ",
+                    fetched.message(), "\n");
+  }
+  std::cerr << Printable(text);
 }
 
 }  // namespace
 
 Result Opt(const SharedFlags& shared, const OptFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const absl::Duration timeout,
-                         ParsePositiveDuration("--timeout", flags.timeout));
-  CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeRequest request,
-                         MakeRequest(flags));
+  CANON_ASSIGN_OR_RETURN(const v1::TraceOptions tracing,
+                         MakeTraceOptions(flags));
+  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request,
+                         MakeRequest(flags.request));
+  *request.mutable_trace_options() = tracing;
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
-                         shared.WithClient([&](const Client& client) {
-                           return client.Canonicalize(request, timeout);
-                         }));
+                         Send(shared, flags.request, request));
+
   for (const v1::Diagnostic& diagnostic : response.diagnostics()) {
     std::cerr << FormatDiagnostic(diagnostic);
   }
-  if (flags.show_summary) std::cerr << FormatSummary(response.summary());
+  if (const std::string& reason = response.trace().not_stored_reason();
+      !reason.empty()) {
+    std::cerr << "canon: warning: the run was not stored: " << Printable(reason)
+              << "\n";
+  }
+  if (!shared.wants_json() && (flags.show_fusions || flags.profile_patterns ||
+                               tracing.include_steps())) {
+    ShowTrace(shared, flags, tracing, response.run_id(), response.trace());
+  }
+  if (flags.show_summary) {
+    std::cerr << FormatSummary(response.summary());
+    if (!response.run_id().empty())
+      std::cerr << "run: " << response.run_id() << "\n";
+  }
 
   const bool ok = response.outcome() == v1::OUTCOME_OK;
   if (flags.output != kStandardStream) {

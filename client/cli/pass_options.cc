@@ -99,6 +99,10 @@ absl::Status Set(const FieldDescriptor& field, const std::string& value,
                                 value, "'"));
   };
   if (field.is_repeated()) {
+    // To mlir-opt an empty name stands for every unnamed pattern.
+    if (value.starts_with(',') || absl::StrContains(value, ",,")) {
+      return expected("names, none of them empty");
+    }
     CANON_ASSIGN_OR_RETURN(const auto items, Split(value, ","));
     for (const absl::string_view item : items) {
       fields.AddString(&config, &field, std::string(Unwrap(item)));

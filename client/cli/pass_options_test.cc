@@ -61,6 +61,7 @@ TEST(PassOptionsTest, NamesWhatIsWrong) {
   EXPECT_THAT(Parsed("max-iterations=99999999999999999999"),
               HasSubstr("whole number"));
   EXPECT_THAT(Parsed("region-simplify=unspecified"), HasSubstr("aggressive"));
+  EXPECT_THAT(Parsed("disable-patterns=,A"), HasSubstr("none of them empty"));
   EXPECT_THAT(Parsed("disable-patterns={A"), HasSubstr("not closed"));
 }
 

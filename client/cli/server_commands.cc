@@ -6,17 +6,11 @@
 #include "absl/strings/str_join.h"
 #include "base/proto_time.h"
 #include "base/status_macros.h"
-#include "client/cli/files.h"
 #include "client/cli/text.h"
 #include "client/user_server.h"
 
 namespace canon::cli {
 namespace {
-
-Result Print(const std::string& report) {
-  CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, report));
-  return ExitStatus::kDone;
-}
 
 std::string DescribeOps(const v1::Pattern& pattern) {
   constexpr int kMaxOps = 5;
@@ -28,20 +22,21 @@ std::string DescribeOps(const v1::Pattern& pattern) {
 
 }  // namespace
 
-Result Patterns(const SharedFlags& shared, std::vector<std::string> filter) {
-  for (std::string& entry : filter) entry = ToUtf8(entry);
+Result Patterns(const SharedFlags& shared,
+                const std::vector<std::string>& filter) {
+  v1::ListPatternsRequest request;
+  for (const std::string& entry : filter) request.add_filter(ToUtf8(entry));
   CANON_ASSIGN_OR_RETURN(const v1::ListPatternsResponse catalog,
                          shared.WithClient([&](const Client& client) {
-                           return client.ListPatterns(filter);
+                           return client.AllPages(&Client::ListPatterns,
+                                                  request);
                          }));
-  if (shared.wants_json()) return Print(ToJson(catalog));
-
   std::vector<std::vector<std::string>> rows = {{"NAME", "DIALECT", "OPS"}};
   for (const v1::Pattern& pattern : catalog.patterns()) {
     rows.push_back({pattern.name(), absl::StrJoin(pattern.dialects(), ","),
                     DescribeOps(pattern)});
   }
-  return Print(Table(rows));
+  return shared.Report(catalog, [&] { return Table(rows); });
 }
 
 Result Status(const SharedFlags& shared) {
@@ -51,10 +46,8 @@ Result Status(const SharedFlags& shared) {
                            address = client.address();
                            return client.GetServerInfo();
                          }));
-  if (shared.wants_json()) return Print(ToJson(info));
-
   const v1::ServerLimits& limits = info.limits();
-  return Print(Table({
+  std::string table = Table({
       {"server", address},
       {"version", info.version()},
       {"MLIR", info.mlir_version()},
@@ -69,8 +62,11 @@ Result Status(const SharedFlags& shared) {
        limits.has_idle_timeout()
            ? absl::FormatDuration(FromProto(limits.idle_timeout()))
            : "none"},
+      {"store", info.store()},
+      {"largest store", absl::StrCat(limits.max_store_bytes(), " bytes")},
       {"dialects", absl::StrJoin(info.dialects(), " ")},
-  }));
+  });
+  return shared.Report(info, [&] { return table; });
 }
 
 Result Stop(const SharedFlags& shared) {

@@ -11,7 +11,8 @@
 
 namespace canon::cli {
 
-Result Patterns(const SharedFlags& shared, std::vector<std::string> filter);
+Result Patterns(const SharedFlags& shared,
+                const std::vector<std::string>& filter);
 
 Result Status(const SharedFlags& shared);
 

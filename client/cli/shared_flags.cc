@@ -2,6 +2,9 @@
 
 #include <cstdlib>
 
+#include "base/json.h"
+#include "client/cli/files.h"
+#include "client/cli/text.h"
 #include "client/user_server.h"
 
 namespace canon::cli {
@@ -16,9 +19,21 @@ absl::StatusOr<Client> SharedFlags::Connect() const {
   if (const std::string named = NamedServer(); !named.empty()) {
     return Client::Connect(named);
   }
-  CANON_ASSIGN_OR_RETURN(const std::filesystem::path canond,
-                         FindSiblingServer());
-  return ConnectToUserServer(canond);
+  const absl::StatusOr<std::filesystem::path> canond = FindSiblingServer();
+  absl::StatusOr<Client> client =
+      canond.ok() ? ConnectToUserServer(*canond) : canond.status();
+  // A missing program or folder is not a mistake in the command.
+  if (absl::IsNotFound(client.status())) {
+    return absl::UnavailableError(client.status().message());
+  }
+  return client;
+}
+
+Result SharedFlags::Report(const google::protobuf::Message& response,
+                           const std::function<std::string()>& as_text) const {
+  CANON_RETURN_IF_ERROR(WriteOutput(
+      kStandardStream, wants_json() ? ToJson(response) : Printable(as_text())));
+  return ExitStatus::kDone;
 }
 
 }  // namespace canon::cli

@@ -3,10 +3,12 @@
 #ifndef CANON_CLIENT_CLI_SHARED_FLAGS_H_
 #define CANON_CLIENT_CLI_SHARED_FLAGS_H_
 
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "base/status_macros.h"
+#include "client/cli/exit_status.h"
 #include "client/client.h"
 
 namespace canon::cli {
@@ -32,6 +34,10 @@ struct SharedFlags {
       }
     }
   }
+
+  // Prints `response` as JSON, or else what `as_text` makes of it.
+  Result Report(const google::protobuf::Message& response,
+                const std::function<std::string()>& as_text) const;
 
   bool wants_json() const { return format == "json"; }
 

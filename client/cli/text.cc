@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/stubs/common.h"
-#include "google/protobuf/util/json_util.h"
 
 namespace canon::cli {
 
@@ -23,14 +23,8 @@ std::string ToUtf8(std::string text) {
   return text;
 }
 
-std::string ToJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_primitive_fields = true;
-  std::string json;
-  // Only a message with an Any in it can fail.
-  google::protobuf::util::MessageToJsonString(message, &json, options);
-  return json;
+std::string Count(int64_t number, absl::string_view noun) {
+  return absl::StrCat(number, " ", noun, number == 1 ? "" : "s");
 }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows) {
@@ -46,6 +40,7 @@ std::string Table(const std::vector<std::vector<std::string>>& rows) {
     std::string line;
     for (size_t column = 0; column < row.size(); ++column) {
       line += Printable(row[column]);
+      std::ranges::replace(line, '\n', '?');
       line.append(widths[column] - row[column].size() + 2, ' ');
     }
     absl::StripTrailingAsciiWhitespace(&line);

@@ -3,11 +3,11 @@
 #ifndef CANON_CLIENT_CLI_TEXT_H_
 #define CANON_CLIENT_CLI_TEXT_H_
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "google/protobuf/message.h"
 
 namespace canon::cli {
 
@@ -17,7 +17,8 @@ std::string Printable(absl::string_view text);
 // `text` with a '?' for each byte that a proto string may not hold.
 std::string ToUtf8(std::string text);
 
-std::string ToJson(const google::protobuf::Message& message);
+// Such as "1 step" and "2 steps".
+std::string Count(int64_t number, absl::string_view noun);
 
 // Rows as lines, with their columns aligned.
 std::string Table(const std::vector<std::vector<std::string>>& rows);

@@ -90,8 +90,7 @@ bool ConfirmFootprint(mlir::Operation* root, const Footprint& footprint) {
   });
   walker.addWalk([&](mlir::Attribute attribute) {
     used.insert(&attribute.getDialect());
-    remembered |= attribute.hasTrait<mlir::AttributeTrait::IsMutable>() ||
-                  llvm::isa<mlir::DenseResourceElementsAttr>(attribute);
+    remembered |= attribute.hasTrait<mlir::AttributeTrait::IsMutable>();
     if (auto dictionary = llvm::dyn_cast<mlir::DictionaryAttr>(attribute)) {
       for (const mlir::NamedAttribute& entry : dictionary) {
         used.insert(entry.getNameDialect());

@@ -29,8 +29,8 @@ using Footprint = std::vector<std::string>;
 std::optional<Footprint> GuessFootprint(llvm::StringRef text,
                                         const mlir::DialectRegistry& registry);
 
-// Whether `root` uses every dialect of `footprint`, and holds nothing that its
-// context remembers by name: no resource and no mutable type or attribute.
+// Whether `root` uses every dialect of `footprint`, and holds no mutable
+// type or attribute, which its context would remember by name.
 bool ConfirmFootprint(mlir::Operation* root, const Footprint& footprint);
 
 }  // namespace canon

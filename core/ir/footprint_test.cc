@@ -53,7 +53,6 @@ TEST_F(FootprintTest, RefusesWhatAContextRemembersByName) {
   for (const char* text : {
            R"(func.func private @f(!llvm.array<2 x struct<"p", (i8)>>))",
            "func.func private @f(!spirv.struct<p, (i32)>)",
-           "module attributes {a.b = [dense_resource<w> : tensor<1xi8>]} {}",
        }) {
     EXPECT_FALSE(ConfirmFootprint(*Parse(text), {})) << text;
   }

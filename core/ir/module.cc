@@ -1,68 +1,140 @@
 #include "core/ir/module.h"
 
-#include "absl/cleanup/cleanup.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/raw_ostream.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Parser/Parser.h"
 
 namespace canon {
 namespace {
 
-mlir::OpPrintingFlags PrintingFlags(const v1::OutputOptions& options) {
-  mlir::OpPrintingFlags flags;
-  flags.assumeVerified()
-      .enableDebugInfo(options.print_debuginfo())
-      .useLocalScope(options.print_local_scope())
-      .printGenericOpForm(options.print_op_generic());
-  if (options.has_elide_elementsattrs_if_larger()) {
-    flags.elideLargeElementsAttrs(options.elide_elementsattrs_if_larger());
+// Without the keyword `loc`, an op's location is its position.
+bool MaySpellLocations(llvm::StringRef text) {
+  for (size_t at = text.find("loc"); at != llvm::StringRef::npos;
+       at = text.find("loc", at + 1)) {
+    const bool inside_word =
+        (at > 0 && llvm::isAlpha(text[at - 1])) ||
+        (at + 3 < text.size() && llvm::isAlpha(text[at + 3]));
+    if (!inside_word) return true;
   }
-  if (options.has_elide_resource_strings_if_larger()) {
-    flags.elideLargeResourceString(options.elide_resource_strings_if_larger());
-  }
-  return flags;
+  return false;
+}
+
+std::string TextOf(llvm::SMRange range) {
+  return {range.Start.getPointer(), range.End.getPointer()};
 }
 
 }  // namespace
 
+Module::Module(const Source& source) : source_(source) {}
+
+Module::~Module() = default;
+
 std::unique_ptr<Module> Module::Parse(const Source& source,
                                       llvm::StringRef piece,
-                                      llvm::StringRef name,
+                                      llvm::StringRef name, Detail detail,
                                       mlir::MLIRContext& context) {
-  llvm::SourceMgr buffers;
-  const auto add_buffer = [&](llvm::StringRef text) {
-    buffers.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBuffer(text, name,
-                                         /*RequiresNullTerminator=*/false),
-        llvm::SMLoc());
-  };
-  // The parser reads the last buffer and counts lines in the first.
-  add_buffer(source.contents());
-  if (piece.size() != source.contents().size()) add_buffer(piece);
-
-  auto module = std::make_unique<Module>();
+  llvm::SourceMgr& buffers = source.BuffersFor(piece, name);
+  auto module = std::make_unique<Module>(source);
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false,
                                   &module->foreign_resources_);
-  module->op_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
+  if (!source.is_bytecode() &&
+      (detail == Detail::kPositionsAndNames ||
+       (detail == Detail::kPositions && MaySpellLocations(piece)))) {
+    module->parser_state_ = std::make_unique<mlir::AsmParserState>();
+    module->op_ = module->ParseText(buffers, piece, config);
+  } else {
+    module->op_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
+  }
   return module->op_ ? std::move(module) : nullptr;
 }
 
-mlir::LogicalResult Module::Write(const v1::OutputOptions& options,
-                                  std::string& output) {
-  llvm::raw_string_ostream stream(output);
-  // The printer writes a few bytes at a time.
-  stream.SetBuffered();
-  const absl::Cleanup flush = [&stream] { stream.flush(); };
-  if (options.emit_bytecode()) {
-    return mlir::writeBytecodeToFile(
-        op(), stream, mlir::BytecodeWriterConfig(foreign_resources_));
+// parseSourceFile, which has no parameter for the parser's state.
+mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
+    llvm::SourceMgr& buffers, llvm::StringRef piece,
+    const mlir::ParserConfig& config) {
+  mlir::Block block;
+  if (mlir::failed(mlir::parseAsmSourceFile(buffers, &block, config,
+                                            parser_state_.get()))) {
+    return nullptr;
   }
-  mlir::AsmState state(op(), PrintingFlags(options), /*locationMap=*/nullptr,
-                       &foreign_resources_);
-  op()->print(stream, state);
-  stream << '\n';
-  return mlir::success();
+  const Position start = piece.data() == source_.contents().data()
+                             ? Position()
+                             : source_.PositionOf(piece.data());
+  return mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
+      &block, config.getContext(),
+      mlir::FileLineColLoc::get(
+          config.getContext(),
+          buffers.getMemoryBuffer(buffers.getMainFileID())
+              ->getBufferIdentifier(),
+          start.line, start.column));
+}
+
+std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
+  if (parser_state_ != nullptr) {
+    const auto* definition = parser_state_->getOpDef(op);
+    if (definition == nullptr) return std::nullopt;
+    return source_.PositionOf(definition->loc.Start.getPointer());
+  }
+  const auto at = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
+  mlir::Operation* parent = op->getParentOp();
+  // An implicit op borrows its parent's location.
+  if (!at || (parent != nullptr && parent->getLoc() == op->getLoc())) {
+    return std::nullopt;
+  }
+  const Position position = {static_cast<int>(at.getLine()),
+                             static_cast<int>(at.getColumn())};
+  // The implicit module's is the start of its piece, where no op can be.
+  if (parent == nullptr) {
+    const llvm::StringRef text =
+        source_.Line(position.line).value_or("").substr(position.column - 1);
+    if (!text.starts_with("module") && !text.contains("builtin.module")) {
+      return std::nullopt;
+    }
+  }
+  return position;
+}
+
+void Module::ForEachName(
+    llvm::function_ref<void(mlir::Value, std::string)> visit) const {
+  if (parser_state_ == nullptr) return;
+  op()->walk([&](mlir::Operation* op) {
+    const auto* definition = parser_state_->getOpDef(op);
+    if (definition == nullptr) return;
+    unsigned end = op->getNumResults();
+    for (const auto& group : llvm::reverse(definition->resultGroups)) {
+      for (unsigned i = group.startIndex; i < end; ++i) {
+        std::string name = TextOf(group.definition.loc);
+        if (end - group.startIndex > 1) {
+          name += "#" + llvm::utostr(i - group.startIndex);
+        }
+        visit(op->getResult(i), std::move(name));
+      }
+      end = group.startIndex;
+    }
+  });
+  op()->walk([&](mlir::Block* block) {
+    const auto* definition = parser_state_->getBlockDef(block);
+    if (definition == nullptr) return;
+    for (const auto [argument, text] :
+         llvm::zip(block->getArguments(), definition->arguments)) {
+      if (text.loc.isValid()) visit(argument, TextOf(text.loc));
+    }
+  });
+}
+
+mlir::LogicalResult Module::WriteBytecode(std::string& output) {
+  llvm::raw_string_ostream stream(output);
+  return mlir::writeBytecodeToFile(
+      op(), stream, mlir::BytecodeWriterConfig(foreign_resources_));
+}
+
+void Module::Print(const v1::OutputOptions& options, std::string& output,
+                   std::vector<PrintedOp>* printed) {
+  PrintIr(op(), options, foreign_resources_, output, printed);
 }
 
 }  // namespace canon

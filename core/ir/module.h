@@ -5,36 +5,69 @@
 #ifndef CANON_CORE_IR_MODULE_H_
 #define CANON_CORE_IR_MODULE_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "canon/v1/canonicalize.pb.h"
+#include "core/ir/printer.h"
 #include "core/ir/source.h"
 #include "llvm/ADT/StringRef.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
+namespace mlir {
+class AsmParserState;
+}  // namespace mlir
+
 namespace canon {
 
 class Module {
  public:
+  // What to keep of the text, beyond the IR. Each costs parsing time.
+  enum class Detail : uint8_t { kNone, kPositions, kPositionsAndNames };
+
   // Parses `piece`, a part of `source`, under the file name `name`. Does not
-  // verify it. Returns null on failure.
+  // verify it. Returns null on failure. `source` must outlive the result.
   static std::unique_ptr<Module> Parse(const Source& source,
                                        llvm::StringRef piece,
-                                       llvm::StringRef name,
+                                       llvm::StringRef name, Detail detail,
                                        mlir::MLIRContext& context);
+
+  explicit Module(const Source& source);
+  ~Module();
 
   mlir::ModuleOp op() const { return op_.get(); }
 
+  // Where the text has `op`, unless it is implicit. Needs Detail::kPositions,
+  // and holds only until the IR changes.
+  std::optional<Position> PositionOf(mlir::Operation* op) const;
+
+  // Calls `visit` for each value that the text names, such as "%sum#1". Needs
+  // Detail::kPositionsAndNames, and holds only until the IR changes.
+  void ForEachName(
+      llvm::function_ref<void(mlir::Value, std::string)> visit) const;
+
   // Appends the module, which must verify, to `output`.
-  mlir::LogicalResult Write(const v1::OutputOptions& options,
-                            std::string& output);
+  mlir::LogicalResult WriteBytecode(std::string& output);
+
+  // Likewise. If `printed` is given, it gets the ops that are not implicit.
+  void Print(const v1::OutputOptions& options, std::string& output,
+             std::vector<PrintedOp>* printed = nullptr);
 
  private:
+  mlir::OwningOpRef<mlir::ModuleOp> ParseText(llvm::SourceMgr& buffers,
+                                              llvm::StringRef piece,
+                                              const mlir::ParserConfig& config);
+
+  const Source& source_;
   // Resources that no dialect claims, which pass through to the output.
   mlir::FallbackAsmResourceMap foreign_resources_;
+  std::unique_ptr<mlir::AsmParserState> parser_state_;
   mlir::OwningOpRef<mlir::ModuleOp> op_;
 };
 

@@ -61,8 +61,9 @@ Source::Pieces Source::Split(llvm::StringRef marker) const {
 }
 
 bool Source::IsWideText() const {
-  // MLIR opens with ASCII, which these pad with zeros, after a mark or not.
-  return !is_bytecode() && contents_.take_front(4).contains('\0');
+  // It opens with its byte order mark, or with ASCII that is padded with zeros.
+  const llvm::StringRef start = contents_.take_front(2);
+  return start == "\xFF\xFE" || start == "\xFE\xFF" || start.contains('\0');
 }
 
 std::optional<size_t> Source::FindInvalidUtf8() const {
@@ -78,6 +79,20 @@ Position Source::PositionOf(size_t offset) const {
   const auto next_line = std::ranges::upper_bound(starts, offset);
   return {.line = static_cast<int>(next_line - starts.begin()),
           .column = static_cast<int>(offset - *std::prev(next_line) + 1)};
+}
+
+llvm::SourceMgr& Source::BuffersFor(llvm::StringRef piece,
+                                    llvm::StringRef name) const {
+  const auto add = [&](llvm::StringRef text) {
+    buffers_.AddNewSourceBuffer(
+        llvm::MemoryBuffer::getMemBuffer(text, name,
+                                         /*RequiresNullTerminator=*/false),
+        llvm::SMLoc());
+  };
+  // The parser reads the last buffer and counts lines in the first.
+  if (buffers_.getNumBuffers() == 0) add(contents_);
+  if (piece.size() != contents_.size()) add(piece);
+  return buffers_;
 }
 
 std::optional<llvm::StringRef> Source::Line(int line) const {

@@ -15,6 +15,7 @@
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 
 namespace canon {
 
@@ -55,6 +56,16 @@ class Source {
 
   Position PositionOf(size_t offset) const;
 
+  // `text` must point into the contents.
+  Position PositionOf(const char* text) const {
+    return PositionOf(static_cast<size_t>(text - contents_.data()));
+  }
+
+  // Buffers from which MLIR's parser will read `piece`, calling the file
+  // `name`. All pieces share them, so that the lines are counted once.
+  llvm::SourceMgr& BuffersFor(llvm::StringRef piece,
+                              llvm::StringRef name) const;
+
   // A line of text without its ending, if there is such a line.
   std::optional<llvm::StringRef> Line(int line) const;
 
@@ -64,6 +75,7 @@ class Source {
   std::string without_crlf_;
   std::unique_ptr<llvm::WritableMemoryBuffer> aligned_bytecode_;
   llvm::StringRef contents_;
+  mutable llvm::SourceMgr buffers_;
   mutable std::vector<size_t> line_starts_;  // Built on first use.
 };
 

@@ -43,7 +43,7 @@ TEST(SourceTest, FindsLinesAndPositions) {
   EXPECT_EQ(source.Line(2), "");
   EXPECT_EQ(source.Line(3), "cd");
   EXPECT_EQ(source.Line(4), std::nullopt);
-  EXPECT_EQ(source.PositionOf(0), (Position{1, 1}));
+  EXPECT_EQ(source.PositionOf(size_t{0}), (Position{1, 1}));
   EXPECT_EQ(source.PositionOf(5), (Position{3, 2}));
 }
 

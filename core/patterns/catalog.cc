@@ -49,6 +49,9 @@ Catalog::Catalog(const mlir::DialectRegistry& registry) {
 void Catalog::Add(const PatternInfo& pattern, llvm::StringRef op) {
   uses_by_name_[pattern.name].push_back({pattern, op.str()});
   valid_entries_.insert({pattern.name, FamilyName(pattern.name).str()});
+  if (!op.empty() && pattern.name == FamilyName(pattern.name)) {
+    valid_entries_.insert(pattern.name + "@" + op.str());
+  }
   valid_entries_.insert(pattern.labels.begin(), pattern.labels.end());
   if (!pattern.full_name.empty()) valid_entries_.insert(pattern.full_name);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/ir/dialects.h"
+#include "core/patterns/filter.h"
 #include "core/patterns/pattern_set.h"
 #include "core/testing/faulty_dialect.h"
 #include "gmock/gmock.h"
@@ -88,6 +89,15 @@ TEST_F(CatalogTest, SelectsByEveryKindOfName) {
                           "SimplifyAllocConst@memref.alloca"));
   EXPECT_THAT(Names({"harmful"}), ElementsAre("BreakUser"));
   EXPECT_THAT(Names({"op:linalg.matmul"}), Contains("EraseDeadLinalgOp"));
+}
+
+TEST_F(CatalogTest, AnyNameCanBeNarrowedToOneOp) {
+  EXPECT_THAT(Names({"DimOfCastOp@tensor.dim"}), ElementsAre("DimOfCastOp"));
+  const Selection selection({"DimOfCastOp@tensor.dim"});
+  PatternInfo pattern;
+  pattern.name = "DimOfCastOp";
+  EXPECT_TRUE(selection.HasPattern(pattern, "tensor.dim"));
+  EXPECT_FALSE(selection.HasPattern(pattern, "memref.dim"));
 }
 
 TEST_F(CatalogTest, ADialectHasThePatternsItBringsAndThoseOnItsOps) {

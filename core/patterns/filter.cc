@@ -25,8 +25,9 @@ bool Selection::HasPattern(const PatternInfo& pattern,
     return names_.contains(name);
   };
   return named(pattern.name) || named(FamilyName(pattern.name)) ||
-         named(pattern.full_name) || llvm::any_of(pattern.labels, named) ||
-         ops_.contains(op) || dialects_.contains(pattern.dialect) ||
+         named(pattern.name + "@" + op.str()) || named(pattern.full_name) ||
+         llvm::any_of(pattern.labels, named) || ops_.contains(op) ||
+         dialects_.contains(pattern.dialect) ||
          dialects_.contains(op.split('.').first);
 }
 

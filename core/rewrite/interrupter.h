@@ -22,8 +22,14 @@ class Interrupter final : public Observer {
   // The error that stopped the rewrite, if one did.
   const absl::Status& status() const { return status_; }
 
+  // Asks now, for the work that lies between rewrites.
+  const absl::Status& Poll() {
+    if (poll_) status_.Update(poll_());
+    return status_;
+  }
+
   Verdict BeforeAttempt(const Attempt&) override {
-    if (poll_ && ++attempts_ % kAttemptsPerPoll == 0) status_.Update(poll_());
+    if (++attempts_ % kAttemptsPerPoll == 0) Poll().IgnoreError();
     return status_.ok() ? Verdict::kProceed : Verdict::kStop;
   }
 

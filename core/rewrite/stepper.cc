@@ -122,6 +122,13 @@ void Stepper::notifyOperationModified(mlir::Operation* op) {
 void Stepper::notifyOperationReplaced(mlir::Operation* op,
                                       mlir::ValueRange replacement) {
   if (!NoteTouched(op)) return;
+  // Some patterns build the replacement with a builder of their own.
+  for (const mlir::Value value : replacement) {
+    mlir::Operation* heir = value ? value.getDefiningOp() : nullptr;
+    if (heir != nullptr && !ids_.Find(heir) && root_->isProperAncestor(heir)) {
+      Adopt(heir);
+    }
+  }
   for (Observer* observer : observers_) {
     observer->notifyOperationReplaced(op, replacement);
   }

@@ -16,6 +16,8 @@ _PKG_CONFIG_LIBRARIES = {
     "gtest_main": ["gtest_main", "gmock"],
     "protobuf": ["protobuf"],
     "spdlog": ["spdlog"],
+    "sqlite3": ["sqlite3"],
+    "zstd": ["libzstd"],
 }
 
 # Loading these as shared libraries would be most of the client's running time.

@@ -1,0 +1,30 @@
+// An op's source locations as a person reads them.
+
+#ifndef CANON_BASE_LOCATIONS_H_
+#define CANON_BASE_LOCATIONS_H_
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "canon/v1/trace.pb.h"
+
+namespace canon {
+
+// Such as `"relu" model.py:12:4, main.py:3:1`.
+inline std::string FormatLocations(const v1::Op& op) {
+  return absl::StrJoin(
+      op.locations(), ", ", [](std::string* out, const v1::Location& at) {
+        if (!at.name().empty()) {
+          absl::StrAppend(out, "\"", at.name(),
+                          at.file().empty() ? "\"" : "\" ");
+        }
+        if (!at.file().empty()) {
+          absl::StrAppend(out, at.file(), ":", at.line(), ":", at.column());
+        }
+      });
+}
+
+}  // namespace canon
+
+#endif  // CANON_BASE_LOCATIONS_H_

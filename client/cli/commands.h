@@ -1,0 +1,54 @@
+// The commands of `canon` as CLI11 sees them, and the one that was chosen.
+// Not thread-safe.
+
+#ifndef CANON_CLIENT_CLI_COMMANDS_H_
+#define CANON_CLIENT_CLI_COMMANDS_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "client/cli/exit_status.h"
+#include "client/cli/shared_flags.h"
+
+namespace canon::cli {
+
+struct Commands {
+  // The flags that go before or after any command.
+  void DefineSharedFlags(CLI::App& app,
+                         const std::vector<std::string>& formats = {"text",
+                                                                    "json"}) {
+    app.add_option("--server", shared.server,
+                   "unix:PATH or HOST:PORT. Default: $CANON_SERVER, or else a "
+                   "per-user server that starts itself")
+        ->type_name("ADDRESS");
+    app.add_option("--format", shared.format, "How to report")
+        ->check(CLI::IsMember(formats));
+  }
+
+  CLI::App& Define(CLI::App& parent, const std::string& name,
+                   const std::string& help, const std::function<Result()>& run,
+                   const std::vector<std::string>& formats = {"text", "json"}) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.callback([this, run] { chosen = run; });
+    DefineSharedFlags(command, formats);
+    return command;
+  }
+
+  SharedFlags shared;
+  std::function<Result()> chosen;
+};
+
+// A flag that takes one KEY=VALUE each time it is given.
+inline void DefineLabelFlag(CLI::App& app, std::vector<std::string>& labels,
+                            const std::string& help) {
+  app.add_option("--label", labels, help)
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_COMMANDS_H_

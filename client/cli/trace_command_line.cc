@@ -1,0 +1,98 @@
+#include "client/cli/trace_command_line.h"
+
+#include <climits>
+#include <string>
+#include <vector>
+
+#include "base/enum_words.h"
+
+namespace canon::cli {
+namespace {
+
+constexpr char kRunHelp[] = "A run's id, or 'last'";
+
+void DefineRunFilter(CLI::App& app, TraceFlags& flags) {
+  DefineLabelFlag(app, flags.labels, "Runs with this label; may be repeated");
+  app.add_option("--file", flags.file,
+                 "Runs of this file; leading folders may be left out");
+  app.add_option("--since", flags.since,
+                 "Runs since a date, a time, or how long ago, such as 2h");
+  app.add_option("--until", flags.until, "Runs before one");
+  app.add_option("--outcome", flags.outcome, "Runs that ended this way")
+      ->check(CLI::IsMember(Words<v1::Outcome>()));
+  app.add_option("--pattern", flags.pattern,
+                 "Runs in which this pattern, or fold:OP, took a step");
+}
+
+void DefineStepFilter(CLI::App& app, TraceFlags& flags) {
+  app.add_option("--pattern", flags.pattern,
+                 "Steps of this pattern, or of fold:OP");
+  app.add_option("--kind", flags.kind, "Steps of this kind")
+      ->check(CLI::IsMember(Words<v1::StepKind>()));
+  app.add_option("--op", flags.op, "Steps on an op of this name");
+  app.add_option(
+      "--location", flags.location,
+      "Steps on or erasing an op at this input line, FILE:LINE or name");
+  app.add_option("--step", flags.step, "The step with this number")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+  app.add_flag("--diff", flags.diff, "Show the ops that each step changed");
+  app.add_flag("--ir", flags.ir,
+               "Show the whole module before and after each step");
+}
+
+}  // namespace
+
+void DefineTraceCommands(CLI::App& app, Commands& commands, TraceFlags& flags) {
+  CLI::App& trace = *app.add_subcommand("trace", "Ask about stored runs");
+  trace.require_subcommand(1);
+  commands.DefineSharedFlags(trace);
+  using Command = Result (*)(const SharedFlags&, const TraceFlags&);
+  const auto define = [&](const char* name, const char* help, Command run,
+                          const std::vector<std::string>& formats = {
+                              "text", "json"}) -> CLI::App& {
+    return commands.Define(
+        trace, name, help,
+        [&commands, &flags, run] { return run(commands.shared, flags); },
+        formats);
+  };
+  const auto of_run = [&flags](CLI::App& command) -> CLI::App& {
+    command.add_option("RUN", flags.run, kRunHelp)->required();
+    return command;
+  };
+
+  CLI::App& list = define("list", "List runs, the newest first", TraceList);
+  DefineRunFilter(list, flags);
+  list.add_option("--limit", flags.limit,
+                  "The most runs to list; 0 for all. Default: 20")
+      ->check(CLI::Range(0, INT_MAX).description(""));
+
+  DefineStepFilter(of_run(define("show", "List a run's steps", TraceShow)),
+                   flags);
+  of_run(define("fusions", "List a run's fusions", TraceFusions));
+  of_run(define("why", "Tell what produced an output line", TraceWhy))
+      .add_option(
+          "LINE", flags.target,
+          "A line of the output, or a source location: FILE:LINE or a name")
+      ->required();
+  of_run(define("fate", "Tell what became of an input line", TraceFate))
+      .add_option(
+          "LINE", flags.target,
+          "A line of the input, or a source location: FILE:LINE or a name")
+      ->required();
+  DefineRunFilter(
+      define("stats", "Count steps by pattern, across runs", TraceStats),
+      flags);
+  of_run(define("diff", "Find where two runs part ways", TraceDiff))
+      .add_option("OTHER_RUN", flags.other_run, kRunHelp)
+      ->required();
+  of_run(define("export", "Write a whole run as JSON, or for Perfetto",
+                TraceExport, {"json", "perfetto"}))
+      .add_option("-o,--o", flags.output, "Default: standard output")
+      ->type_name("FILE");
+  of_run(define("view", "Write a run as one HTML page", TraceView, {"html"}))
+      .add_option("-o,--o", flags.output,
+                  "Default: standard output, or canon-RUN.html from a terminal")
+      ->type_name("FILE");
+}
+
+}  // namespace canon::cli

@@ -1,0 +1,16 @@
+// The subcommands and flags of `canon trace`.
+
+#ifndef CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
+#define CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
+
+#include "client/cli/commands.h"
+#include "client/cli/trace.h"
+
+namespace canon::cli {
+
+// `commands` and `flags` must outlive `app`'s parsing and the chosen command.
+void DefineTraceCommands(CLI::App& app, Commands& commands, TraceFlags& flags);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_

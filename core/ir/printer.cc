@@ -1,0 +1,87 @@
+#include "core/ir/printer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "llvm/Support/raw_ostream.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Operation.h"
+
+namespace canon {
+namespace {
+
+using LocationMap = mlir::AsmState::LocationMap;
+
+// MLIR's own line numbers drift wherever an op or attribute prints a newline by
+// itself. So this stream notes where the text stood when each op was entered.
+class MarkingStream final : public llvm::raw_ostream {
+ public:
+  MarkingStream(std::string& output, const LocationMap& entered)
+      : raw_ostream(/*unbuffered=*/true), output_(output), entered_(entered) {}
+
+  const std::vector<size_t>& marks() const { return marks_; }
+
+ private:
+  void write_impl(const char* data, size_t size) override {
+    while (marks_.size() < entered_.size()) marks_.push_back(output_.size());
+    output_.append(data, size);
+  }
+
+  uint64_t current_pos() const override { return output_.size(); }
+
+  std::string& output_;
+  const LocationMap& entered_;
+  std::vector<size_t> marks_;
+};
+
+mlir::OpPrintingFlags PrintingFlags(const v1::OutputOptions& options) {
+  mlir::OpPrintingFlags flags;
+  flags.assumeVerified()
+      .enableDebugInfo(options.print_debuginfo())
+      .useLocalScope(options.print_local_scope())
+      .printGenericOpForm(options.print_op_generic());
+  if (options.has_elide_elementsattrs_if_larger()) {
+    flags.elideLargeElementsAttrs(options.elide_elementsattrs_if_larger());
+  }
+  if (options.has_elide_resource_strings_if_larger()) {
+    flags.elideLargeResourceString(options.elide_resource_strings_if_larger());
+  }
+  return flags;
+}
+
+}  // namespace
+
+void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
+             mlir::FallbackAsmResourceMap& foreign_resources,
+             std::string& output, std::vector<PrintedOp>* printed) {
+  LocationMap entered;
+  MarkingStream stream(output, entered);
+  mlir::AsmState state(root, PrintingFlags(options),
+                       printed != nullptr ? &entered : nullptr,
+                       &foreign_resources);
+  root->print(stream, state);
+  stream << '\n';
+  if (printed == nullptr) return;
+
+  // MLIR's lines may be off, but they do give the order of the marks.
+  struct Entry {
+    mlir::Operation* op;
+    unsigned line, indent;
+    size_t order;
+  };
+  std::vector<Entry> entries;
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (const auto place = entered.find(op); place != entered.end()) {
+      entries.push_back(
+          {op, place->second.first, place->second.second, entries.size()});
+    }
+  });
+  std::ranges::sort(entries, {}, [](const Entry& entry) {
+    return std::pair(entry.line, entry.order);
+  });
+  for (const auto [entry, mark] : llvm::zip(entries, stream.marks())) {
+    printed->push_back({entry.op, mark + entry.indent});
+  }
+}
+
+}  // namespace canon

@@ -1,0 +1,32 @@
+// Prints IR as mlir-opt does, and says where each op went.
+
+#ifndef CANON_CORE_IR_PRINTER_H_
+#define CANON_CORE_IR_PRINTER_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "canon/v1/canonicalize.pb.h"
+
+namespace mlir {
+class FallbackAsmResourceMap;
+class Operation;
+}  // namespace mlir
+
+namespace canon {
+
+struct PrintedOp {
+  mlir::Operation* op = nullptr;
+  size_t offset = 0;  // Of its first character.
+};
+
+// Appends `root`, which must verify, to `output`. If `printed` is given, it
+// gets the ops that are not left implicit.
+void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
+             mlir::FallbackAsmResourceMap& foreign_resources,
+             std::string& output, std::vector<PrintedOp>* printed);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_IR_PRINTER_H_

@@ -1,0 +1,146 @@
+#include "core/provenance/attribution.h"
+
+#include <functional>
+#include <utility>
+
+#include "core/provenance/origin_graph.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace canon {
+namespace {
+
+class Attribution {
+ public:
+  Attribution(const Changes& changes, record::Run& run)
+      : changes_(changes),
+        run_(run),
+        number_(run.steps_size()),
+        step_(*run.steps().rbegin()),
+        root_(step_.root()) {}
+
+  void Apply() {
+    switch (step_.kind()) {
+      case v1::STEP_KIND_PATTERN:
+      case v1::STEP_KIND_FOLD:
+        return Rewritten();
+      case v1::STEP_KIND_CONSTANT_HOIST:
+        return SetHead(root_, {From(root_, v1::REASON_HOISTED)});
+      default:
+        return Merged();
+    }
+  }
+
+ private:
+  const record::Op& Entry(OpId op) const {
+    return run_.ops(static_cast<int>(op));
+  }
+
+  Edge From(OpId op, v1::Reason reason) const {
+    return {HeadOf(run_, op), reason};
+  }
+
+  void ShareHead(OpId op, Ref head) {
+    run_.mutable_ops(static_cast<int>(op))->set_head(head);
+  }
+
+  void SetHead(OpId op, llvm::ArrayRef<Edge> edges) {
+    ShareHead(op, AddNode(run_, number_, edges));
+  }
+
+  bool IsNew(OpId op) const { return Entry(op).created_by() == number_; }
+
+  // Such an op was dead code, or has a copy in a new region.
+  bool WentWithItsParent(const Changes::Op& erased) const {
+    return erased.parent && Entry(*erased.parent).erased_by() == number_;
+  }
+
+  // A survivor stands for its duplicates. Whatever else went was dead.
+  void Merged() {
+    for (const auto [replaced, heir] : changes_.replaced) {
+      if (!heir) continue;
+      SetHead(*heir, {From(*heir, v1::REASON_KEPT),
+                      From(replaced, v1::REASON_MERGED)});
+    }
+  }
+
+  // What a rewrite makes stands for its root and for all that it used up.
+  void Rewritten() {
+    const bool root_stays = Entry(root_).erased_by() == 0 &&
+                            !llvm::is_contained(step_.replaced(), root_);
+    llvm::SmallVector<Edge> inputs = {
+        From(root_, root_stays ? v1::REASON_CREATED_FOR : v1::REASON_REPLACED)};
+    for (const Changes::Op& erased : changes_.erased) {
+      if (erased.id != root_ && !WentWithItsParent(erased)) {
+        inputs.push_back(From(erased.id, v1::REASON_CONSUMED));
+      }
+    }
+    for (const OpId op : changes_.left_dead) {
+      inputs.push_back(From(op, v1::REASON_LEFT_DEAD));
+    }
+
+    if (!changes_.created.empty()) Created(AddNode(run_, number_, inputs));
+
+    for (const auto [replaced, heir] : changes_.replaced) {
+      if (!heir || *heir == replaced || IsNew(*heir)) continue;
+      llvm::SmallVector<Edge> edges = {From(*heir, v1::REASON_KEPT)};
+      if (replaced == root_) {
+        edges.append(inputs);
+      } else {
+        edges.push_back(From(replaced, v1::REASON_REPLACED));
+      }
+      SetHead(*heir, edges);
+    }
+
+    if (root_stays && (changes_.created.empty() ||
+                       llvm::is_contained(step_.modified(), root_))) {
+      inputs.front() = From(root_, v1::REASON_MODIFIED);
+      SetHead(root_, inputs);
+    }
+  }
+
+  // A new op with the name and location of an erased one is a copy of it.
+  void Created(Ref all_inputs) {
+    using Look = std::pair<mlir::OperationName, mlir::Location>;
+    llvm::SmallDenseMap<Look, llvm::SmallVector<const Changes::Op*, 1>>
+        originals;
+    for (const Changes::Op& erased : changes_.erased) {
+      if (erased.id == root_) continue;
+      originals[{erased.name, erased.location}].push_back(&erased);
+    }
+    // Lookalikes pair off in order, the oldest with the first.
+    for (auto& [look, ops] : originals) {
+      std::ranges::sort(ops, std::greater(), &Changes::Op::id);
+    }
+
+    for (const Changes::Op& created : changes_.created) {
+      const auto match = originals.find({created.name, created.location});
+      if (match == originals.end() || match->second.empty()) {
+        ShareHead(created.id, all_inputs);
+        continue;
+      }
+      const Changes::Op& original = *match->second.pop_back_val();
+      if (WentWithItsParent(original)) {
+        SetHead(created.id, {From(original.id, v1::REASON_COPIED)});
+      } else {
+        SetHead(created.id, {From(original.id, v1::REASON_REPLACED),
+                             {all_inputs, v1::REASON_KEPT}});
+      }
+    }
+  }
+
+  const Changes& changes_;
+  record::Run& run_;
+  const uint32_t number_;
+  const record::Step& step_;
+  const OpId root_;
+};
+
+}  // namespace
+
+void AttributeLastStep(const Changes& changes, record::Run& run) {
+  Attribution(changes, run).Apply();
+}
+
+}  // namespace canon

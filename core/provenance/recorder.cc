@@ -1,0 +1,253 @@
+#include "core/provenance/recorder.h"
+
+#include <algorithm>
+
+#include "core/provenance/attribution.h"
+#include "core/provenance/locations.h"
+#include "core/provenance/origin_graph.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace canon {
+namespace {
+
+// An endless rewrite would otherwise fill the memory before its deadline.
+constexpr int64_t kBaseStepLimit = 250'000;
+constexpr int64_t kStepLimitPerInputOp = 20;
+
+v1::StepKind ToProto(StepKind kind) {
+  switch (kind) {
+    case StepKind::kPattern:
+      return v1::STEP_KIND_PATTERN;
+    case StepKind::kFold:
+      return v1::STEP_KIND_FOLD;
+    case StepKind::kDeadOp:
+      return v1::STEP_KIND_DEAD_OP;
+    case StepKind::kConstantMerge:
+      return v1::STEP_KIND_CONSTANT_MERGE;
+    case StepKind::kConstantHoist:
+      return v1::STEP_KIND_CONSTANT_HOIST;
+    case StepKind::kUnreachableBlocks:
+    case StepKind::kRegionSimplify:
+      return v1::STEP_KIND_REGION_SIMPLIFY;
+    case StepKind::kCse:
+      return v1::STEP_KIND_CSE;
+  }
+  llvm_unreachable("unknown kind of step");
+}
+
+bool Rewrites(StepKind kind) {
+  return kind == StepKind::kPattern || kind == StepKind::kFold;
+}
+
+void SortAndDeduplicate(google::protobuf::RepeatedField<uint32_t>& ids) {
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+}  // namespace
+
+record::Op& Recorder::Entry(OpId id) {
+  while (std::cmp_less_equal(run_.ops_size(), id)) run_.add_ops();
+  return *run_.mutable_ops(static_cast<int>(id));
+}
+
+Changes::Op Recorder::Describe(mlir::Operation* op) const {
+  return {ids_->Of(op), op->getName(), op->getLoc(),
+          ids_->Find(op->getParentOp())};
+}
+
+void Recorder::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
+  ids_ = &ids;
+  first_id_ = ids.Of(root);
+  liveness_.emplace(root, ids);
+  root->walk<mlir::WalkOrder::PreOrder>(
+      [this](mlir::Operation* op) { RecordInput(op); });
+  last_allowed_step_ = kBaseStepLimit + kStepLimitPerInputOp * ids.next();
+  start_ = std::chrono::steady_clock::now();
+  if (!run_.steps().empty()) {
+    start_ -= std::chrono::nanoseconds(run_.steps().rbegin()->end_nanos());
+  }
+}
+
+void Recorder::RecordInput(mlir::Operation* op) {
+  record::Op& entry = Entry(ids_->Of(op));
+  entry.set_name(strings_.IndexOf(op->getName().getStringRef()));
+  entry.set_is_input(true);
+  entry.set_dead_from_start(liveness_->IsDead(op));
+  record::Position& position = *entry.mutable_input();
+  if (const std::optional<Position> at = options_.position_of(op)) {
+    position.set_line(at->line);
+    position.set_column(at->column);
+  } else {
+    if (mlir::Operation* parent = op->getParentOp()) {
+      position = Entry(ids_->Of(parent)).input();
+    }
+    position.set_implicit(true);
+  }
+  RecordPlaces(op->getLoc(), options_.input_name, strings_, entry);
+  input_locations_.push_back(op->getLoc());
+}
+
+// For an op that a pattern built without telling the rewriter. Its location is
+// all that is known of where it came from.
+void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
+  const auto twin = llvm::find(input_locations_, op->getLoc());
+  const OpId source =
+      twin == input_locations_.end()
+          ? first_id_
+          : first_id_ + static_cast<OpId>(twin - input_locations_.begin());
+  record::Op& entry = Entry(id);
+  entry.set_name(strings_.IndexOf(op->getName().getStringRef()));
+  entry.set_head(InputRef(source));
+}
+
+Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
+  if (overflowed_) return Verdict::kProceed;
+  if (Entry(attempt.key.op).name() == 0) {
+    RecordUnannounced(attempt.op, attempt.key.op);
+  }
+  kind_ = attempt.key.kind;
+  first_new_id_ = ids_->next();
+  changes_.Clear();
+  suspects_.clear();
+  // A rewrite in place does not say which operands it dropped.
+  if (Rewrites(kind_)) SuspectProducersOf(attempt.op);
+  if (kind_ == StepKind::kRegionSimplify && options_.blocks_may_merge) {
+    block_merges_.emplace(attempt.op);
+  }
+  return Verdict::kProceed;
+}
+
+void Recorder::SuspectProducersOf(mlir::Operation* op) {
+  for (const mlir::Value operand : op->getOperands()) {
+    mlir::Operation* producer = operand ? operand.getDefiningOp() : nullptr;
+    if (producer != nullptr) suspects_.push_back(producer);
+  }
+}
+
+void Recorder::notifyOperationInserted(mlir::Operation* op,
+                                       mlir::OpBuilder::InsertPoint previous) {
+  if (overflowed_) return;
+  if (!previous.isSet()) {
+    liveness_->Forget(op);
+    changes_.created.push_back(Describe(op));
+    return;
+  }
+  changes_.modified.push_back(ids_->Of(op));
+  if (kind_ == StepKind::kConstantHoist &&
+      previous.getBlock() != op->getBlock()) {
+    Entry(ids_->Of(op)).set_lost_location(true);
+  }
+}
+
+void Recorder::notifyOperationModified(mlir::Operation* op) {
+  if (!overflowed_) changes_.modified.push_back(ids_->Of(op));
+}
+
+void Recorder::notifyOperationReplaced(mlir::Operation* op,
+                                       mlir::ValueRange replacement) {
+  if (overflowed_) return;
+  const OpId id = ids_->Of(op);
+  llvm::SmallSetVector<OpId, 2> heirs;
+  for (const mlir::Value value : replacement) {
+    if (!value) continue;
+    if (const auto heir = ids_->Find(value.getDefiningOp()))
+      heirs.insert(*heir);
+  }
+  if (heirs.empty()) changes_.replaced.push_back({id, std::nullopt});
+  for (const OpId heir : heirs) {
+    changes_.replaced.push_back({id, heir});
+    if (kind_ == StepKind::kConstantMerge) Entry(heir).set_lost_location(true);
+  }
+}
+
+void Recorder::notifyOperationErased(mlir::Operation* op) {
+  if (overflowed_) return;
+  if (mlir::Block* survivor =
+          block_merges_ ? block_merges_->NoteErasure(op) : nullptr) {
+    for (auto [merged, kept] : llvm::zip(*op->getBlock(), *survivor)) {
+      changes_.replaced.push_back({ids_->Of(&merged), ids_->Of(&kept)});
+    }
+  }
+  changes_.erased.push_back(Describe(op));
+  if (Rewrites(kind_)) SuspectProducersOf(op);
+  liveness_->Forget(op);
+}
+
+void Recorder::AfterAttempt(const Attempt& attempt, bool is_step) {
+  block_merges_.reset();
+  if (overflowed_ || !is_step) return;
+  RecordStep(attempt);
+  overflowed_ = attempt.key.step >= last_allowed_step_;
+}
+
+void Recorder::RecordStep(const Attempt& attempt) {
+  const auto number = static_cast<uint32_t>(attempt.key.step);
+  record::Step& step = *run_.add_steps();
+  step.set_kind(ToProto(kind_));
+  step.set_iteration(attempt.iteration);
+  step.set_root(attempt.key.op);
+  step.set_end_nanos((std::chrono::steady_clock::now() - start_).count());
+  if (attempt.pattern != nullptr) {
+    step.set_pattern_name(strings_.IndexOf(attempt.pattern->name));
+    step.set_pattern_full_name(strings_.IndexOf(attempt.pattern->full_name));
+  }
+
+  // Ops that came and went within the step are of no interest.
+  const auto is_new = [this](OpId id) { return id >= first_new_id_; };
+  for (const Changes::Op& op : changes_.erased)
+    Entry(op.id).set_erased_by(number);
+  const auto is_gone = [this](OpId id) { return Entry(id).erased_by() != 0; };
+  std::erase_if(changes_.created,
+                [&](const Changes::Op& op) { return is_gone(op.id); });
+  std::erase_if(changes_.erased,
+                [&](const Changes::Op& op) { return is_new(op.id); });
+  std::erase_if(changes_.replaced, [&](const Changes::Replacement& each) {
+    return is_new(each.replaced);
+  });
+
+  for (const Changes::Op& op : changes_.created) {
+    Entry(op.id).set_name(strings_.IndexOf(op.name.getStringRef()));
+    Entry(op.id).set_created_by(number);
+    step.add_created(op.id);
+  }
+  for (const OpId id : changes_.modified) {
+    if (!is_new(id) && !is_gone(id)) step.add_modified(id);
+  }
+  for (Changes::Replacement& each : changes_.replaced) {
+    if (each.heir && is_new(*each.heir) && is_gone(*each.heir))
+      each.heir.reset();
+    step.add_replaced(each.replaced);
+  }
+  for (const Changes::Op& op : changes_.erased) step.add_erased(op.id);
+  SortAndDeduplicate(*step.mutable_modified());
+  SortAndDeduplicate(*step.mutable_replaced());
+  SortAndDeduplicate(*step.mutable_erased());
+
+  liveness_->FindNewlyDead(suspects_, changes_.left_dead);
+  std::erase_if(changes_.left_dead, is_new);
+  AttributeLastStep(changes_, run_);
+}
+
+void Recorder::AfterRewrite(mlir::Operation* root) {
+  if (overflowed_) return;
+  const auto location_of_input = [this](OpId id) {
+    return input_locations_[id - first_id_];
+  };
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    const OpId id = ids_->Of(op);
+    record::Op& entry = Entry(id);
+    if (entry.name() == 0) RecordUnannounced(op, id);
+    entry.set_survives(true);
+    if (!entry.is_input() && llvm::isa<mlir::UnknownLoc>(op->getLoc())) {
+      entry.set_lost_location(true);
+    }
+    if (options_.fuse_locations) {
+      op->setLoc(FuseOrigins(run_, id, location_of_input));
+    }
+    survivors_.emplace_back(op, id);
+  });
+}
+
+}  // namespace canon

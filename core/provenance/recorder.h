@@ -1,0 +1,91 @@
+// The observer that writes a module's ops, steps and origins into a run.
+//
+// One serves one module's rewrite, and borrows its arguments. Not thread-safe.
+
+#ifndef CANON_CORE_PROVENANCE_RECORDER_H_
+#define CANON_CORE_PROVENANCE_RECORDER_H_
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/ir/source.h"
+#include "core/provenance/block_merges.h"
+#include "core/provenance/changes.h"
+#include "core/provenance/liveness.h"
+#include "core/provenance/record.pb.h"
+#include "core/provenance/string_table.h"
+#include "core/rewrite/observer.h"
+
+namespace canon {
+
+class Recorder final : public Observer {
+ public:
+  struct Options {
+    // The file name that the parser gave the input.
+    llvm::StringRef input_name;
+    // Where the input has an op, unless it is implicit.
+    std::function<std::optional<Position>(mlir::Operation*)> position_of;
+    bool blocks_may_merge = false;
+    // Give each op the locations of its origins when the rewrite ends.
+    bool fuse_locations = false;
+  };
+
+  Recorder(record::Run& run, StringTable& strings, Options options)
+      : run_(run), strings_(strings), options_(std::move(options)) {}
+
+  // Whether the rewrite took so many steps that the rest went unrecorded.
+  bool overflowed() const { return overflowed_; }
+
+  // The ops at the end of the rewrite, in pre-order.
+  const std::vector<std::pair<mlir::Operation*, OpId>>& survivors() const {
+    return survivors_;
+  }
+
+  void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
+  Verdict BeforeAttempt(const Attempt& attempt) override;
+  void AfterAttempt(const Attempt& attempt, bool is_step) override;
+  void AfterRewrite(mlir::Operation* root) override;
+
+  void notifyOperationInserted(mlir::Operation* op,
+                               mlir::OpBuilder::InsertPoint previous) override;
+  void notifyOperationModified(mlir::Operation* op) override;
+  void notifyOperationReplaced(mlir::Operation* op,
+                               mlir::ValueRange replacement) override;
+  using Observer::notifyOperationReplaced;
+  void notifyOperationErased(mlir::Operation* op) override;
+
+ private:
+  record::Op& Entry(OpId id);
+  Changes::Op Describe(mlir::Operation* op) const;
+  void RecordInput(mlir::Operation* op);
+  void RecordUnannounced(mlir::Operation* op, OpId id);
+  void RecordStep(const Attempt& attempt);
+  void SuspectProducersOf(mlir::Operation* op);
+
+  record::Run& run_;
+  StringTable& strings_;
+  const Options options_;
+
+  OpIds* ids_ = nullptr;
+  OpId first_id_ = 0;
+  std::vector<mlir::Location> input_locations_;  // From `first_id_` on.
+  std::optional<Liveness> liveness_;
+  std::chrono::steady_clock::time_point start_;
+  int64_t last_allowed_step_ = 0;
+  bool overflowed_ = false;
+  std::vector<std::pair<mlir::Operation*, OpId>> survivors_;
+
+  // The attempt under way.
+  StepKind kind_ = StepKind::kPattern;
+  OpId first_new_id_ = 0;
+  Changes changes_;
+  llvm::SmallVector<mlir::Operation*> suspects_;  // They may be left dead.
+  std::optional<BlockMerges> block_merges_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PROVENANCE_RECORDER_H_

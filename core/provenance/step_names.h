@@ -1,0 +1,30 @@
+// What the steps of a run are called.
+
+#ifndef CANON_CORE_PROVENANCE_STEP_NAMES_H_
+#define CANON_CORE_PROVENANCE_STEP_NAMES_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "core/provenance/record.pb.h"
+
+namespace canon {
+
+inline const std::string& StringAt(const record::Run& run, uint32_t index) {
+  return run.strings(static_cast<int>(index));
+}
+
+inline const std::string& OpName(const record::Run& run, uint32_t op) {
+  return StringAt(run, run.ops(static_cast<int>(op)).name());
+}
+
+// Its pattern, "fold:OP", or else its kind, such as "constant-merge".
+std::string StepName(const record::Run& run, const record::Step& step);
+
+// How many steps each pattern and folder took, by StepName.
+std::map<std::string, int64_t> CountPatterns(const record::Run& run);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PROVENANCE_STEP_NAMES_H_

@@ -1,0 +1,31 @@
+// Adds strings to a run's table, each once. Borrows the run. Not thread-safe.
+
+#ifndef CANON_CORE_PROVENANCE_STRING_TABLE_H_
+#define CANON_CORE_PROVENANCE_STRING_TABLE_H_
+
+#include <cstdint>
+
+#include "core/ir/diagnostics.h"
+#include "core/provenance/record.pb.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace canon {
+
+class StringTable {
+ public:
+  explicit StringTable(record::Run& run) : run_(run) { IndexOf(""); }
+
+  uint32_t IndexOf(llvm::StringRef text) {
+    const auto [entry, is_new] = indices_.try_emplace(text, indices_.size());
+    if (is_new) run_.add_strings(ToUtf8(text));
+    return entry->second;
+  }
+
+ private:
+  record::Run& run_;
+  llvm::StringMap<uint32_t> indices_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PROVENANCE_STRING_TABLE_H_

@@ -1,0 +1,110 @@
+#include "core/provenance/tracer.h"
+
+#include <utility>
+
+#include "core/ir/source.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace canon {
+namespace {
+
+// Bytecode has no lines, so the trace uses those of the module as text.
+llvm::DenseMap<mlir::Operation*, Position> PrintInput(Module& module,
+                                                      std::string& text) {
+  std::vector<PrintedOp> printed;
+  module.Print(v1::OutputOptions(), text, &printed);
+  const Source lines(text);
+  llvm::DenseMap<mlir::Operation*, Position> positions;
+  for (const auto [op, offset] : printed) {
+    positions[op] = lines.PositionOf(offset);
+  }
+  return positions;
+}
+
+}  // namespace
+
+Tracer::Tracer(const v1::CanonicalizeRequest& request,
+               SnapshotRequest snapshots, record::Run& run)
+    : request_(request),
+      snapshot_request_(std::move(snapshots)),
+      run_(run),
+      strings_(run) {}
+
+Module::Detail Tracer::detail() const {
+  return snapshot_request_.diffs ? Module::Detail::kPositionsAndNames
+                                 : Module::Detail::kPositions;
+}
+
+llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
+                                                 bool is_bytecode,
+                                                 llvm::StringRef name) {
+  if (Overflowed()) return {};
+  Recorder::Options options = {
+      .input_name = name,
+      .position_of =
+          [&module](mlir::Operation* op) { return module.PositionOf(op); },
+      .blocks_may_merge =
+          request_.config().region_simplify() == v1::REGION_SIMPLIFY_AGGRESSIVE,
+      .fuse_locations =
+          request_.output_options().locations() == v1::LOCATIONS_FUSED,
+  };
+  if (is_bytecode) {
+    options.input_name = {};
+    options.position_of = [positions =
+                               PrintInput(module, *run_.mutable_input_text())](
+                              mlir::Operation* op) {
+      const auto entry = positions.find(op);
+      return entry == positions.end() ? std::nullopt
+                                      : std::optional(entry->second);
+    };
+  }
+
+  llvm::SmallVector<Observer*> observers;
+  // First, so that it stops its clock before the others do their work.
+  if (request_.trace_options().profile_patterns()) {
+    observers.push_back(&profiler_);
+  }
+  observers.push_back(&recorder_.emplace(run_, strings_, std::move(options)));
+  if (snapshot_request_.any()) {
+    observers.push_back(&snapshotter_.emplace(module, snapshot_request_,
+                                              snapshots_, snapshot_bytes_));
+  }
+  return observers;
+}
+
+std::string_view Tracer::PrintOutput(Module& module) {
+  std::string& text = *run_.mutable_output_text();
+  const size_t start = text.size();
+  std::vector<PrintedOp> printed;
+  module.Print(request_.output_options(), text, &printed);
+
+  llvm::DenseMap<mlir::Operation*, size_t> offsets(printed.size());
+  for (const auto [op, offset] : printed) offsets[op] = offset;
+  for (const auto& [op, id] : recorder_->survivors()) {
+    // A parent comes first, so it has an offset by now.
+    const bool implicit =
+        !offsets.contains(op) &&
+        offsets.try_emplace(op, offsets.lookup(op->getParentOp())).second;
+    output_offsets_.push_back({id, offsets.lookup(op), implicit});
+  }
+  return std::string_view(text).substr(start);
+}
+
+bool Tracer::Finish() {
+  if (Overflowed()) return false;
+  const Source lines(run_.output_text());
+  for (const OutputOffset& each : output_offsets_) {
+    const Position at = lines.PositionOf(each.offset);
+    record::Position& position =
+        *run_.mutable_ops(static_cast<int>(each.op))->mutable_output();
+    position.set_line(at.line);
+    position.set_column(at.column);
+    position.set_implicit(each.implicit);
+  }
+  for (v1::PatternProfile& profile : profiler_.Report()) {
+    *run_.add_profile() = std::move(profile);
+  }
+  return true;
+}
+
+}  // namespace canon

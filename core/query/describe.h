@@ -1,0 +1,52 @@
+// The parts of a recorded run as messages of the API.
+
+#ifndef CANON_CORE_QUERY_DESCRIBE_H_
+#define CANON_CORE_QUERY_DESCRIBE_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "canon/v1/trace.pb.h"
+#include "core/provenance/origin_graph.h"
+#include "core/provenance/record.pb.h"
+#include "core/rewrite/op_ids.h"
+
+namespace canon {
+
+v1::Op DescribeOp(const record::Run& run, OpId op);
+
+v1::Origin DescribeOrigin(const record::Run& run, const Origin& origin);
+
+// Without its lists of ops.
+v1::Step DescribeStepBriefly(const record::Run& run, int64_t number);
+
+v1::Step DescribeStep(const record::Run& run, int64_t number);
+
+// The text that the run's input positions refer to.
+const std::string& InputText(const record::Run& run);
+
+// Sorts `ops`, which are in the output, by where they are in it.
+void SortByOutput(const record::Run& run, std::vector<OpId>& ops);
+
+inline const record::Op& OpAt(const record::Run& run, OpId op) {
+  return run.ops(static_cast<int>(op));
+}
+
+inline const record::Step& StepAt(const record::Run& run, int64_t number) {
+  return run.steps(static_cast<int>(number - 1));
+}
+
+// The ids of the ops that satisfy `predicate`.
+template <typename Predicate>
+std::vector<OpId> FindOps(const record::Run& run, Predicate predicate) {
+  std::vector<OpId> found;
+  for (OpId op = 0; op < static_cast<OpId>(run.ops_size()); ++op) {
+    if (predicate(op, OpAt(run, op))) found.push_back(op);
+  }
+  return found;
+}
+
+}  // namespace canon
+
+#endif  // CANON_CORE_QUERY_DESCRIBE_H_

@@ -1,0 +1,26 @@
+// A run's steps and fusions, a page at a time.
+
+#ifndef CANON_CORE_QUERY_LISTS_H_
+#define CANON_CORE_QUERY_LISTS_H_
+
+#include "canon/v1/trace_service.pb.h"
+#include "core/provenance/record.pb.h"
+#include "core/provenance/snapshots.h"
+#include "core/query/page.h"
+
+namespace canon {
+
+// A page's position is the number of steps before it.
+v1::ListStepsResponse ListSteps(const record::Run& run,
+                                const v1::StepFilter& filter, Page page,
+                                const Snapshots& snapshots = {});
+
+v1::ListFusionsResponse ListFusions(const record::Run& run, Page page);
+
+// The part of `run` that goes into its response.
+v1::Trace InlineTrace(const record::Run& run, const v1::TraceOptions& options,
+                      const Snapshots& snapshots);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_QUERY_LISTS_H_

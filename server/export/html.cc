@@ -1,0 +1,107 @@
+#include "server/export/html.h"
+
+#include "absl/strings/str_replace.h"
+#include "base/enum_words.h"
+#include "base/locations.h"
+#include "core/ir/diagnostics.h"
+#include "core/ir/source.h"
+#include "core/provenance/origin_graph.h"
+#include "core/provenance/step_names.h"
+#include "core/query/descendants.h"
+#include "core/query/describe.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace canon {
+namespace {
+
+using ::llvm::json::Array;
+using ::llvm::json::Object;
+
+// Lines that hold weights would be most of the page.
+constexpr size_t kMaxLineBytes = 1000;
+
+constexpr char kPage[] =
+#include "server/export/viewer/page.inc"
+    ;
+
+Array Lines(const std::string& text) {
+  Array lines;
+  const Source source(text);
+  for (int number = 1; const auto line = source.Line(number); ++number) {
+    lines.push_back(ToUtf8(line->take_front(kMaxLineBytes)) +
+                    (line->size() > kMaxLineBytes ? "..." : ""));
+  }
+  return lines;
+}
+
+uint32_t ShownLine(const record::Position& position) {
+  return position.implicit() ? 0 : position.line();
+}
+
+Array Ops(const record::Run& run) {
+  const Descendants descendants(run);
+  Array ops;
+  for (OpId id = 0; const record::Op& op : run.ops()) {
+    ops.push_back(op.name() == 0
+                      ? llvm::json::Value(nullptr)
+                      : Object{{"name", OpName(run, id)},
+                               {"at", FormatLocations(DescribeOp(run, id))},
+                               {"input", ShownLine(op.input())},
+                               {"output", ShownLine(op.output())},
+                               {"head", HeadOf(run, id)},
+                               {"erasedBy", op.erased_by()},
+                               {"fate", ToWord(descendants.FateOf(id))}});
+    ++id;
+  }
+  return ops;
+}
+
+Array Steps(const record::Run& run, const absl::StatusOr<Snapshots>& diffs) {
+  Array steps;
+  for (const record::Step& step : run.steps()) {
+    const auto number = static_cast<int64_t>(steps.size()) + 1;
+    steps.push_back(Object{
+        {"name", StepName(run, step)},
+        {"kind", ToWord(step.kind())},
+        {"iteration", step.iteration()},
+        {"root", step.root()},
+        {"created", Array(step.created())},
+        {"erased", Array(step.erased())},
+        {"diff",
+         diffs.ok() && diffs->contains(number) ? diffs->at(number).diff : ""}});
+  }
+  return steps;
+}
+
+Array Nodes(const record::Run& run) {
+  Array nodes;
+  for (const record::Node& node : run.nodes()) {
+    nodes.push_back(
+        Object{{"step", node.step()}, {"parents", Array(node.parents())}});
+  }
+  return nodes;
+}
+
+}  // namespace
+
+std::string ExportHtml(const record::Run& run,
+                       const absl::StatusOr<Snapshots>& diffs) {
+  std::string data;
+  llvm::raw_string_ostream(data) << llvm::json::Value(Object{
+      {"id", run.info().run_id()},
+      {"name", run.info().input_name()},
+      {"outcome", ToWord(run.info().outcome())},
+      {"noDiffs", std::string(diffs.status().message())},
+      {"input", Lines(InputText(run))},
+      {"output", Lines(run.output_text())},
+      {"ops", Ops(run)},
+      {"steps", Steps(run, diffs)},
+      {"nodes", Nodes(run)},
+  });
+  // The data lies in a script element, which only a '<' could end.
+  absl::StrReplaceAll({{"<", "\\u003c"}}, &data);
+  return absl::StrReplaceAll(kPage, {{"@RUN@", data}});
+}
+
+}  // namespace canon

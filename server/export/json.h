@@ -1,0 +1,16 @@
+// A run as a RunExport, in its JSON form.
+
+#ifndef CANON_SERVER_EXPORT_JSON_H_
+#define CANON_SERVER_EXPORT_JSON_H_
+
+#include <string>
+
+#include "core/provenance/record.pb.h"
+
+namespace canon {
+
+std::string ExportJson(const record::Run& run);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_EXPORT_JSON_H_

@@ -1,0 +1,18 @@
+// A run's steps on a timeline, in the trace-event JSON that Perfetto opens.
+
+#ifndef CANON_SERVER_EXPORT_PERFETTO_H_
+#define CANON_SERVER_EXPORT_PERFETTO_H_
+
+#include <string>
+
+#include "core/provenance/record.pb.h"
+
+namespace canon {
+
+// A step lasts from the end of the one before it, and so includes the attempts
+// that failed in between.
+std::string ExportPerfetto(const record::Run& run);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_EXPORT_PERFETTO_H_

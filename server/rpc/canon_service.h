@@ -1,0 +1,20 @@
+// The handlers of CanonService. Thread-safe.
+
+#ifndef CANON_SERVER_RPC_CANON_SERVICE_H_
+#define CANON_SERVER_RPC_CANON_SERVICE_H_
+
+#include <memory>
+#include <string>
+
+#include "grpcpp/impl/codegen/service_type.h"
+#include "server/rpc/backend.h"
+
+namespace canon {
+
+// Borrows `backend`.
+std::unique_ptr<grpc::Service> MakeCanonService(const Backend& backend,
+                                                const std::string& build_id);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_RPC_CANON_SERVICE_H_

@@ -1,0 +1,201 @@
+#include "server/rpc/trace_service.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "canon/v1/trace_service.grpc.pb.h"
+#include "core/query/compare.h"
+#include "core/query/lineage.h"
+#include "core/query/lists.h"
+#include "core/query/page.h"
+#include "server/export/html.h"
+#include "server/export/json.h"
+#include "server/export/perfetto.h"
+
+namespace canon {
+namespace {
+
+using ::grpc::ServerContext;
+
+class TraceService final : public v1::TraceService::Service {
+ public:
+  explicit TraceService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status ListRuns(ServerContext*, const v1::ListRunsRequest* request,
+                        v1::ListRunsResponse* response) override {
+    return backend_.Reply(response, [&] { return FindRuns(*request); });
+  }
+
+  grpc::Status GetRun(ServerContext*, const v1::GetRunRequest* request,
+                      v1::GetRunResponse* response) override {
+    return backend_.Reply(
+        response, [&]() -> absl::StatusOr<v1::GetRunResponse> {
+          CANON_ASSIGN_OR_RETURN(const record::Run run,
+                                 backend_.store.Get(request->run_id()));
+          v1::GetRunResponse found;
+          *found.mutable_run() = run.info();
+          *found.mutable_diagnostics() = run.diagnostics();
+          *found.mutable_profile() = run.profile();
+          return found;
+        });
+  }
+
+  grpc::Status ListSteps(ServerContext* call,
+                         const v1::ListStepsRequest* request,
+                         v1::ListStepsResponse* response) override {
+    return ReplyWithPage(
+        *request, response, [&](const record::Run& run, const Page& page) {
+          return StepsWithSnapshots(*call, run, *request, page);
+        });
+  }
+
+  grpc::Status ListFusions(ServerContext*,
+                           const v1::ListFusionsRequest* request,
+                           v1::ListFusionsResponse* response) override {
+    return ReplyWithPage(*request, response, canon::ListFusions);
+  }
+
+  grpc::Status Why(ServerContext*, const v1::WhyRequest* request,
+                   v1::WhyResponse* response) override {
+    return ReplyWithPage(*request, response,
+                         [&](const record::Run& run, const Page& page) {
+                           return canon::Why(run, request->target(), page);
+                         });
+  }
+
+  grpc::Status Fate(ServerContext*, const v1::FateRequest* request,
+                    v1::FateResponse* response) override {
+    return ReplyWithPage(*request, response,
+                         [&](const record::Run& run, const Page& page) {
+                           return canon::Fate(run, request->target(), page);
+                         });
+  }
+
+  grpc::Status GetPatternStats(ServerContext*,
+                               const v1::GetPatternStatsRequest* request,
+                               v1::GetPatternStatsResponse* response) override {
+    return backend_.Reply(response, [&] { return CountPatterns(*request); });
+  }
+
+  grpc::Status DiffRuns(ServerContext*, const v1::DiffRunsRequest* request,
+                        v1::DiffRunsResponse* response) override {
+    return backend_.Reply(
+        response, [&]() -> absl::StatusOr<v1::DiffRunsResponse> {
+          CANON_ASSIGN_OR_RETURN(const record::Run first,
+                                 backend_.store.Get(request->first_run_id()));
+          CANON_ASSIGN_OR_RETURN(const record::Run second,
+                                 backend_.store.Get(request->second_run_id()));
+          return canon::DiffRuns(first, second);
+        });
+  }
+
+  grpc::Status ExportRun(
+      ServerContext* call, const v1::ExportRunRequest* request,
+      grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
+    const Lifetime::Activity activity(backend_.lifetime);
+    const absl::StatusOr<std::string> document = Export(*call, *request);
+    if (!document.ok()) return ToGrpc(document.status());
+    v1::ExportRunResponse piece;
+    for (size_t at = 0; at < document->size(); at += Page::kMaxBytes) {
+      piece.set_data(document->substr(at, Page::kMaxBytes));
+      if (!writer->Write(piece)) return grpc::Status::CANCELLED;
+    }
+    return grpc::Status::OK;
+  }
+
+ private:
+  template <typename Request, typename Response, typename Query>
+  grpc::Status ReplyWithPage(const Request& request, Response* response,
+                             Query query) {
+    return backend_.Reply(response, [&]() -> absl::StatusOr<Response> {
+      CANON_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+      CANON_ASSIGN_OR_RETURN(const record::Run run,
+                             backend_.store.Get(request.run_id()));
+      return query(run, page);
+    });
+  }
+
+  absl::StatusOr<v1::ListRunsResponse> FindRuns(
+      const v1::ListRunsRequest& request) {
+    CANON_ASSIGN_OR_RETURN(Page page, Page::Of(request));
+    CANON_ASSIGN_OR_RETURN(const std::vector<Store::Listed> runs,
+                           backend_.store.List(request.filter(), page.start(),
+                                               page.max_items() + 1));
+    v1::ListRunsResponse response;
+    for (const Store::Listed& run : runs) {
+      if (!page.Admits(run.sequence)) break;
+      page.Count(*response.add_runs() = run.info);
+    }
+    response.set_next_page_token(page.next_token());
+    return response;
+  }
+
+  absl::StatusOr<v1::GetPatternStatsResponse> CountPatterns(
+      const v1::GetPatternStatsRequest& request) {
+    CANON_ASSIGN_OR_RETURN(Page page, Page::Of(request));
+    CANON_ASSIGN_OR_RETURN(const std::vector<v1::PatternCount> counts,
+                           backend_.store.CountPatterns(request.filter()));
+    v1::GetPatternStatsResponse response;
+    for (int64_t at = page.start(); at < std::ssize(counts) && page.Admits(at);
+         ++at) {
+      page.Count(*response.add_patterns() = counts[at]);
+    }
+    response.set_next_page_token(page.next_token());
+    return response;
+  }
+
+  absl::StatusOr<Snapshots> Replay(const ServerContext& call,
+                                   const record::Run& run,
+                                   const SnapshotRequest& wanted) {
+    return backend_.OnWorker(
+        call, run.request().input().size(), [&](const RunControl& control) {
+          return backend_.engine.Replay(run, wanted, control);
+        });
+  }
+
+  absl::StatusOr<v1::ListStepsResponse> StepsWithSnapshots(
+      const ServerContext& call, const record::Run& run,
+      const v1::ListStepsRequest& request, const Page& page) {
+    v1::ListStepsResponse bare = canon::ListSteps(run, request.filter(), page);
+    absl::flat_hash_set<int64_t> numbers;
+    for (const v1::Step& step : bare.steps()) numbers.insert(step.number());
+    const SnapshotRequest wanted = {
+        .diffs = request.include_diffs(),
+        .ir = request.include_ir(),
+        .wants = [&](int64_t step) { return numbers.contains(step); },
+        .max_bytes = Page::kMaxBytes};
+    if (!wanted.any() || numbers.empty()) return bare;
+    CANON_ASSIGN_OR_RETURN(const Snapshots snapshots,
+                           Replay(call, run, wanted));
+    // The snapshots take room, so this page may end sooner.
+    return canon::ListSteps(run, request.filter(), page, snapshots);
+  }
+
+  absl::StatusOr<std::string> Export(const ServerContext& call,
+                                     const v1::ExportRunRequest& request) {
+    CANON_ASSIGN_OR_RETURN(const record::Run run,
+                           backend_.store.Get(request.run_id()));
+    switch (request.format()) {
+      case v1::EXPORT_FORMAT_UNSPECIFIED:
+      case v1::EXPORT_FORMAT_JSON:
+        return ExportJson(run);
+      case v1::EXPORT_FORMAT_PERFETTO:
+        return ExportPerfetto(run);
+      case v1::EXPORT_FORMAT_HTML:
+        return ExportHtml(run, Replay(call, run, {.diffs = true}));
+      default:
+        return absl::InvalidArgumentError("there is no such format");
+    }
+  }
+
+  const Backend& backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeTraceService(const Backend& backend) {
+  return std::make_unique<TraceService>(backend);
+}
+
+}  // namespace canon

@@ -1,0 +1,118 @@
+#include "server/store/sqlite.h"
+
+#include <cstring>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/memory/memory.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "sqlite3.h"
+
+namespace canon {
+namespace {
+
+// Another server may share the file, say while it drains.
+constexpr int kBusyTimeoutMs = 2000;
+
+int Bind(sqlite3_stmt* statement, int index, const Sqlite::Value& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, index, *integer);
+  }
+  if (const auto* text = std::get_if<absl::string_view>(&value)) {
+    return sqlite3_bind_text64(statement, index, text->data(), text->size(),
+                               SQLITE_STATIC, SQLITE_UTF8);
+  }
+  const absl::string_view bytes = std::get<Sqlite::Blob>(value).bytes;
+  return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(),
+                             SQLITE_STATIC);
+}
+
+}  // namespace
+
+int64_t Sqlite::Row::Integer(int column) const {
+  return sqlite3_column_int64(statement_, column);
+}
+
+absl::string_view Sqlite::Row::Bytes(int column) const {
+  const void* data = sqlite3_column_blob(statement_, column);
+  return {static_cast<const char*>(data),
+          static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path) {
+  auto database = absl::WrapUnique(new Sqlite);
+  if (sqlite3_open_v2(
+          path.c_str(), &database->connection_,
+          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+          nullptr) != SQLITE_OK) {
+    return database->LastError();
+  }
+  sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);
+  database->AllowCheckpointOnClose(false);
+  return database;
+}
+
+Sqlite::~Sqlite() {
+  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+  sqlite3_close(connection_);
+}
+
+void Sqlite::AllowCheckpointOnClose(bool allow) {
+  sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
+                    allow ? 0 : 1, nullptr);
+}
+
+absl::Status Sqlite::Run(const std::string& sql,
+                         const std::vector<Value>& values,
+                         const std::function<void(const Row&)>& on_row) {
+  sqlite3_stmt*& statement = statements_[sql];
+  if (statement == nullptr &&
+      sqlite3_prepare_v2(connection_, sql.c_str(), -1, &statement, nullptr) !=
+          SQLITE_OK) {
+    return LastError();
+  }
+  const absl::Cleanup reset = [statement] {
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+  };
+  for (int index = 1; const Value& value : values) {
+    if (Bind(statement, index++, value) != SQLITE_OK) return LastError();
+  }
+  int result = SQLITE_ROW;
+  while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
+    if (on_row) on_row(Row(statement));
+  }
+  return result == SQLITE_DONE ? absl::OkStatus() : LastError();
+}
+
+absl::StatusOr<int64_t> Sqlite::Integer(const std::string& sql,
+                                        const std::vector<Value>& values) {
+  int64_t integer = 0;
+  CANON_RETURN_IF_ERROR(
+      Run(sql, values, [&](const Row& row) { integer = row.Integer(0); }));
+  return integer;
+}
+
+absl::Status Sqlite::Transact(const std::function<absl::Status()>& work) {
+  CANON_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
+  absl::Status status = work();
+  if (status.ok()) status = Run("COMMIT");
+  // After some errors SQLite has rolled back by itself.
+  if (!status.ok()) Run("ROLLBACK").IgnoreError();
+  return status;
+}
+
+absl::Status Sqlite::LastError() const {
+  const int code = sqlite3_errcode(connection_);
+  std::string message = sqlite3_errmsg(connection_);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+    return absl::DataLossError(absl::StrCat("it is damaged (", message, ")"));
+  }
+  if (const int error = sqlite3_system_errno(connection_);
+      error != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
+    absl::StrAppend(&message, " (", std::strerror(error), ")");
+  }
+  return absl::FailedPreconditionError(message);
+}
+
+}  // namespace canon

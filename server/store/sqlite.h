@@ -1,0 +1,74 @@
+// One connection to a SQLite database. Not thread-safe.
+
+#ifndef CANON_SERVER_STORE_SQLITE_H_
+#define CANON_SERVER_STORE_SQLITE_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace canon {
+
+class Sqlite {
+ public:
+  struct Blob {
+    absl::string_view bytes;
+  };
+  using Value = std::variant<int64_t, absl::string_view, Blob>;
+
+  // A row of a result, good during the call that receives it.
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    int64_t Integer(int column) const;
+    absl::string_view Bytes(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  // Creates the file if there is none, but writes nothing to it.
+  static absl::StatusOr<std::unique_ptr<Sqlite>> Open(const std::string& path);
+
+  ~Sqlite();
+
+  // Runs one statement, with `values` for its question marks. Fails with
+  // DATA_LOSS for a damaged file, and else with FAILED_PRECONDITION.
+  absl::Status Run(const std::string& sql,
+                   const std::vector<Value>& values = {},
+                   const std::function<void(const Row&)>& on_row = nullptr);
+
+  // The first column of the last row; 0 if there is none.
+  absl::StatusOr<int64_t> Integer(const std::string& sql,
+                                  const std::vector<Value>& values = {});
+
+  // Commits what `work` did if it succeeds, and else rolls it back.
+  absl::Status Transact(const std::function<absl::Status()>& work);
+
+  // Whether closing may move the log into the database file. At first it may
+  // not.
+  void AllowCheckpointOnClose(bool allow);
+
+ private:
+  Sqlite() = default;
+
+  absl::Status LastError() const;
+
+  sqlite3* connection_ = nullptr;
+  absl::flat_hash_map<std::string, sqlite3_stmt*> statements_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_STORE_SQLITE_H_

@@ -1,0 +1,87 @@
+#include "server/store/sqlite_schema.h"
+
+#include <cstdint>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+
+namespace canon {
+namespace {
+
+constexpr int64_t kApplicationId = 0x43414E4E;  // "CANN"
+
+// The blobs have a table of their own so that a scan of the runs stays short.
+constexpr const char* kTables[] = {
+    R"(CREATE TABLE runs (
+         sequence INTEGER PRIMARY KEY,
+         run_id TEXT NOT NULL UNIQUE,
+         time_micros INTEGER NOT NULL,
+         input_name TEXT NOT NULL,
+         outcome INTEGER NOT NULL,
+         info BLOB NOT NULL))",
+    R"(CREATE TABLE records (
+         sequence INTEGER PRIMARY KEY,
+         record BLOB NOT NULL))",
+    R"(CREATE TABLE labels (
+         sequence INTEGER NOT NULL,
+         key TEXT NOT NULL,
+         value TEXT NOT NULL,
+         PRIMARY KEY (sequence, key)) WITHOUT ROWID)",
+    R"(CREATE TABLE patterns (
+         sequence INTEGER NOT NULL,
+         pattern TEXT NOT NULL,
+         steps INTEGER NOT NULL,
+         PRIMARY KEY (sequence, pattern)) WITHOUT ROWID)",
+};
+
+// Returns whether the database is empty.
+absl::StatusOr<bool> CheckFormat(Sqlite& database) {
+  int64_t tables = 0;
+  int64_t application = 0;
+  int64_t format = 0;
+  // One statement, as another server may be creating the tables right now.
+  CANON_RETURN_IF_ERROR(database.Run(
+      "SELECT (SELECT count(*) FROM sqlite_schema), application_id, "
+      "user_version FROM pragma_application_id, pragma_user_version",
+      {}, [&](const Sqlite::Row& row) {
+        tables = row.Integer(0);
+        application = row.Integer(1);
+        format = row.Integer(2);
+      }));
+  if (tables == 0 && application == 0 && format == 0) return true;
+  if (application != kApplicationId) {
+    return absl::FailedPreconditionError("it is another program's database");
+  }
+  if (format != kStoreFormat) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("it has format ", format,
+                     ", from a newer canond than this "
+                     "one, which knows format ",
+                     kStoreFormat));
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status PrepareSchema(Sqlite& database) {
+  CANON_RETURN_IF_ERROR(CheckFormat(database).status());
+  // A commit is then a write to the log, which outlives the process without
+  // waiting for the disk.
+  CANON_RETURN_IF_ERROR(database.Run("PRAGMA journal_mode = WAL"));
+  CANON_RETURN_IF_ERROR(database.Run("PRAGMA synchronous = NORMAL"));
+  CANON_RETURN_IF_ERROR(database.Run("PRAGMA journal_size_limit = 8388608"));
+  // Debian's default overwrites every evicted run with zeros.
+  CANON_RETURN_IF_ERROR(database.Run("PRAGMA secure_delete = FAST"));
+  return database.Transact([&]() -> absl::Status {
+    CANON_ASSIGN_OR_RETURN(const bool is_empty, CheckFormat(database));
+    if (!is_empty) return absl::OkStatus();
+    for (const char* table : kTables)
+      CANON_RETURN_IF_ERROR(database.Run(table));
+    CANON_RETURN_IF_ERROR(
+        database.Run(absl::StrCat("PRAGMA application_id = ", kApplicationId)));
+    return database.Run(absl::StrCat("PRAGMA user_version = ", kStoreFormat));
+  });
+}
+
+}  // namespace canon
