@@ -42,7 +42,8 @@ void DefineFlags(CLI::App& app, Flags& flags, ServerOptions& options) {
   app.add_option("--listen", flags.listen,
                  "unix:PATH or HOST:PORT; may be repeated. Default: the "
                  "per-user socket")
-      ->type_name("ADDRESS");
+      ->type_name("ADDRESS")
+      ->take_all();
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback, unencrypted and open to anyone");
   app.add_option("--data-dir", options.data_dir,
@@ -109,6 +110,7 @@ absl::Status Resolve(Flags flags, ServerOptions& options) {
 
 int Main(int argc, char** argv) {
   CLI::App app("A gRPC server that canonicalizes MLIR.", "canond");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   Flags flags;
   ServerOptions options;
   DefineFlags(app, flags, options);

@@ -12,6 +12,7 @@ namespace {
 void Copy(const record::Position& from, v1::Position& to) {
   to.set_line(static_cast<int>(from.line()));
   to.set_column(static_cast<int>(from.column()));
+  to.set_implicit(from.implicit());
 }
 
 }  // namespace

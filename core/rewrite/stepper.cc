@@ -64,6 +64,7 @@ void Stepper::End(bool applied) {
     const auto [op, id] = created_.pop_back_val();
     if (ids_.Find(op) != id) continue;
     is_step = true;
+    AdoptProducersOf(op->getOperands());
     AdoptOpsBuiltInside(op);
     if (options_.locations == LocationPolicy::kUnfused &&
         llvm::isa<mlir::FusedLoc>(op->getLoc())) {
@@ -81,6 +82,15 @@ void Stepper::Adopt(mlir::Operation* op) {
   created_.emplace_back(op, ids_.Of(op));
   for (Observer* observer : observers_) {
     observer->notifyOperationInserted(op, /*previous=*/{});
+  }
+}
+
+// Some patterns build ops with a builder of their own, which tells no one.
+void Stepper::AdoptProducersOf(mlir::ValueRange values) {
+  for (const mlir::Value value : values) {
+    mlir::Operation* op = value ? value.getDefiningOp() : nullptr;
+    if (op != nullptr && !ids_.Find(op) && root_->isProperAncestor(op))
+      Adopt(op);
   }
 }
 
@@ -122,13 +132,7 @@ void Stepper::notifyOperationModified(mlir::Operation* op) {
 void Stepper::notifyOperationReplaced(mlir::Operation* op,
                                       mlir::ValueRange replacement) {
   if (!NoteTouched(op)) return;
-  // Some patterns build the replacement with a builder of their own.
-  for (const mlir::Value value : replacement) {
-    mlir::Operation* heir = value ? value.getDefiningOp() : nullptr;
-    if (heir != nullptr && !ids_.Find(heir) && root_->isProperAncestor(heir)) {
-      Adopt(heir);
-    }
-  }
+  AdoptProducersOf(replacement);
   for (Observer* observer : observers_) {
     observer->notifyOperationReplaced(op, replacement);
   }

@@ -56,6 +56,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
  private:
   // Numbers a new op and announces it to the observers.
   void Adopt(mlir::Operation* op);
+  void AdoptProducersOf(mlir::ValueRange values);
   void AdoptOpsBuiltInside(mlir::Operation* op);
 
   // Returns whether the observers know `op`.

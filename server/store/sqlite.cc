@@ -1,5 +1,6 @@
 #include "server/store/sqlite.h"
 
+#include <cerrno>
 #include <cstring>
 
 #include "absl/cleanup/cleanup.h"
@@ -78,6 +79,7 @@ absl::Status Sqlite::Run(const std::string& sql,
   for (int index = 1; const Value& value : values) {
     if (Bind(statement, index++, value) != SQLITE_OK) return LastError();
   }
+  errno = 0;  // SQLite does not always keep the cause of an I/O error.
   int result = SQLITE_ROW;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
     if (on_row) on_row(Row(statement));
@@ -103,13 +105,13 @@ absl::Status Sqlite::Transact(const std::function<absl::Status()>& work) {
 }
 
 absl::Status Sqlite::LastError() const {
+  const int error = errno;
   const int code = sqlite3_errcode(connection_);
   std::string message = sqlite3_errmsg(connection_);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
     return absl::DataLossError(absl::StrCat("it is damaged (", message, ")"));
   }
-  if (const int error = sqlite3_system_errno(connection_);
-      error != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
+  if (error != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN)) {
     absl::StrAppend(&message, " (", std::strerror(error), ")");
   }
   return absl::FailedPreconditionError(message);

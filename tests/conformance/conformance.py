@@ -1,25 +1,21 @@
 """Compares `canon opt` with mlir-opt-22, byte for byte, on every .mlir file under a folder.
 
-A MANIFEST.tsv in the folder, with columns `path` and `flags`, gives each file's flags. Other files get
---allow-unregistered-dialect, and --split-input-file if they hold the marker. Where mlir-opt crashes or
-hangs there is nothing to compare with, and the file is skipped.
+Where mlir-opt crashes or hangs there is nothing to compare with, and the file is skipped. cases.py says
+which flags a file gets.
 
 Then the files go to the same server in two shuffled orders, and must give the same bytes both times.
 """
 
 import argparse
-import csv
 import os
 import random
 import shlex
 import subprocess
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from tests.conformance.cases import Case, Verdict, find_cases, report
 from tests.support.programs import Server, mlir_opt, running_server
 
 ORACLE_TIMEOUT_SECONDS = 20
@@ -54,30 +50,6 @@ OPTION_SETS = {
     "bytecode": ["--canonicalize", "--emit-bytecode"],
 }
 
-Verdict = Literal["passed", "failed", "skipped"]
-
-
-@dataclass(frozen=True)
-class Case:
-    path: Path
-    flags: tuple[str, ...]
-
-    def arguments(self, option_set: str) -> list[str]:
-        return [str(self.path), *self.flags, *OPTION_SETS[option_set]]
-
-
-def find_cases(folder: Path) -> list[Case]:
-    listed = {}
-    if (manifest := folder / "MANIFEST.tsv").exists():
-        with manifest.open() as rows:
-            listed = {folder / row["path"]: row["flags"].split() for row in csv.DictReader(rows, delimiter="\t")}
-
-    def guess_flags(path: Path) -> list[str]:
-        return ["--allow-unregistered-dialect"] + (["--split-input-file"] if b"// -----" in path.read_bytes() else [])
-
-    paths = sorted(path for path in folder.rglob("*.mlir") if path.is_file())
-    return [Case(path, tuple(listed[path] if path in listed else guess_flags(path))) for path in paths]
-
 
 def compare(server: Server, arguments: list[str]) -> Verdict:
     try:
@@ -97,8 +69,9 @@ def compare(server: Server, arguments: list[str]) -> Verdict:
 
 def compare_orders(server: Server, cases: list[Case], seed: int) -> list[Verdict]:
     shuffler = random.Random(seed)
+    flags = OPTION_SETS["debuginfo"]
     first, second = (
-        {case: server.canon("opt", *case.arguments("debuginfo")) for case in shuffler.sample(cases, len(cases))}
+        {case: server.canon("opt", *case.arguments(*flags)) for case in shuffler.sample(cases, len(cases))}
         for _ in range(2)
     )
     verdicts: list[Verdict] = []
@@ -109,11 +82,6 @@ def compare_orders(server: Server, cases: list[Case], seed: int) -> list[Verdict
             print(f"DEPENDS ON ORDER (--seed={seed}): {case.path}")
         verdicts.append("passed" if same else "failed")
     return verdicts
-
-
-def report(name: str, verdicts: list[Verdict]) -> None:
-    counts = Counter(verdicts)
-    print(f"{name}: {counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped", flush=True)
 
 
 def main() -> int:
@@ -137,7 +105,7 @@ def main() -> int:
         for index, name in enumerate(option_sets):
             stride = len(option_sets) - 1
             chosen = cases[(index + options.seed) % stride::stride] if options.rotate and index > 0 else cases
-            results = list(pool.map(lambda case: compare(server, case.arguments(name)), chosen))
+            results = list(pool.map(lambda case: compare(server, case.arguments(*OPTION_SETS[name])), chosen))
             no_oracle.update(case for case, result in zip(chosen, results) if result == "skipped")
             report(name, results)
             verdicts += results

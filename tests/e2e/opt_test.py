@@ -3,13 +3,14 @@
 import base64
 import json
 import os
+import select
 import stat
 import subprocess
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, ENDLESS
-from tests.support.programs import CANON, mlir_opt, run
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, ENDLESS, equal_constants
+from tests.support.programs import CANON, mlir_opt, run, wait_until
 
 
 def canonicalize(server, *arguments, stdin=ADD_ZERO, **options):
@@ -109,6 +110,25 @@ def test_bytecode_goes_in_and_out(server):
 def test_a_custom_split_marker(server):
     flags, text = ["--split-input-file=// cut"], ADD_ZERO + b"// cut\n" + ADD_ZERO
     assert canonicalize(server, *flags, stdin=text).stdout == mlir_opt("--canonicalize", *flags, stdin=text).stdout
+
+
+def test_an_empty_value_does_not_swallow_the_next_argument(server, folder):
+    (folder / "a.mlir").write_bytes(ADD_ZERO + b"// -----\n" + ADD_ZERO)
+    flags = ["--split-input-file=", "--canonicalize=", "--output-split-marker=", folder / "a.mlir"]
+    assert server.canon("opt", *flags).stdout == ADD_ZERO_CANONICAL + b"\n" + ADD_ZERO_CANONICAL
+
+
+def test_waits_on_a_pipe_that_does_not_block(server):
+    text = equal_constants(5000)
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with subprocess.Popen([CANON, f"--server={server.address}", "opt"], stdin=subprocess.PIPE, stdout=writer) as client:
+        client.stdin.write(text)
+        client.stdin.close()
+        wait_until(lambda: not select.select([], [writer], [], 0)[1])
+        os.close(writer)
+        with open(reader, "rb") as pipe:
+            assert pipe.read() == mlir_opt(stdin=text).stdout
 
 
 def test_an_error_shows_its_line_and_a_caret(server):

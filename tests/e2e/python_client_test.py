@@ -9,7 +9,7 @@ import grpc
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import ROOT, run
+from tests.support.programs import EXAMPLES, ROOT, run
 
 GRPC_PROTOS = Path("/usr/share/grpc-proto/grpc")
 
@@ -42,7 +42,7 @@ def load(name):
 def test_the_documented_example(server, stubs, folder):
     def example(text):
         (folder / "a.mlir").write_bytes(text)
-        script = ROOT / "docs/examples/canonicalize.py"
+        script = EXAMPLES / "canonicalize.py"
         return run(sys.executable, script, server.address, "a.mlir", cwd=folder, env={"PYTHONPATH": str(stubs)})
 
     assert example(ADD_ZERO).stdout == ADD_ZERO_CANONICAL
@@ -59,7 +59,44 @@ def test_bad_options_are_a_status_and_bad_ir_is_a_response(channel):
     assert raised.value.code() == grpc.StatusCode.INVALID_ARGUMENT
 
 
-@pytest.mark.parametrize("service", ["", "canon.v1.CanonService"])
+def test_every_list_can_be_read_a_few_items_at_a_time(channel):
+    messages, services = load("canon.v1.trace_service")
+    traces = services.TraceServiceStub(channel)
+    request = load("canon.v1.canonicalize")[0].CanonicalizeRequest(input=(EXAMPLES / "locations.mlir").read_bytes())
+    for _ in range(3):
+        load("canon.v1.service")[1].CanonServiceStub(channel).Canonicalize(request)
+
+    def call(name, **fields):
+        return getattr(traces, name)(getattr(messages, name + "Request")(**fields))
+
+    def read(name, size, items, **fields):
+        found, token = [], ""
+        while True:
+            page = call(name, page_size=size, page_token=token, **fields)
+            assert 0 < len(items(page)) <= size
+            found += items(page)
+            if not (token := page.next_page_token):
+                return found
+
+    for name, items, fields in [
+        ("ListRuns", lambda page: list(page.runs), {}),
+        ("GetPatternStats", lambda page: list(page.patterns), {}),
+        ("ListSteps", lambda page: list(page.steps), {"run_id": "last", "include_diffs": True}),
+        ("ListFusions", lambda page: list(page.fusions), {"run_id": "last"}),
+        ("Why", lambda page: [(each.op.id, item) for each in page.ancestries for item in [*each.origins, *each.steps]],
+         {"run_id": "last", "target": "outer"}),
+        ("Fate", lambda page: [(one.op.id, item) for one in page.descents for item in [*one.descendants, *one.steps]],
+         {"run_id": "last", "target": "inner"}),
+    ]:
+        whole = read(name, 1000, items, **fields)
+        assert len(whole) > 2, name
+        assert read(name, 1, items, **fields) == read(name, 2, items, **fields) == whole, name
+        with pytest.raises(grpc.RpcError) as raised:
+            call(name, page_token="nonsense", **fields)
+        assert raised.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+@pytest.mark.parametrize("service", ["", "canon.v1.CanonService", "canon.v1.TraceService"])
 def test_health(channel, service):
     messages, services = load("health")
     response = services.HealthStub(channel).Check(messages.HealthCheckRequest(service=service))

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import resource
 import signal
 import stat
 import subprocess
@@ -93,6 +94,11 @@ def test_takes_a_module_of_256_mib(server):
     result = server.canon("opt", "--canonicalize", stdin=text)
     same = result.stdout == text  # Apart, or a failure would print both.
     assert same, result.stderr
+
+
+def test_serves_under_a_limit_on_address_space():
+    with running_server(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))) as server:
+        assert works(server)
 
 
 def test_takes_deeply_nested_regions(server):

@@ -61,6 +61,13 @@ def test_starts_once_and_stops(user):
     wait_until(lambda: has_exited(pid))
 
 
+def test_stores_runs_in_the_home_folder_across_restarts(user, folder):
+    assert user.works()
+    user.canon("stop")
+    assert b"fold on arith.addi" in user.canon("trace", "show", "last").stdout
+    assert (folder / ".local/share/canon/runs.sqlite").exists()
+
+
 def test_many_clients_at_once_start_one_server(user):
     with ThreadPoolExecutor(24) as pool:
         assert all(pool.map(Installation.works, [user] * 24))

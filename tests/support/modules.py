@@ -19,3 +19,17 @@ ADD_ZERO_CANONICAL = b"""module {
 ENDLESS = b"""%zero = arith.constant 0 : i8
 %acc = arith.addi %acc, %zero : i8
 """
+
+
+def add_chain(length: int) -> bytes:
+    """Additions of a constant, which all merge into one."""
+    adds = "".join(f"  %v{i + 1} = arith.addi %v{i}, %k : i64\n" for i in range(length))
+    head = "func.func @f(%v0: i64) -> i64 {\n  %k = arith.constant 3 : i64\n"
+    return f"{head}{adds}  return %v{length} : i64\n}}\n".encode()
+
+
+def equal_constants(count: int) -> bytes:
+    """Constants that are each used once, and all merge into the first."""
+    pair = "  %c{0} = arith.constant 7 : i32\n  func.call @use(%c{0}) : (i32) -> ()\n"
+    body = "".join(pair.format(i) for i in range(count))
+    return f"func.func private @use(i32)\nfunc.func @f() {{\n{body}  return\n}}\n".encode()

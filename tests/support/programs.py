@@ -1,5 +1,6 @@
 """Runs canon, canond and mlir-opt for the tests."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ ROOT = Path(__file__).absolute().parents[2]
 BIN = ROOT if "TEST_SRCDIR" in os.environ else ROOT / "bazel-bin"
 CANON = BIN / "client/canon"
 CANOND = BIN / "server/canond"
+EXAMPLES = ROOT / "docs/examples"
 MLIR_OPT = "mlir-opt-22"
 
 Argument = str | bytes | Path
@@ -53,15 +55,21 @@ class Server:
     def canon(self, *arguments: Argument, **options: Any) -> Finished:
         return run(CANON, f"--server={self.address}", *arguments, **options)
 
+    def json(self, *arguments: Argument, **options: Any) -> Any:
+        result = self.canon(*arguments, "--format=json", **options)
+        if not result.stdout:
+            raise RuntimeError(result.stderr.decode())
+        return json.loads(result.stdout)
+
 
 @contextmanager
-def running_server(*flags: str, listen: str | None = None) -> Iterator[Server]:
+def running_server(*flags: str, listen: str | None = None, **options: Any) -> Iterator[Server]:
     with scratch_folder() as folder:
         log = folder / "log"
         listen = listen or f"unix:{folder}/socket"
         with log.open("wb") as log_file:
             process = subprocess.Popen(
-                [CANOND, f"--listen={listen}", f"--data-dir={folder}/data", *flags], stderr=log_file
+                [CANOND, f"--listen={listen}", f"--data-dir={folder}/data", *flags], stderr=log_file, **options
             )
         try:
             wait_until(lambda: "listening on " in log.read_text() or process.poll() is not None)

@@ -1,4 +1,5 @@
 // RUN: --canonicalize=region-simplify=aggressive --mlir-print-debuginfo --mlir-print-local-scope
+// EXTRA: --canonicalize=region-simplify=aggressive --locations=fused --mlir-print-debuginfo --mlir-print-local-scope --show-fusions
 func.func private @use(i32)
 func.func @dedup() -> (i32, i32) {
   %a = arith.constant 9 : i32 loc("first")
