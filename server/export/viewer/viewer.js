@@ -156,7 +156,7 @@ byId('name').textContent = run.name;
 byId('summary').textContent = [
   `run ${run.id}`,
   run.outcome,
-  `${count(input.opsByLine.size, 'op')} in, ${output.opsByLine.size.toLocaleString('en')} out`,
+  count(run.ops.filter((op) => op && op.fate in FATES).length, 'input op'),
   count(run.steps.length, 'step'),
 ].join(' · ');
 drawChart();
