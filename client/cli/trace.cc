@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "base/enum_words.h"
 #include "base/proto_time.h"
@@ -43,7 +44,7 @@ absl::StatusOr<google::protobuf::Timestamp> ParseTime(const char* flag,
 absl::StatusOr<v1::RunFilter> MakeRunFilter(const TraceFlags& flags) {
   v1::RunFilter filter;
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *filter.mutable_labels()));
-  filter.set_file(ToUtf8(flags.file));
+  filter.set_file(ToUtf8(std::string(absl::StripPrefix(flags.file, "./"))));
   filter.set_pattern(ToUtf8(flags.pattern));
   filter.set_outcome(Words<v1::Outcome>()[flags.outcome]);
   if (!flags.since.empty()) {
@@ -72,6 +73,14 @@ struct OpenRun {
   auto AllPages(Call call, Request request) const {
     request.set_run_id(found.run().run_id());
     return client.AllPages(call, std::move(request));
+  }
+
+  // Says which run "last" turned out to be.
+  std::string Heading() const {
+    const v1::RunInfo& info = found.run();
+    return absl::StrCat("run ", info.run_id(), " of ", info.input_name(), ": ",
+                        ToWord(info.outcome()), ", ",
+                        Count(info.summary().steps(), "step"), "\n");
   }
 
   Client client;
@@ -153,15 +162,13 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse steps,
                          run.AllPages(&Client::ListSteps, request));
   return shared.Report(steps, [&] {
-    const v1::RunInfo& info = run.found.run();
-    std::string text =
-        absl::StrCat("run ", info.run_id(), " of ", info.input_name(), ": ",
-                     ToWord(info.outcome()), ", ",
-                     Count(info.summary().steps(), "step"), "\n");
+    std::string text = run.Heading();
     for (const v1::Diagnostic& diagnostic : run.found.diagnostics()) {
       text += FormatDiagnostic(diagnostic);
     }
     for (const v1::Step& step : steps.steps()) text += FormatStep(step);
+    if (steps.steps().empty() && filter.ByteSizeLong() > 0)
+      text += "no step matches\n";
     if (!run.found.profile().empty())
       text += FormatProfile(run.found.profile());
     return text;
@@ -173,7 +180,8 @@ Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(
       const v1::ListFusionsResponse all,
       run.AllPages(&Client::ListFusions, v1::ListFusionsRequest()));
-  return shared.Report(all, [&] { return FormatFusions(all.fusions()); });
+  return shared.Report(
+      all, [&] { return run.Heading() + FormatFusions(all.fusions()); });
 }
 
 Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
@@ -184,8 +192,9 @@ Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::WhyResponse all,
                          run.AllPages(&Client::Why, request));
   JoinPages(*all.mutable_ancestries());
-  return shared.Report(
-      all, [&] { return Paragraphs(all.ancestries(), FormatAncestry); });
+  return shared.Report(all, [&] {
+    return run.Heading() + Paragraphs(all.ancestries(), FormatAncestry);
+  });
 }
 
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
@@ -196,8 +205,9 @@ Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::FateResponse all,
                          run.AllPages(&Client::Fate, request));
   JoinPages(*all.mutable_descents());
-  return shared.Report(
-      all, [&] { return Paragraphs(all.descents(), FormatDescent); });
+  return shared.Report(all, [&] {
+    return run.Heading() + Paragraphs(all.descents(), FormatDescent);
+  });
 }
 
 Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {

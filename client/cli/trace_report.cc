@@ -70,8 +70,10 @@ std::string OriginTable(const List<v1::Origin>& origins) {
   Rows rows;
   for (const v1::Origin& origin : origins) {
     const v1::Op& op = origin.op();
-    rows.push_back({absl::StrCat("input line ", op.input().line()), op.name(),
-                    FormatLocations(op), How(origin)});
+    rows.push_back({absl::StrCat(op.input().implicit() ? "implicit at line "
+                                                       : "input line ",
+                                 op.input().line()),
+                    op.name(), FormatLocations(op), How(origin)});
   }
   return Indent(Table(rows), "  ");
 }

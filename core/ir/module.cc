@@ -63,7 +63,7 @@ mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
   }
   const Position start = piece.data() == source_.contents().data()
                              ? Position()
-                             : source_.PositionOf(piece.data());
+                             : source_.PositionOf(piece.begin());
   return mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
       &block, config.getContext(),
       mlir::FileLineColLoc::get(

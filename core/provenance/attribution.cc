@@ -1,6 +1,7 @@
 #include "core/provenance/attribution.h"
 
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "core/provenance/origin_graph.h"
@@ -80,17 +81,20 @@ class Attribution {
       inputs.push_back(From(op, v1::REASON_LEFT_DEAD));
     }
 
-    if (!changes_.created.empty()) Created(AddNode(run_, number_, inputs));
+    // One node for all of them, however many ops come to stand for it.
+    std::optional<Ref> shared;
+    const auto all_inputs = [&] {
+      if (!shared) shared = AddNode(run_, number_, inputs);
+      return *shared;
+    };
+    if (!changes_.created.empty()) Created(all_inputs());
 
     for (const auto [replaced, heir] : changes_.replaced) {
       if (!heir || *heir == replaced || IsNew(*heir)) continue;
-      llvm::SmallVector<Edge> edges = {From(*heir, v1::REASON_KEPT)};
-      if (replaced == root_) {
-        edges.append(inputs);
-      } else {
-        edges.push_back(From(replaced, v1::REASON_REPLACED));
-      }
-      SetHead(*heir, edges);
+      const Edge gained = replaced == root_
+                              ? Edge{all_inputs(), v1::REASON_KEPT}
+                              : From(replaced, v1::REASON_REPLACED);
+      SetHead(*heir, {From(*heir, v1::REASON_KEPT), gained});
     }
 
     if (root_stays && (changes_.created.empty() ||

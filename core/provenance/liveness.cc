@@ -33,10 +33,30 @@ void Liveness::Survey(mlir::Region& region, bool inside_dead_op) {
   for (mlir::Block* block : reachable) survey_block(*block, inside_dead_op);
 }
 
-bool Liveness::HasNoLiveUseOrEffect(mlir::Operation* op) const {
-  return llvm::all_of(op->getUsers(),
-                      [this](mlir::Operation* user) { return IsDead(user); }) &&
-         mlir::wouldOpBeTriviallyDead(op);
+bool Liveness::HasLiveUser(mlir::Operation* op) {
+  if (const auto [user, id] = witness_.lookup(op);
+      user != nullptr && ids_.Find(user) == id && !IsDead(user) &&
+      llvm::any_of(user->getOperands(), [op](mlir::Value operand) {
+        return operand.getDefiningOp() == op;
+      })) {
+    return true;
+  }
+  bool passed_dead_user = false;
+  for (mlir::Operation* user : op->getUsers()) {
+    if (IsDead(user)) {
+      passed_dead_user = true;
+      continue;
+    }
+    if (const auto id = passed_dead_user ? ids_.Find(user) : std::nullopt) {
+      witness_[op] = {user, *id};
+    }
+    return true;
+  }
+  return false;
+}
+
+bool Liveness::HasNoLiveUseOrEffect(mlir::Operation* op) {
+  return !HasLiveUser(op) && mlir::wouldOpBeTriviallyDead(op);
 }
 
 void Liveness::FindNewlyDead(llvm::SmallVectorImpl<mlir::Operation*>& suspects,

@@ -5,9 +5,11 @@
 #ifndef CANON_CORE_PROVENANCE_LIVENESS_H_
 #define CANON_CORE_PROVENANCE_LIVENESS_H_
 
+#include <utility>
 #include <vector>
 
 #include "core/rewrite/op_ids.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVector.h"
 #include "mlir/IR/Operation.h"
@@ -27,14 +29,18 @@ class Liveness {
   void FindNewlyDead(llvm::SmallVectorImpl<mlir::Operation*>& suspects,
                      std::vector<OpId>& found);
 
+  // For an op that is erased, or that has taken over live uses.
   void Forget(mlir::Operation* op) { dead_.erase(op); }
 
  private:
   void Survey(mlir::Region& region, bool inside_dead_op);
-  bool HasNoLiveUseOrEffect(mlir::Operation* op) const;
+  bool HasLiveUser(mlir::Operation* op);
+  bool HasNoLiveUseOrEffect(mlir::Operation* op);
 
   const OpIds& ids_;
   llvm::DenseSet<mlir::Operation*> dead_;
+  // A user that was live behind many dead ones, which need no second scan.
+  llvm::DenseMap<mlir::Operation*, std::pair<mlir::Operation*, OpId>> witness_;
 };
 
 }  // namespace canon

@@ -126,6 +126,29 @@ TEST_F(OriginsTest, WhatWasDeadFromTheStartIsNobodysOrigin) {
   }
 }
 
+TEST_F(OriginsTest, ADeadConstantThatAbsorbsALiveOneStandsForIt) {
+  EXPECT_THAT(Trace(R"(func.func @f() -> i32 {
+    %unused = arith.constant 2 : i32 loc("dead")
+    %a = arith.constant 2 : i32 loc("lhs")
+    %b = arith.constant 3 : i32 loc("rhs")
+    %c = arith.muli %a, %b : i32 loc("mul")
+    return %c : i32
+  })"),
+              ElementsAre("arith.constant: mul lhs rhs"));
+}
+
+TEST_F(OriginsTest, ASharedOperandGoesToTheRewriteThatTakesItsLastLiveUse) {
+  EXPECT_THAT(Trace(R"(func.func @f(%x: i32) -> (i32, i32) {
+    %k = arith.constant 3 : i32 loc("k")
+    %a = arith.muli %k, %k : i32 loc("early")
+    %b = arith.addi %k, %k : i32 loc("late")
+    %unused = arith.muli %x, %k : i32
+    return %a, %b : i32, i32
+  })"),
+              testing::UnorderedElementsAre("arith.constant: early",
+                                            "arith.constant: late k"));
+}
+
 TEST_F(OriginsTest, ADeadOpThatALimitSparesHasItself) {
   EXPECT_THAT(Trace(R"(%c = arith.constant 1 : i32 loc("spared"))",
                     "config {max_iterations: 0}"),
@@ -140,7 +163,8 @@ TEST_F(OriginsTest, ABranchThatIsNotTakenIsNobodysOrigin) {
       %a = arith.muli %x, %x : i32 loc("taken")
       scf.yield %a : i32
     } else {
-      %b = arith.divui %x, %x : i32
+      %nine = arith.constant 9 : i32 loc("hoisted from there")
+      %b = arith.divui %x, %nine : i32
       func.call @use(%b) : (i32) -> () loc("not taken")
       scf.yield %b : i32
     } loc("if")

@@ -92,11 +92,12 @@ void Recorder::RecordInput(mlir::Operation* op) {
 // For an op that a pattern built without telling the rewriter. Its location is
 // all that is known of where it came from.
 void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
-  const auto twin = llvm::find(input_locations_, op->getLoc());
-  const OpId source =
-      twin == input_locations_.end()
-          ? first_id_
-          : first_id_ + static_cast<OpId>(twin - input_locations_.begin());
+  if (input_at_.empty()) {
+    for (OpId input = first_id_; const mlir::Location at : input_locations_) {
+      input_at_.try_emplace(at, input++);
+    }
+  }
+  const OpId source = input_at_.lookup_or(op->getLoc(), first_id_);
   record::Op& entry = Entry(id);
   entry.set_name(strings_.IndexOf(op->getName().getStringRef()));
   entry.set_head(InputRef(source));
@@ -112,18 +113,32 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   changes_.Clear();
   suspects_.clear();
   // A rewrite in place does not say which operands it dropped.
-  if (Rewrites(kind_)) SuspectProducersOf(attempt.op);
+  if (Rewrites(kind_)) SuspectProducersOf(attempt.op, std::nullopt);
   if (kind_ == StepKind::kRegionSimplify && options_.blocks_may_merge) {
     block_merges_.emplace(attempt.op);
   }
   return Verdict::kProceed;
 }
 
-void Recorder::SuspectProducersOf(mlir::Operation* op) {
+void Recorder::SuspectProducersOf(mlir::Operation* op,
+                                  std::optional<OpId> parent) {
   for (const mlir::Value operand : op->getOperands()) {
     mlir::Operation* producer = operand ? operand.getDefiningOp() : nullptr;
-    if (producer != nullptr) suspects_.push_back(producer);
+    if (producer != nullptr) suspects_.push_back({producer, parent});
   }
+}
+
+void Recorder::FindLeftDead() {
+  llvm::SmallVector<mlir::Operation*> suspects;
+  for (const auto [op, parent_of_user] : suspects_) {
+    // What only served the dead code of an erased region is dead code too.
+    if (!parent_of_user || Entry(*parent_of_user).erased_by() == 0) {
+      suspects.push_back(op);
+    }
+  }
+  liveness_->FindNewlyDead(suspects, changes_.left_dead);
+  std::erase_if(changes_.left_dead,
+                [this](OpId id) { return id >= first_new_id_; });
 }
 
 void Recorder::notifyOperationInserted(mlir::Operation* op,
@@ -152,6 +167,7 @@ void Recorder::notifyOperationReplaced(mlir::Operation* op,
   llvm::SmallSetVector<OpId, 2> heirs;
   for (const mlir::Value value : replacement) {
     if (!value) continue;
+    if (!liveness_->IsDead(op)) liveness_->Forget(value.getDefiningOp());
     if (const auto heir = ids_->Find(value.getDefiningOp()))
       heirs.insert(*heir);
   }
@@ -171,7 +187,7 @@ void Recorder::notifyOperationErased(mlir::Operation* op) {
     }
   }
   changes_.erased.push_back(Describe(op));
-  if (Rewrites(kind_)) SuspectProducersOf(op);
+  if (Rewrites(kind_)) SuspectProducersOf(op, changes_.erased.back().parent);
   liveness_->Forget(op);
 }
 
@@ -225,8 +241,7 @@ void Recorder::RecordStep(const Attempt& attempt) {
   SortAndDeduplicate(*step.mutable_replaced());
   SortAndDeduplicate(*step.mutable_erased());
 
-  liveness_->FindNewlyDead(suspects_, changes_.left_dead);
-  std::erase_if(changes_.left_dead, is_new);
+  FindLeftDead();
   AttributeLastStep(changes_, run_);
 }
 

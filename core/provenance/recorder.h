@@ -58,12 +58,19 @@ class Recorder final : public Observer {
   void notifyOperationErased(mlir::Operation* op) override;
 
  private:
+  // An op that has lost a user, and so may be left dead.
+  struct Suspect {
+    mlir::Operation* op;
+    std::optional<OpId> parent_of_user;
+  };
+
   record::Op& Entry(OpId id);
   Changes::Op Describe(mlir::Operation* op) const;
   void RecordInput(mlir::Operation* op);
   void RecordUnannounced(mlir::Operation* op, OpId id);
   void RecordStep(const Attempt& attempt);
-  void SuspectProducersOf(mlir::Operation* op);
+  void SuspectProducersOf(mlir::Operation* op, std::optional<OpId> parent);
+  void FindLeftDead();
 
   record::Run& run_;
   StringTable& strings_;
@@ -71,7 +78,8 @@ class Recorder final : public Observer {
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
-  std::vector<mlir::Location> input_locations_;  // From `first_id_` on.
+  std::vector<mlir::Location> input_locations_;    // From `first_id_` on.
+  llvm::DenseMap<mlir::Location, OpId> input_at_;  // Built on first use.
   std::optional<Liveness> liveness_;
   std::chrono::steady_clock::time_point start_;
   int64_t last_allowed_step_ = 0;
@@ -82,7 +90,7 @@ class Recorder final : public Observer {
   StepKind kind_ = StepKind::kPattern;
   OpId first_new_id_ = 0;
   Changes changes_;
-  llvm::SmallVector<mlir::Operation*> suspects_;  // They may be left dead.
+  llvm::SmallVector<Suspect> suspects_;
   std::optional<BlockMerges> block_merges_;
 };
 

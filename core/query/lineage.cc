@@ -127,6 +127,9 @@ class AnswerPager {
 
 absl::StatusOr<v1::WhyResponse> Why(const record::Run& run,
                                     const std::string& target, Page page) {
+  if (run.output_text().empty() && run.info().outcome() != v1::OUTCOME_OK) {
+    return absl::NotFoundError("the run failed, and has no output");
+  }
   const Quoter quote(run);
   std::vector<OpId> ops;
   if (const std::optional<uint32_t> line = Target(target).line()) {
@@ -166,6 +169,9 @@ absl::StatusOr<v1::WhyResponse> Why(const record::Run& run,
 
 absl::StatusOr<v1::FateResponse> Fate(const record::Run& run,
                                       const std::string& target, Page page) {
+  if (run.ops().empty() && run.info().outcome() != v1::OUTCOME_OK) {
+    return absl::NotFoundError("the run failed before its first step");
+  }
   const Quoter quote(run);
   const std::optional<uint32_t> line = Target(target).line();
   CANON_ASSIGN_OR_RETURN(

@@ -58,6 +58,12 @@ Sqlite::~Sqlite() {
   sqlite3_close(connection_);
 }
 
+bool Sqlite::HasMoved() {
+  int moved = 0;
+  sqlite3_file_control(connection_, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 void Sqlite::AllowCheckpointOnClose(bool allow) {
   sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
                     allow ? 0 : 1, nullptr);

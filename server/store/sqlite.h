@@ -56,6 +56,9 @@ class Sqlite {
   // Commits what `work` did if it succeeds, and else rolls it back.
   absl::Status Transact(const std::function<absl::Status()>& work);
 
+  // Whether the file has been deleted or renamed since it was opened.
+  bool HasMoved();
+
   // Whether closing may move the log into the database file. At first it may
   // not.
   void AllowCheckpointOnClose(bool allow);

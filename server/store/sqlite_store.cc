@@ -200,7 +200,21 @@ class SqliteStore final : public Store {
     return absl::OkStatus();
   }
 
+  // People delete the file to make room, and runs written to it would be lost.
+  void CloseIfMoved() ABSL_LOCKS_EXCLUDED(reader_mutex_, writer_mutex_) {
+    if (const absl::MutexLock writing(&writer_mutex_);
+        writer_ == nullptr || !writer_->HasMoved()) {
+      return;
+    }
+    const absl::MutexLock reading(&reader_mutex_);
+    const absl::MutexLock writing(&writer_mutex_);
+    reader_.reset();
+    writer_.reset();
+    damage_ = absl::OkStatus();
+  }
+
   absl::Status Write(const std::function<absl::Status(Sqlite&)>& work) {
+    CloseIfMoved();
     const absl::MutexLock lock(&writer_mutex_);
     if (writer_ == nullptr) CANON_RETURN_IF_ERROR(Named(OpenWriter()));
     CANON_RETURN_IF_ERROR(damage_);
@@ -210,6 +224,7 @@ class SqliteStore final : public Store {
   absl::Status Read(const std::string& sql,
                     const std::vector<Sqlite::Value>& values,
                     const std::function<void(const Sqlite::Row&)>& on_row) {
+    CloseIfMoved();
     const absl::MutexLock reading(&reader_mutex_);
     if (reader_ == nullptr) {
       const absl::MutexLock writing(&writer_mutex_);

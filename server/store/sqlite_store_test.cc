@@ -197,6 +197,18 @@ TEST_F(SqliteStoreTest, TakesRunsFromTwoServersAtOnce) {
   EXPECT_EQ(Ids().size(), 201);
 }
 
+TEST_F(SqliteStoreTest, StartsAnewIfItsFilesAreDeleted) {
+  for (const fs::path& doomed : {file, folder}) {
+    ASSERT_TRUE(store->Put(MakeRun("before")).ok());
+    ASSERT_TRUE(store->Get("before").ok());
+    fs::remove_all(doomed);
+    ASSERT_EQ(Message(store->Put(MakeRun("after"))), "");
+    EXPECT_THAT(Ids(), ElementsAre("after"));
+    Reopen();
+    EXPECT_THAT(Ids(), ElementsAre("after"));
+  }
+}
+
 TEST_F(SqliteStoreTest, LeavesANewerFormatAlone) {
   ASSERT_TRUE(store->Put(MakeRun("old")).ok());
   Tamper("PRAGMA user_version = 2");

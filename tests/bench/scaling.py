@@ -32,7 +32,7 @@ def measure(text: bytes, warm_up: bytes) -> tuple[float, float]:
 
 def main() -> None:
     for generate in (equal_constants, add_chain):
-        previous = None
+        previous: tuple[float, float] | None = None
         for size in SIZES:
             samples = [measure(generate(size), generate(10)) for _ in range(REPEATS)]
             seconds, megabytes = (statistics.median(column) for column in zip(*samples))

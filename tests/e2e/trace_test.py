@@ -200,6 +200,8 @@ def test_list_and_stats_filter_runs():
         assert listed("--outcome=parse-failed") == [bad]
         assert listed("--pattern=AddIAddConstant") == [chain, good]
         assert b"build=7 target=//a:b=c" in server.canon("trace", "list").stdout
+        assert b"the run failed" in server.canon("trace", "why", bad, "1").stderr
+        assert server.canon("trace", "show", good, "--step=99").stdout.endswith(b"no step matches\n")
         assert b"custom op 'oops' is unknown" in server.canon("trace", "show", bad).stdout
 
         assert server.canon("trace", "stats").stdout.split(b"\n")[1].split() == [b"AddIAddConstant", b"5", b"2"]

@@ -2,7 +2,6 @@
 // greedy driver: the same IR, the same locations, the same verdict.
 
 #include <cstdint>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -17,21 +16,6 @@ namespace canon {
 namespace {
 
 constexpr uint32_t kPrograms = 3000;
-
-v1::Config GenerateConfig(uint32_t seed) {
-  std::mt19937 random(~seed);
-  const auto below = [&](int bound) {
-    return static_cast<int>(random() % bound);
-  };
-  v1::Config config;
-  config.set_top_down(below(2) == 0);
-  config.set_region_simplify(static_cast<v1::RegionSimplify>(1 + below(3)));
-  config.set_max_iterations(below(3) == 0 ? 1 + below(2) : 10);
-  config.set_max_num_rewrites(below(3) == 0 ? 1 + below(4) : -1);
-  config.set_fold(below(8) != 0);
-  config.set_cse_constants(below(8) != 0);
-  return config;
-}
 
 mlir::GreedyRewriteConfig ToMlir(const v1::Config& config) {
   using Level = mlir::GreedySimplifyRegionLevel;

@@ -171,4 +171,19 @@ class Generator {
 
 std::string GenerateProgram(uint32_t seed) { return Generator(seed).Module(); }
 
+v1::Config GenerateConfig(uint32_t seed) {
+  std::mt19937 random(~seed);
+  const auto below = [&](int bound) {
+    return static_cast<int>(random() % bound);
+  };
+  v1::Config config;
+  config.set_top_down(below(2) == 0);
+  config.set_region_simplify(static_cast<v1::RegionSimplify>(1 + below(3)));
+  config.set_max_iterations(below(3) == 0 ? 1 + below(2) : 10);
+  config.set_max_num_rewrites(below(3) == 0 ? 1 + below(4) : -1);
+  config.set_fold(below(8) != 0);
+  config.set_cse_constants(below(8) != 0);
+  return config;
+}
+
 }  // namespace canon

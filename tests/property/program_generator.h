@@ -6,10 +6,15 @@
 #include <cstdint>
 #include <string>
 
+#include "canon/v1/canonicalize.pb.h"
+
 namespace canon {
 
 // A valid module that depends on `seed` alone.
 std::string GenerateProgram(uint32_t seed);
+
+// Options to go with it, among those that MLIR's own driver has.
+v1::Config GenerateConfig(uint32_t seed);
 
 }  // namespace canon
 

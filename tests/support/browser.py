@@ -30,8 +30,8 @@ def chromium() -> Iterator[webdriver.Chrome]:
         options.binary_location = shutil.which("chromium") or "chromium"
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         # Chromium's sandbox refuses to run as root.
-        for flag in [*FLAGS, f"--user-data-dir={folder}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]:
-            options.add_argument(flag)
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        options.arguments.extend([*FLAGS, f"--user-data-dir={folder}", *as_root])
         environment = {**os.environ, "HOME": str(folder), "TMPDIR": str(folder)}
         driver = webdriver.Chrome(service=Service("chromedriver", env=environment), options=options)
         try:
