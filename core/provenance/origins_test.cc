@@ -100,6 +100,22 @@ TEST_F(OriginsTest, AnOpChangedInPlaceStandsForWhatItNoLongerNeeds) {
               ElementsAre("memref.load: load cast"));
 }
 
+TEST_F(OriginsTest, ConstantsThatAFolderBuildsUnseenStandForItsOp) {
+  EXPECT_THAT(
+      Trace(
+          R"(func.func @f(%m: memref<4x4xi32>) -> (memref<i32>, index, index) {
+    %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+        : memref<4x4xi32> -> memref<i32>, index, index, index, index, index loc("metadata")
+    return %base, %sizes#0, %sizes#1 : memref<i32>, index, index
+  })"),
+      ElementsAre("arith.constant: metadata",
+                  "memref.extract_strided_metadata: metadata"));
+  EXPECT_FALSE(HasSeveralOrigins(run, response.trace().fusions(0).op().id()));
+  EXPECT_EQ(engine.Replay(run, {.diffs = true})->at(1).diff.find("+ %new"), 0);
+  EXPECT_EQ(run.steps(0).created_size(), 2);
+  EXPECT_EQ(run.steps(0).modified_size(), 2);
+}
+
 TEST_F(OriginsTest, WhatWasDeadFromTheStartIsNobodysOrigin) {
   for (const char* order : {"true", "false"}) {
     EXPECT_THAT(Trace(R"(func.func @f(%x: i32, %p: i1) -> (i32, i32) {

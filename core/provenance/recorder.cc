@@ -36,10 +36,6 @@ v1::StepKind ToProto(StepKind kind) {
   llvm_unreachable("unknown kind of step");
 }
 
-bool Rewrites(StepKind kind) {
-  return kind == StepKind::kPattern || kind == StepKind::kFold;
-}
-
 void SortAndDeduplicate(google::protobuf::RepeatedField<uint32_t>& ids) {
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
@@ -103,6 +99,15 @@ void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
   entry.set_head(InputRef(source));
 }
 
+// For a step that builds no op, in which one without an id must be older.
+OpId Recorder::IdOfOlder(mlir::Operation* op) {
+  if (const std::optional<OpId> id = ids_->Find(op)) return *id;
+  const OpId id = ids_->Of(op);
+  RecordUnannounced(op, id);
+  first_new_id_ = ids_->next();
+  return id;
+}
+
 Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   if (overflowed_) return Verdict::kProceed;
   if (Entry(attempt.key.op).name() == 0) {
@@ -113,7 +118,7 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   changes_.Clear();
   suspects_.clear();
   // A rewrite in place does not say which operands it dropped.
-  if (Rewrites(kind_)) SuspectProducersOf(attempt.op, std::nullopt);
+  if (BuildsOps(kind_)) SuspectProducersOf(attempt.op, std::nullopt);
   if (kind_ == StepKind::kRegionSimplify && options_.blocks_may_merge) {
     block_merges_.emplace(attempt.op);
   }
@@ -166,10 +171,12 @@ void Recorder::notifyOperationReplaced(mlir::Operation* op,
   const OpId id = ids_->Of(op);
   llvm::SmallSetVector<OpId, 2> heirs;
   for (const mlir::Value value : replacement) {
-    if (!value) continue;
-    if (!liveness_->IsDead(op)) liveness_->Forget(value.getDefiningOp());
-    if (const auto heir = ids_->Find(value.getDefiningOp()))
-      heirs.insert(*heir);
+    mlir::Operation* heir = value ? value.getDefiningOp() : nullptr;
+    if (heir == nullptr) continue;
+    if (!liveness_->IsDead(op)) liveness_->Forget(heir);
+    if (!BuildsOps(kind_)) IdOfOlder(heir);
+    if (const std::optional<OpId> known = ids_->Find(heir))
+      heirs.insert(*known);
   }
   if (heirs.empty()) changes_.replaced.push_back({id, std::nullopt});
   for (const OpId heir : heirs) {
@@ -183,11 +190,11 @@ void Recorder::notifyOperationErased(mlir::Operation* op) {
   if (mlir::Block* survivor =
           block_merges_ ? block_merges_->NoteErasure(op) : nullptr) {
     for (auto [merged, kept] : llvm::zip(*op->getBlock(), *survivor)) {
-      changes_.replaced.push_back({ids_->Of(&merged), ids_->Of(&kept)});
+      changes_.replaced.push_back({IdOfOlder(&merged), IdOfOlder(&kept)});
     }
   }
   changes_.erased.push_back(Describe(op));
-  if (Rewrites(kind_)) SuspectProducersOf(op, changes_.erased.back().parent);
+  if (BuildsOps(kind_)) SuspectProducersOf(op, changes_.erased.back().parent);
   liveness_->Forget(op);
 }
 

@@ -68,6 +68,7 @@ class Recorder final : public Observer {
   Changes::Op Describe(mlir::Operation* op) const;
   void RecordInput(mlir::Operation* op);
   void RecordUnannounced(mlir::Operation* op, OpId id);
+  OpId IdOfOlder(mlir::Operation* op);
   void RecordStep(const Attempt& attempt);
   void SuspectProducersOf(mlir::Operation* op, std::optional<OpId> parent);
   void FindLeftDead();

@@ -34,6 +34,11 @@ enum class StepKind : uint8_t {
   kCse,
 };
 
+// Whether a step of this kind runs a dialect's code, which may create ops.
+constexpr bool BuildsOps(StepKind kind) {
+  return kind == StepKind::kPattern || kind == StepKind::kFold;
+}
+
 // Names an attempt in terms that hold on any rerun of the same request. It has
 // no pointers, so it can be left in shared memory for a supervisor.
 struct AttemptKey {

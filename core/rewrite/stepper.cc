@@ -60,6 +60,7 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
 void Stepper::End(bool applied) {
   // Some patterns change the IR and then report failure. That is a step too.
   bool is_step = applied || touched_older_op_;
+  if (is_step && BuildsOps(attempt_.key.kind)) AdoptOpsBuiltBesideRoot();
   while (!created_.empty()) {
     const auto [op, id] = created_.pop_back_val();
     if (ids_.Find(op) != id) continue;
@@ -91,6 +92,31 @@ void Stepper::AdoptProducersOf(mlir::ValueRange values) {
     mlir::Operation* op = value ? value.getDefiningOp() : nullptr;
     if (op != nullptr && !ids_.Find(op) && root_->isProperAncestor(op))
       Adopt(op);
+  }
+}
+
+// A folder has no rewriter. One that needs an op builds it next to its own, and
+// redirects uses to it unseen. The worklist must not hear of either.
+void Stepper::AdoptOpsBuiltBesideRoot() {
+  if (ids_.Find(attempt_.op) != attempt_.key.op) return;  // It is erased.
+  llvm::SmallVector<mlir::Operation*> unknown;
+  const auto collect = [&](auto next) {
+    for (mlir::Operation* op = next(attempt_.op);
+         op != nullptr && !ids_.Find(op); op = next(op)) {
+      unknown.push_back(op);
+    }
+  };
+  collect([](mlir::Operation* op) { return op->getPrevNode(); });
+  std::ranges::reverse(unknown);
+  collect([](mlir::Operation* op) { return op->getNextNode(); });
+
+  for (mlir::Operation* op : unknown) Adopt(op);
+  for (mlir::Operation* op : unknown) {
+    for (mlir::Operation* user : op->getUsers()) {
+      if (!ids_.Find(user)) continue;
+      for (Observer* observer : observers_)
+        observer->notifyOperationModified(user);
+    }
   }
 }
 
@@ -132,7 +158,7 @@ void Stepper::notifyOperationModified(mlir::Operation* op) {
 void Stepper::notifyOperationReplaced(mlir::Operation* op,
                                       mlir::ValueRange replacement) {
   if (!NoteTouched(op)) return;
-  AdoptProducersOf(replacement);
+  if (BuildsOps(attempt_.key.kind)) AdoptProducersOf(replacement);
   for (Observer* observer : observers_) {
     observer->notifyOperationReplaced(op, replacement);
   }

@@ -57,6 +57,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
   // Numbers a new op and announces it to the observers.
   void Adopt(mlir::Operation* op);
   void AdoptProducersOf(mlir::ValueRange values);
+  void AdoptOpsBuiltBesideRoot();
   void AdoptOpsBuiltInside(mlir::Operation* op);
 
   // Returns whether the observers know `op`.
