@@ -4,6 +4,7 @@
 
 #include "absl/base/call_once.h"
 #include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "base/status_macros.h"
 #include "base/version.h"
 #include "core/config.h"
@@ -24,9 +25,10 @@ namespace {
 
 constexpr char kTooManySteps[] = "the run has too many steps to trace";
 
-// A few of MLIR's patterns walk tables keyed by address, so a replay can differ
-// by chance.
-constexpr int kMaxReplays = 8;
+// A few of MLIR's patterns on loops walk tables keyed by address, so a replay
+// can take other steps by chance. It is tried this often, and this long.
+constexpr int kMinReplays = 4;
+constexpr absl::Duration kReplayPatience = absl::Seconds(1);
 
 SnapshotRequest InlineSnapshots(const v1::TraceOptions& options) {
   return {.diffs = options.include_diffs(),
@@ -124,7 +126,11 @@ absl::StatusOr<v1::CanonicalizeResponse> Engine::Canonicalize(
 absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
                                          const SnapshotRequest& wanted,
                                          const RunControl& control) {
-  for (int attempt = 0; attempt < kMaxReplays; ++attempt) {
+  const absl::Time patience = absl::Now() + kReplayPatience;
+  bool same_output = false;
+  for (int attempt = 0;
+       attempt < kMinReplays || (same_output && absl::Now() < patience);
+       ++attempt) {
     record::Run again;
     Tracer tracer(run.request(), wanted, again);
     const absl::Status status =
@@ -137,10 +143,14 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
     const bool same_steps =
         (common == run.steps_size() && common == again.steps_size()) ||
         (!snapshots.empty() && snapshots.rbegin()->first <= common);
-    if (tracer.Finish() && same_steps &&
-        again.output_text() == run.output_text()) {
-      return std::move(snapshots);
-    }
+    same_output = tracer.Finish() && again.output_text() == run.output_text();
+    if (same_output && same_steps) return std::move(snapshots);
+  }
+  if (same_output) {
+    return absl::FailedPreconditionError(
+        "the IR of a step comes from running the request again, which reaches "
+        "the same output but does not reproduce the steps; ask for them with "
+        "the run itself, as `canon opt --show-steps=diff` does");
   }
   return absl::FailedPreconditionError(absl::StrFormat(
       "the IR of a step comes from running the request again, and canond %s "

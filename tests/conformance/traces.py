@@ -106,6 +106,8 @@ def main() -> int:
     with running_server() as server, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def judge(case: Case) -> Verdict:
+            if server.canon("opt", *case.arguments("--no-trace")).returncode == 1:
+                return "skipped"  # It is not valid MLIR.
             try:
                 check(server, case, options.options)
                 return "passed"
