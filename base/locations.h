@@ -11,18 +11,21 @@
 
 namespace canon {
 
-// Such as `"relu" model.py:12:4, main.py:3:1`.
+// Such as `"relu" model.py:12:4`.
+inline std::string FormatLocation(const v1::Location& at) {
+  std::string text = at.name().empty() ? at.text() : "\"" + at.name() + "\"";
+  if (!at.file().empty()) {
+    absl::StrAppend(&text, text.empty() ? "" : " ", at.file(), ":", at.line(),
+                    ":", at.column());
+  }
+  return text;
+}
+
 inline std::string FormatLocations(const v1::Op& op) {
-  return absl::StrJoin(
-      op.locations(), ", ", [](std::string* out, const v1::Location& at) {
-        if (!at.name().empty()) {
-          absl::StrAppend(out, "\"", at.name(),
-                          at.file().empty() ? "\"" : "\" ");
-        }
-        if (!at.file().empty()) {
-          absl::StrAppend(out, at.file(), ":", at.line(), ":", at.column());
-        }
-      });
+  return absl::StrJoin(op.locations(), ", ",
+                       [](std::string* out, const v1::Location& at) {
+                         out->append(FormatLocation(at));
+                       });
 }
 
 }  // namespace canon

@@ -2,16 +2,13 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "base/address.h"
-#include "base/grpc_status.h"
+#include "base/refusals.h"
 #include "base/status_macros.h"
 #include "canon/v1/service.grpc.pb.h"
 #include "canon/v1/trace_service.grpc.pb.h"
-#include "grpcpp/create_channel.h"
-#include "grpcpp/security/credentials.h"
+#include "client/connection.h"
 
 namespace canon {
 namespace {
@@ -24,74 +21,29 @@ constexpr size_t kLargeInputBytes = size_t{1} << 20;
 
 }  // namespace
 
-struct Client::Connection {
-  template <typename Stub, typename Request, typename Response>
-  absl::StatusOr<Response> Call(
-      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                   Response*),
-      const Request& request,
-      absl::Duration timeout = absl::InfiniteDuration()) {
-    grpc::ClientContext context;
-    context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
-    Response response;
-    Stub stub(channel);
-    CANON_RETURN_IF_ERROR(
-        Explain((stub.*method)(&context, request, &response), timeout));
-    return response;
-  }
-
-  absl::Status Explain(const grpc::Status& result,
-                       absl::Duration timeout) const {
-    absl::Status status = FromGrpc(result);
-    if (absl::IsUnavailable(status)) {
-      return absl::UnavailableError(absl::StrCat(
-          "no answer from the server at ", text, ": ", status.message()));
-    }
-    if (absl::IsDeadlineExceeded(status) &&
-        timeout != absl::InfiniteDuration()) {
-      return absl::DeadlineExceededError(
-          absl::StrCat("no answer from the server at ", text, " within ",
-                       absl::FormatDuration(timeout)));
-    }
-    return status;
-  }
-
-  Address address;
-  std::string text;
-  std::shared_ptr<grpc::Channel> channel;
-};
-
 Client::Client(std::shared_ptr<Connection> connection)
     : connection_(std::move(connection)) {}
 
 absl::StatusOr<Client> Client::Connect(const std::string& address) {
-  CANON_ASSIGN_OR_RETURN(const Address parsed, Address::Parse(address));
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  // A build's http_proxy is meant for its downloads.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // A new Client must not inherit the back-off of one whose server had died.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return Client(std::make_shared<Connection>(Connection{
-      .address = parsed,
-      .text = address,
-      .channel = grpc::CreateCustomChannel(
-          parsed.ToGrpcTarget(), grpc::InsecureChannelCredentials(), arguments),
-  }));
+  return Connect(address, Credentials());
 }
 
-const std::string& Client::address() const { return connection_->text; }
+absl::StatusOr<Client> Client::Connect(const std::string& address,
+                                       const Credentials& credentials) {
+  CANON_ASSIGN_OR_RETURN(std::shared_ptr<Connection> connection,
+                         Connection::Open(address, credentials));
+  return Client(std::move(connection));
+}
+
+const std::string& Client::address() const { return connection_->text(); }
 
 absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
     const v1::CanonicalizeRequest& request, absl::Duration timeout) const {
   if (const size_t size = request.input().size(); size > kLargeInputBytes) {
     CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info,
                            GetServerInfo());
-    if (std::cmp_greater(size, info.limits().max_input_bytes())) {
-      return absl::ResourceExhaustedError(absl::StrFormat(
-          "the input has %d bytes, and the server's --max-input-bytes is %d",
-          size, info.limits().max_input_bytes()));
-    }
+    CANON_RETURN_IF_ERROR(
+        CheckInputSize(size, info.limits().max_input_bytes()));
   }
   return connection_->Call(&v1::CanonService::Stub::Canonicalize, request,
                            timeout);
@@ -115,8 +67,8 @@ absl::Status Client::Stop() const {
                             .status());
   // Bounded, because another client may start a successor at any moment.
   const absl::Time patience = absl::Now() + absl::Seconds(2);
-  while (connection_->address.is_unix() &&
-         IsListening(connection_->address.path) && absl::Now() < patience) {
+  while (connection_->address().is_unix() &&
+         IsListening(connection_->address().path) && absl::Now() < patience) {
     absl::SleepFor(absl::Milliseconds(1));
   }
   return absl::OkStatus();
@@ -164,14 +116,16 @@ absl::StatusOr<v1::DiffRunsResponse> Client::DiffRuns(
 
 absl::StatusOr<std::string> Client::ExportRun(
     const v1::ExportRunRequest& request) const {
-  grpc::ClientContext context;
-  v1::TraceService::Stub stub(connection_->channel);
-  const auto pieces = stub.ExportRun(&context, request);
   std::string document;
-  for (v1::ExportRunResponse piece; pieces->Read(&piece);)
-    document += piece.data();
-  CANON_RETURN_IF_ERROR(
-      connection_->Explain(pieces->Finish(), absl::InfiniteDuration()));
+  CANON_RETURN_IF_ERROR(connection_->Invoke(
+      absl::InfiniteDuration(), [&](grpc::ClientContext& context) {
+        v1::TraceService::Stub stub(connection_->channel());
+        const auto pieces = stub.ExportRun(&context, request);
+        for (v1::ExportRunResponse piece; pieces->Read(&piece);) {
+          document += piece.data();
+        }
+        return pieces->Finish();
+      }));
   return document;
 }
 

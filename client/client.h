@@ -6,7 +6,9 @@
 //   auto response = client->Canonicalize(request);
 //
 // Thread-safe. Copies share the connection. A call fails with UNAVAILABLE when
-// the server cannot be reached, and otherwise as the protos say.
+// the server cannot be reached, and otherwise as the protos say. While the
+// server is overloaded, a call backs off and tries again: until its timeout, or
+// without one for a minute.
 
 #ifndef CANON_CLIENT_CLIENT_H_
 #define CANON_CLIENT_CLIENT_H_
@@ -19,13 +21,18 @@
 #include "absl/time/time.h"
 #include "canon/v1/service.pb.h"
 #include "canon/v1/trace_service.pb.h"
+#include "client/credentials.h"
 
 namespace canon {
+
+class Connection;
 
 class Client {
  public:
   // `address` is unix:PATH or HOST:PORT. The first call opens the connection.
   static absl::StatusOr<Client> Connect(const std::string& address);
+  static absl::StatusOr<Client> Connect(const std::string& address,
+                                        const Credentials& credentials);
 
   const std::string& address() const;
 
@@ -82,8 +89,6 @@ class Client {
   }
 
  private:
-  struct Connection;
-
   explicit Client(std::shared_ptr<Connection> connection);
 
   std::shared_ptr<Connection> connection_;

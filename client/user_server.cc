@@ -1,7 +1,6 @@
 #include "client/user_server.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,13 +9,13 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/address.h"
+#include "base/descriptor.h"
 #include "base/duration.h"
+#include "base/process.h"
 #include "base/status_macros.h"
 #include "base/user_dirs.h"
 #include "base/version.h"
@@ -45,39 +44,6 @@ struct Paths {
   std::string log;
 };
 
-// Starts a program that shares no terminal, pipe or folder with this one: a
-// build system waits for every pipe that it handed out to close.
-absl::StatusOr<pid_t> SpawnDetached(std::vector<std::string> command,
-                                    const std::string& log) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY,
-                                   0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(),
-                                   O_WRONLY | O_CREAT | O_APPEND, 0600);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  posix_spawn_file_actions_addchdir_np(&files, "/");
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& word : command) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  pid_t pid = 0;
-  const int error =
-      posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) {
-    return absl::ErrnoToStatus(error, "cannot start " + command[0]);
-  }
-  return pid;
-}
-
 absl::Status Start(const fs::path& canond, const Paths& paths) {
   const char* idle_timeout = std::getenv("CANON_IDLE_TIMEOUT");
   if (idle_timeout == nullptr || *idle_timeout == '\0') {
@@ -85,11 +51,18 @@ absl::Status Start(const fs::path& canond, const Paths& paths) {
   }
   CANON_RETURN_IF_ERROR(
       ParsePositiveDuration("CANON_IDLE_TIMEOUT", idle_timeout).status());
+  const Descriptor log(
+      open(paths.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  // It shares no terminal, pipe or folder with this program: a build system
+  // waits for every pipe that it handed out to close.
   CANON_ASSIGN_OR_RETURN(
       const pid_t pid,
-      SpawnDetached({fs::absolute(canond), "--listen=" + paths.address,
-                     absl::StrCat("--idle-timeout=", idle_timeout)},
-                    paths.log));
+      Spawn({.words = {fs::absolute(canond), "--listen=" + paths.address,
+                       absl::StrCat("--idle-timeout=", idle_timeout),
+                       "--log-file=" + paths.log},
+             .descriptors = {-1, log.get(), log.get()},
+             .detached = true,
+             .folder = "/"}));
 
   const absl::Time deadline = absl::Now() + kStartTimeout;
   while (!IsListening(paths.socket)) {
@@ -122,9 +95,9 @@ absl::StatusOr<Client> ConnectToUserServer(const fs::path& canond) {
                          RunningBuild(client));
   if (running == wanted) return client;
 
-  const int lock = open(paths.lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  const absl::Cleanup unlock = [lock] { close(lock); };
-  if (lock < 0 || flock(lock, LOCK_EX) != 0) {
+  const Descriptor lock(
+      open(paths.lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!lock.is_open() || flock(lock.get(), LOCK_EX) != 0) {
     return absl::ErrnoToStatus(errno, "cannot lock " + paths.lock);
   }
   // Whoever held the lock may have done the work.

@@ -52,21 +52,15 @@ absl::StatusOr<RegionSimplify> ResolveLevel(v1::RegionSimplify level) {
   }
 }
 
-absl::StatusOr<Selection> ResolveSelection(
-    const char* option,
-    const google::protobuf::RepeatedPtrField<std::string>& field,
-    Catalog::Folds folds, llvm::function_ref<const Catalog&()> catalog) {
-  if (field.empty()) return Selection();
-  const std::vector<std::string> entries(field.begin(), field.end());
-  CANON_RETURN_IF_ERROR(catalog().Check(option, entries, folds));
-  return Selection(entries);
+std::vector<std::string> Entries(
+    const google::protobuf::RepeatedPtrField<std::string>& field) {
+  return {field.begin(), field.end()};
 }
 
 }  // namespace
 
 absl::StatusOr<RewriteOptions> ResolveOptions(
-    const v1::CanonicalizeRequest& request,
-    llvm::function_ref<const Catalog&()> catalog) {
+    const v1::CanonicalizeRequest& request) {
   const v1::Config& config = request.config();
   const v1::OutputOptions& output = request.output_options();
   CANON_RETURN_IF_ERROR(CheckNotNegative(
@@ -109,15 +103,17 @@ absl::StatusOr<RewriteOptions> ResolveOptions(
           : LocationPolicy::kUnfused;
   CANON_ASSIGN_OR_RETURN(options.region_simplify,
                          ResolveLevel(config.region_simplify()));
-  CANON_ASSIGN_OR_RETURN(
-      options.filter.enabled,
-      ResolveSelection("enable-patterns", config.enable_patterns(),
-                       Catalog::Folds::kRefused, catalog));
-  CANON_ASSIGN_OR_RETURN(
-      options.filter.disabled,
-      ResolveSelection("disable-patterns", config.disable_patterns(),
-                       Catalog::Folds::kAllowed, catalog));
+  options.filter.enabled = Selection(Entries(config.enable_patterns()));
+  options.filter.disabled = Selection(Entries(config.disable_patterns()));
   return options;
+}
+
+absl::Status CheckFilters(const v1::Config& config, const Catalog& catalog) {
+  CANON_RETURN_IF_ERROR(catalog.Check("enable-patterns",
+                                      Entries(config.enable_patterns()),
+                                      Catalog::Folds::kRefused));
+  return catalog.Check("disable-patterns", Entries(config.disable_patterns()),
+                       Catalog::Folds::kAllowed);
 }
 
 }  // namespace canon

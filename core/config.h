@@ -1,4 +1,5 @@
-// Turns the options of a request into those of the rewrite engine.
+// Checks the options of a request, and turns them into those of the rewrite
+// engine.
 
 #ifndef CANON_CORE_CONFIG_H_
 #define CANON_CORE_CONFIG_H_
@@ -7,15 +8,15 @@
 #include "canon/v1/canonicalize.pb.h"
 #include "core/patterns/catalog.h"
 #include "core/rewrite/options.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace canon {
 
-// Checks every option of `request`. Calls `catalog`, which is slow the first
-// time, only if the request has filters.
+// Checks every option of `request` but the entries of its filters.
 absl::StatusOr<RewriteOptions> ResolveOptions(
-    const v1::CanonicalizeRequest& request,
-    llvm::function_ref<const Catalog&()> catalog);
+    const v1::CanonicalizeRequest& request);
+
+// Fails for an entry that matches nothing.
+absl::Status CheckFilters(const v1::Config& config, const Catalog& catalog);
 
 }  // namespace canon
 

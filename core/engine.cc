@@ -16,6 +16,7 @@
 #include "core/query/compare.h"
 #include "core/query/lists.h"
 #include "core/query/page.h"
+#include "core/recovery/planner.h"
 #include "core/run.h"
 #include "llvm/Config/llvm-config.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -74,16 +75,6 @@ struct Engine::State {
     return *built_catalog;
   }
 
-  absl::StatusOr<v1::CanonicalizeResponse> Execute(
-      const v1::CanonicalizeRequest& request, const RunControl& control,
-      Tracer* tracer) {
-    CANON_ASSIGN_OR_RETURN(const RewriteOptions options,
-                           ResolveOptions(request, [this]() -> const Catalog& {
-                             return catalog();
-                           }));
-    return ExecuteRun(request, options, control, contexts, tracer);
-  }
-
   mlir::DialectRegistry registry;
   ContextPool contexts;
   absl::once_flag catalog_once;
@@ -97,17 +88,44 @@ Engine::~Engine() = default;
 
 absl::StatusOr<v1::CanonicalizeResponse> Engine::Canonicalize(
     const v1::CanonicalizeRequest& request, const RunControl& control) {
+  CANON_RETURN_IF_ERROR(Check(request));
+  for (Planner planner;;) {
+    CANON_ASSIGN_OR_RETURN(TryResult result,
+                           Try(request, planner.plan(), control));
+    if (auto* response = std::get_if<v1::CanonicalizeResponse>(&result)) {
+      return std::move(*response);
+    }
+    CANON_RETURN_IF_ERROR(planner.Learn(std::get<record::Fault>(result)));
+  }
+}
+
+absl::Status Engine::Check(const v1::CanonicalizeRequest& request) {
+  CANON_RETURN_IF_ERROR(ResolveOptions(request).status());
+  const v1::Config& config = request.config();
+  return config.enable_patterns().empty() && config.disable_patterns().empty()
+             ? absl::OkStatus()
+             : CheckFilters(config, state_->catalog());
+}
+
+absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
+                                      const record::Plan& plan,
+                                      const RunControl& control) {
   const v1::TraceOptions& tracing = request.trace_options();
   const bool traced = !tracing.has_enabled() || tracing.enabled();
   const bool fuses =
       request.output_options().locations() == v1::LOCATIONS_FUSED;
-  if (!traced && !fuses) return state_->Execute(request, control, nullptr);
+  if (!traced && !fuses) {
+    return ExecuteRun(request, plan, control, state_->contexts, nullptr);
+  }
 
   record::Run run;
   Tracer tracer(request, traced ? InlineSnapshots(tracing) : SnapshotRequest(),
                 run);
-  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
-                         state_->Execute(request, control, &tracer));
+  CANON_ASSIGN_OR_RETURN(
+      TryResult result,
+      ExecuteRun(request, plan, control, state_->contexts, &tracer));
+  if (std::holds_alternative<record::Fault>(result)) return result;
+  auto& response = std::get<v1::CanonicalizeResponse>(result);
   if (!tracer.Finish()) {
     if (fuses) return absl::ResourceExhaustedError(kTooManySteps);
     response.mutable_trace()->set_not_stored_reason(kTooManySteps);
@@ -117,10 +135,12 @@ absl::StatusOr<v1::CanonicalizeResponse> Engine::Canonicalize(
     if (control.record != nullptr) {
       *run.mutable_request() = request;
       *run.mutable_diagnostics() = response.diagnostics();
+      *run.mutable_recoveries() = response.recoveries();
+      *run.mutable_plan() = plan;
       *control.record = std::move(run);
     }
   }
-  return response;
+  return result;
 }
 
 absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
@@ -133,10 +153,10 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
        ++attempt) {
     record::Run again;
     Tracer tracer(run.request(), wanted, again);
-    const absl::Status status =
-        state_->Execute(run.request(), control, &tracer).status();
-    if (absl::IsInvalidArgument(status)) break;  // Say, a pattern is gone.
-    CANON_RETURN_IF_ERROR(status);
+    CANON_ASSIGN_OR_RETURN(const TryResult result,
+                           ExecuteRun(run.request(), run.plan(), control,
+                                      state_->contexts, &tracer));
+    if (std::holds_alternative<record::Fault>(result)) continue;
 
     Snapshots& snapshots = tracer.snapshots();
     const int common = CountCommonSteps(run, again, /*same_input=*/true);

@@ -40,9 +40,18 @@ class Engine {
   explicit Engine(const EngineOptions& options = {});
   ~Engine();
 
-  // Fails for bad options or an interruption. Bad IR is a normal response.
+  // Fails for bad options, a limit or an interruption. Bad IR is a normal
+  // response. Rewrites that cycle or build invalid IR are left out; surviving
+  // those that crash or hang takes a supervisor.
   absl::StatusOr<v1::CanonicalizeResponse> Canonicalize(
       const v1::CanonicalizeRequest& request, const RunControl& control = {});
+
+  // Canonicalize in parts, for a supervisor: Check once, which reads no IR, and
+  // then Try with the plans of a Planner until there is a response.
+  absl::Status Check(const v1::CanonicalizeRequest& request);
+  absl::StatusOr<TryResult> Try(const v1::CanonicalizeRequest& request,
+                                const record::Plan& plan,
+                                const RunControl& control = {});
 
   // Takes snapshots of a recorded run by running it again. Fails unless that
   // gives the same output, and the same steps up to the last snapshot.

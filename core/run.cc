@@ -1,19 +1,23 @@
 #include "core/run.h"
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
-#include "base/proto_time.h"
 #include "base/status_macros.h"
+#include "core/config.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/footprint.h"
 #include "core/ir/module.h"
+#include "core/ir/nesting.h"
 #include "core/ir/source.h"
+#include "core/phases.h"
+#include "core/recovery/auditor.h"
+#include "core/recovery/cycle_guard.h"
+#include "core/recovery/fault.h"
+#include "core/recovery/skipper.h"
 #include "core/rewrite/interrupter.h"
 #include "core/rewrite/rewrite.h"
 #include "mlir/IR/Verifier.h"
@@ -21,20 +25,6 @@
 
 namespace canon {
 namespace {
-
-struct PhaseTimes {
-  absl::Duration setup, parse, verify_input, rewrite, verify_output, print;
-};
-
-// Runs `work` and adds the time it took to `total`.
-template <typename Work>
-decltype(auto) Timed(absl::Duration& total, Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  const absl::Cleanup stop = [&] {
-    total += absl::FromChrono(std::chrono::steady_clock::now() - start);
-  };
-  return work();
-}
 
 v1::Limit ToLimit(Ending ending) {
   switch (ending) {
@@ -54,34 +44,43 @@ v1::Limit ToLimit(Ending ending) {
 class Run {
  public:
   Run(const v1::CanonicalizeRequest& request, const RewriteOptions& options,
-      const RunControl& control, ContextPool& contexts, Tracer* tracer)
+      const record::Plan& plan, const RunControl& control,
+      ContextPool& contexts, Tracer* tracer)
       : request_(request),
         options_(options),
+        plan_(plan),
+        control_(control),
         contexts_(contexts),
         tracer_(tracer),
+        beacon_(control.beacon != nullptr ? *control.beacon : own_beacon_),
+        phases_(beacon_),
         input_name_(InputName(request)),
         parse_name_(EmitsLocations(request.output_options())
                         ? input_name_
                         : kAnonymousInput.str()),
         source_(request.input()),
         diagnostics_(source_, input_name_),
-        interrupter_(control.interruption) {
-    observers_.push_back(&interrupter_);
-    if (control.observer != nullptr) observers_.push_back(control.observer);
-  }
+        interrupter_(control.interruption),
+        skipper_(plan, request, diagnostics_, response_) {}
 
-  absl::StatusOr<v1::CanonicalizeResponse> Execute();
+  absl::StatusOr<TryResult> Execute();
 
  private:
-  absl::Status ProcessModules();
-  v1::Outcome ProcessModule(llvm::StringRef piece);
+  void ProcessModules();
 
+  // The outcomes that these return mean nothing once the try is cut short.
+  v1::Outcome ProcessModule(llvm::StringRef piece);
   // Returns nothing if a new context might have treated `piece` differently.
   std::optional<v1::Outcome> ProcessIn(std::unique_ptr<Context> context,
                                        llvm::StringRef piece);
   std::optional<v1::Outcome> RunPhases(Context& context, llvm::StringRef piece);
   v1::Outcome RewriteAndWrite(Context& context, Module& module);
-  mlir::LogicalResult Write(Module& module);
+  v1::Outcome NoteEnding(const RewriteResult& result, mlir::Location location);
+  mlir::LogicalResult Write(Module& module, Tracer* tracer,
+                            std::string& output);
+
+  bool IsCutShort() const { return fault_ || !status_.ok(); }
+  v1::Outcome RefuseNesting();
 
   // Returns whether the input is worth parsing.
   bool CheckEncoding();
@@ -89,32 +88,43 @@ class Run {
 
   const v1::CanonicalizeRequest& request_;
   const RewriteOptions& options_;
+  const record::Plan& plan_;
+  const RunControl& control_;
   ContextPool& contexts_;
   Tracer* const tracer_;
+  Beacon own_beacon_;
+  Beacon& beacon_;
+  Phases phases_;
   const std::string input_name_;
   const std::string parse_name_;
   const Source source_;
   Diagnostics diagnostics_;
-  Interrupter interrupter_;
-  llvm::SmallVector<Observer*> observers_;
-  Numbering numbering_;
-  PhaseTimes times_;
   v1::CanonicalizeResponse response_;
+  Interrupter interrupter_;
+  Skipper skipper_;
+  Numbering numbering_;
+  uint32_t module_ = 0;  // Which of a split input.
+  absl::Status status_;
+  std::optional<record::Fault> fault_;
 };
 
-absl::StatusOr<v1::CanonicalizeResponse> Run::Execute() {
+absl::StatusOr<TryResult> Run::Execute() {
+  beacon_.BeginRun();
   response_.set_outcome(v1::OUTCOME_OK);
   response_.mutable_summary()->set_converged(true);
   if (CheckEncoding()) {
-    CANON_RETURN_IF_ERROR(ProcessModules());
+    ProcessModules();
   } else {
     response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
   }
+  CANON_RETURN_IF_ERROR(status_);
+  if (fault_) return *std::move(fault_);
+  beacon_.Enter(record::PHASE_FINISH);
   Summarize();
   return std::move(response_);
 }
 
-absl::Status Run::ProcessModules() {
+void Run::ProcessModules() {
   const Source::Pieces pieces =
       source_.Split(request_.input_options().split_marker());
   for (const Position position : pieces.near_misses) {
@@ -124,42 +134,56 @@ absl::Status Run::ProcessModules() {
   const std::string separator = request_.output_options().has_split_marker()
                                     ? request_.output_options().split_marker()
                                     : mlir::kDefaultSplitMarker;
-  for (const auto [index, piece] : llvm::enumerate(pieces.modules)) {
-    if (index > 0) {
-      CANON_RETURN_IF_ERROR(interrupter_.Poll());
+  for (; module_ < pieces.modules.size() && !IsCutShort(); ++module_) {
+    if (module_ > 0) {
+      status_ = interrupter_.Poll();
+      if (!status_.ok()) return;
       response_.mutable_output()->append(separator + "\n");
       if (tracer_ != nullptr) tracer_->AppendOutputText(separator + "\n");
     }
-    const v1::Outcome outcome = ProcessModule(piece);
-    CANON_RETURN_IF_ERROR(interrupter_.status());
+    beacon_.BeginModule(module_);
+    const v1::Outcome outcome = ProcessModule(pieces.modules[module_]);
     if (response_.outcome() == v1::OUTCOME_OK) response_.set_outcome(outcome);
   }
-  return absl::OkStatus();
 }
 
 v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
+  for (const record::Fault& fault : plan_.faults()) {
+    if (fault.module() != module_ || fault.phase() == record::PHASE_ATTEMPT) {
+      continue;
+    }
+    diagnostics_.Add(
+        v1::SEVERITY_ERROR,
+        module_ == 0 ? Position() : source_.PositionOf(piece.begin()),
+        DescribeFault(fault));
+    return fault.cause() == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
+                                                 : v1::OUTCOME_CRASHED;
+  }
+
   std::optional<v1::Outcome> outcome;
   if (!source_.is_bytecode()) {
+    if (NestsDeeperThan(piece, control_.max_nesting)) return RefuseNesting();
     const size_t earlier_diagnostics = diagnostics_.size();
-    outcome = ProcessIn(
-        Timed(times_.setup, [&] { return contexts_.TakeFor(piece); }), piece);
+    outcome = ProcessIn(phases_.In(record::PHASE_SETUP,
+                                   [&] { return contexts_.TakeFor(piece); }),
+                        piece);
     if (!outcome) diagnostics_.Truncate(earlier_diagnostics);
   }
   // A blank context always gives an outcome.
   while (!outcome) {
     outcome = ProcessIn(
-        Timed(times_.setup, [&] { return contexts_.TakeBlank(); }), piece);
+        phases_.In(record::PHASE_SETUP, [&] { return contexts_.TakeBlank(); }),
+        piece);
   }
   return *outcome;
 }
 
 std::optional<v1::Outcome> Run::ProcessIn(std::unique_ptr<Context> context,
                                           llvm::StringRef piece) {
-  absl::Duration busy;
-  const std::optional<v1::Outcome> outcome =
-      Timed(busy, [&] { return RunPhases(*context, piece); });
-  if (outcome == v1::OUTCOME_OK) {
-    contexts_.Return(std::move(context), busy);
+  const absl::Duration before = phases_.total();
+  const std::optional<v1::Outcome> outcome = RunPhases(*context, piece);
+  if (outcome == v1::OUTCOME_OK && !IsCutShort()) {
+    contexts_.Return(std::move(context), phases_.total() - before);
   } else {
     contexts_.Discard(std::move(context));
   }
@@ -174,21 +198,25 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
       &context.mlir(),
       [this](mlir::Diagnostic& diagnostic) { diagnostics_.Add(diagnostic); });
 
-  const std::unique_ptr<Module> module = Timed(times_.parse, [&] {
+  const std::unique_ptr<Module> module = phases_.In(record::PHASE_PARSE, [&] {
     return Module::Parse(
         source_, piece, parse_name_,
         tracer_ != nullptr ? tracer_->detail() : Module::Detail::kNone,
         context.mlir());
   });
-  const bool valid = module && Timed(times_.verify_input, [&] {
-                       return mlir::succeeded(mlir::verify(module->op()));
-                     });
+  if (module && source_.is_bytecode() &&
+      NestsDeeperThan(module->op(), control_.max_nesting)) {
+    return RefuseNesting();
+  }
+  const bool valid = module && phases_.In(record::PHASE_VERIFY_INPUT, [&] {
+    return mlir::succeeded(mlir::verify(module->op()));
+  });
   if (const std::optional<Footprint>& footprint = context.footprint()) {
     // An error may come from what an earlier module left behind.
-    const bool confirmed = valid && Timed(times_.setup, [&] {
-                             return !context.HasOutgrownFootprint() &&
-                                    ConfirmFootprint(module->op(), *footprint);
-                           });
+    const bool confirmed = valid && phases_.In(record::PHASE_SETUP, [&] {
+      return !context.HasOutgrownFootprint() &&
+             ConfirmFootprint(module->op(), *footprint);
+    });
     if (!confirmed) return std::nullopt;
   }
   if (!module) return v1::OUTCOME_PARSE_FAILED;
@@ -198,55 +226,80 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
 
 v1::Outcome Run::RewriteAndWrite(Context& context, Module& module) {
   PatternSet* patterns =
-      Timed(times_.setup, [&] { return &context.patterns(); });
-  const RewriteResult result = Timed(times_.rewrite, [&] {
-    llvm::SmallVector<Observer*> observers = observers_;
+      phases_.In(record::PHASE_SETUP, [&] { return &context.patterns(); });
+  const bool searching =
+      plan_.has_search() && plan_.search().symptom().module() == module_;
+  CycleGuard cycles(options_);
+  Auditor auditor(beacon_, searching ? &plan_.search() : nullptr, [&] {
+    std::string dropped;
+    return Write(module, /*tracer=*/nullptr, dropped);
+  });
+  const RewriteResult result = phases_.In(record::PHASE_REWRITE, [&] {
+    llvm::SmallVector<Observer*, 8> observers = {&interrupter_};
+    if (control_.observer != nullptr) observers.push_back(control_.observer);
     if (tracer_ != nullptr) {
       observers.append(
           tracer_->BeginModule(module, source_.is_bytecode(), parse_name_));
     }
+    observers.append({&skipper_, &cycles, &auditor});
     return Rewrite(module.op(), *patterns, options_, numbering_, observers);
   });
   if (tracer_ != nullptr) tracer_->EndModule();
-  if (!interrupter_.status().ok()) return v1::OUTCOME_UNSPECIFIED;
+  status_ = interrupter_.status();
+  fault_ = cycles.culprit() ? beacon_.Blame(*cycles.culprit(), v1::CAUSE_CYCLE)
+                            : auditor.fault();
+  const v1::Outcome outcome = NoteEnding(result, module.op().getLoc());
+  if (outcome != v1::OUTCOME_OK || IsCutShort()) return outcome;
 
+  std::optional<std::string> complaint = phases_.In(
+      record::PHASE_VERIFY_OUTPUT, [&] { return auditor.CheckOutput(); });
+  if (!complaint && mlir::failed(phases_.In(record::PHASE_PRINT, [&] {
+        return Write(module, tracer_, *response_.mutable_output());
+      }))) {
+    complaint = "it cannot be written as bytecode";
+  }
+  if (complaint) fault_ = beacon_.Here(v1::CAUSE_INVALID_IR, *complaint);
+  return outcome;
+}
+
+v1::Outcome Run::NoteEnding(const RewriteResult& result,
+                            mlir::Location location) {
   v1::Summary& summary = *response_.mutable_summary();
   summary.set_iterations(summary.iterations() + result.iterations);
   if (result.ending != Ending::kConverged && summary.converged()) {
     summary.set_converged(false);
-    summary.set_stopped_by(ToLimit(result.ending));
+    summary.set_stopped_by(skipper_.gave_up() ? v1::LIMIT_RECOVERIES
+                                              : ToLimit(result.ending));
   }
-  if (request_.config().test_convergence() && result.ran_out_of_iterations) {
-    mlir::emitError(module.op().getLoc())
-        << "did not converge within max-iterations=" << result.iterations;
-    return v1::OUTCOME_NOT_CONVERGED;
-  }
-
-  if (mlir::failed(Timed(times_.verify_output,
-                         [&] { return mlir::verify(module.op()); }))) {
-    mlir::emitError(module.op().getLoc())
-        << "the input is valid, but one of MLIR's rewrites broke it";
-    return v1::OUTCOME_INVALID_OUTPUT;
-  }
-  if (mlir::failed(Timed(times_.print, [&] { return Write(module); }))) {
-    mlir::emitError(module.op().getLoc()) << "cannot write the module";
-    return v1::OUTCOME_INVALID_OUTPUT;
-  }
-  return v1::OUTCOME_OK;
+  if (skipper_.failed()) return v1::OUTCOME_FAULTY_REWRITE;
+  if (!result.ran_out_of_iterations) return v1::OUTCOME_OK;
+  const bool fails = request_.config().test_convergence();
+  diagnostics_.Add(fails ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING, location,
+                   absl::StrFormat("did not converge within max-iterations=%d",
+                                   result.iterations));
+  return fails ? v1::OUTCOME_NOT_CONVERGED : v1::OUTCOME_OK;
 }
 
-mlir::LogicalResult Run::Write(Module& module) {
+mlir::LogicalResult Run::Write(Module& module, Tracer* tracer,
+                               std::string& output) {
   const v1::OutputOptions& options = request_.output_options();
-  std::string& output = *response_.mutable_output();
   if (options.emit_bytecode()) {
     if (mlir::failed(module.WriteBytecode(output))) return mlir::failure();
-    if (tracer_ != nullptr) tracer_->PrintOutput(module);
-  } else if (tracer_ != nullptr) {
-    output.append(tracer_->PrintOutput(module));
+    if (tracer != nullptr) tracer->PrintOutput(module);
+  } else if (tracer != nullptr) {
+    output.append(tracer->PrintOutput(module));
   } else {
     module.Print(options, output);
   }
   return mlir::success();
+}
+
+v1::Outcome Run::RefuseNesting() {
+  status_ = absl::ResourceExhaustedError(absl::StrFormat(
+      "the input nests more than %d levels deep, which is the server's "
+      "--max-nesting",
+      control_.max_nesting));
+  return v1::OUTCOME_UNSPECIFIED;
 }
 
 bool Run::CheckEncoding() {
@@ -275,22 +328,17 @@ void Run::Summarize() {
   summary.set_steps(numbering_.steps);
   summary.set_changed(numbering_.steps > 0);
   if (response_.outcome() != v1::OUTCOME_OK) summary.set_converged(false);
-
-  v1::PhaseTimes& times = *summary.mutable_times();
-  *times.mutable_setup() = ToProto(times_.setup);
-  *times.mutable_parse() = ToProto(times_.parse);
-  *times.mutable_verify_input() = ToProto(times_.verify_input);
-  *times.mutable_rewrite() = ToProto(times_.rewrite);
-  *times.mutable_verify_output() = ToProto(times_.verify_output);
-  *times.mutable_print() = ToProto(times_.print);
+  *summary.mutable_times() = phases_.Report();
 }
 
 }  // namespace
 
-absl::StatusOr<v1::CanonicalizeResponse> ExecuteRun(
-    const v1::CanonicalizeRequest& request, const RewriteOptions& options,
-    const RunControl& control, ContextPool& contexts, Tracer* tracer) {
-  return Run(request, options, control, contexts, tracer).Execute();
+absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
+                                     const record::Plan& plan,
+                                     const RunControl& control,
+                                     ContextPool& contexts, Tracer* tracer) {
+  CANON_ASSIGN_OR_RETURN(const RewriteOptions options, ResolveOptions(request));
+  return Run(request, options, plan, control, contexts, tracer).Execute();
 }
 
 std::string InputName(const v1::CanonicalizeRequest& request) {

@@ -1,4 +1,4 @@
-// One run from start to end: parse, verify, rewrite, verify, print.
+// One try at a run, from start to end: parse, verify, rewrite, verify, print.
 
 #ifndef CANON_CORE_RUN_H_
 #define CANON_CORE_RUN_H_
@@ -9,15 +9,15 @@
 #include "canon/v1/canonicalize.pb.h"
 #include "core/context_pool.h"
 #include "core/provenance/tracer.h"
-#include "core/rewrite/options.h"
 #include "core/run_control.h"
 
 namespace canon {
 
-// `options` are the resolved options of `request`. `tracer` may be null.
-absl::StatusOr<v1::CanonicalizeResponse> ExecuteRun(
-    const v1::CanonicalizeRequest& request, const RewriteOptions& options,
-    const RunControl& control, ContextPool& contexts, Tracer* tracer);
+// `tracer` may be null.
+absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
+                                     const record::Plan& plan,
+                                     const RunControl& control,
+                                     ContextPool& contexts, Tracer* tracer);
 
 // The name that locations and diagnostics give the input.
 std::string InputName(const v1::CanonicalizeRequest& request);

@@ -1,28 +1,41 @@
-// A caller's hold on a run in progress.
+// A caller's hold on a run in progress, and what it gets back.
 
 #ifndef CANON_CORE_RUN_CONTROL_H_
 #define CANON_CORE_RUN_CONTROL_H_
 
 #include <functional>
+#include <variant>
 
 #include "absl/status/status.h"
+#include "canon/v1/canonicalize.pb.h"
+#include "core/recovery/plan.pb.h"
 
 namespace canon {
 
+class Beacon;
 class Observer;
 
 namespace record {
 class Run;
 }  // namespace record
 
+inline constexpr int kDefaultMaxNesting = 10'000;
+
 struct RunControl {
   // Polled between attempts. An error ends the run and becomes its result.
   std::function<absl::Status()> interruption;
   // Sees every attempt. Borrowed.
   Observer* observer = nullptr;
+  // Is told where the run is. Borrowed.
+  Beacon* beacon = nullptr;
   // Receives the run, if it was traced to its end; else it is left empty.
   record::Run* record = nullptr;
+  // An input whose regions nest more deeply is refused.
+  int max_nesting = kDefaultMaxNesting;
 };
+
+// The answer, or the reason for another try.
+using TryResult = std::variant<v1::CanonicalizeResponse, record::Fault>;
 
 }  // namespace canon
 

@@ -17,18 +17,20 @@ Lifetime::Activity::Activity(Lifetime& lifetime) : lifetime_(lifetime) {
   const absl::MutexLock lock(&lifetime_.mutex_);
   ++lifetime_.activities_;
   lifetime_.ever_active_ = true;
+  is_late_ = lifetime_.draining_;
 }
 
 Lifetime::Activity::~Activity() {
   const absl::MutexLock lock(&lifetime_.mutex_);
   --lifetime_.activities_;
   lifetime_.last_active_ = absl::Now();
+  if (lifetime_.draining_) lifetime_.changed_.SignalAll();
 }
 
 void Lifetime::End(const std::string& reason) {
   const absl::MutexLock lock(&mutex_);
   end_reason_ = reason;
-  ended_.SignalAll();
+  changed_.SignalAll();
 }
 
 std::string Lifetime::Wait(absl::Duration idle_timeout,
@@ -38,7 +40,7 @@ std::string Lifetime::Wait(absl::Duration idle_timeout,
     {
       const absl::MutexLock lock(&mutex_);
       if (end_reason_.empty()) {
-        ended_.WaitWithTimeout(&mutex_, std::min(kLull, idle_timeout));
+        changed_.WaitWithTimeout(&mutex_, std::min(kLull, idle_timeout));
       }
       if (!end_reason_.empty()) return end_reason_;
       if (activities_ > 0) continue;
@@ -50,6 +52,15 @@ std::string Lifetime::Wait(absl::Duration idle_timeout,
     }
     last_lull = absl::Now();
     on_lull();
+  }
+}
+
+void Lifetime::Drain(absl::Duration patience) {
+  const absl::Time deadline = absl::Now() + patience;
+  const absl::MutexLock lock(&mutex_);
+  draining_ = true;
+  while (activities_ > 0 && absl::Now() < deadline) {
+    changed_.WaitWithDeadline(&mutex_, deadline);
   }
 }
 

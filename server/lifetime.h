@@ -25,8 +25,12 @@ class Lifetime {
     Activity(const Activity&) = delete;
     Activity& operator=(const Activity&) = delete;
 
+    // Whether it began after Drain did.
+    bool is_late() const { return is_late_; }
+
    private:
     Lifetime& lifetime_;
+    bool is_late_;
   };
 
   void End(const std::string& reason);
@@ -36,9 +40,13 @@ class Lifetime {
   std::string Wait(absl::Duration idle_timeout,
                    const std::function<void()>& on_lull);
 
+  // Blocks until no activity is left, or for `patience`.
+  void Drain(absl::Duration patience);
+
  private:
   absl::Mutex mutex_;
-  absl::CondVar ended_;
+  absl::CondVar changed_;
+  bool draining_ ABSL_GUARDED_BY(mutex_) = false;
   std::string end_reason_ ABSL_GUARDED_BY(mutex_);
   int64_t activities_ ABSL_GUARDED_BY(mutex_) = 0;
   bool ever_active_ ABSL_GUARDED_BY(mutex_) = false;

@@ -4,21 +4,42 @@
 #define CANON_SERVER_OPTIONS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "base/address.h"
+#include "core/run_control.h"
+#include "server/log.h"
+#include "server/worker/pool.h"
+#include "server/worker/queue.h"
 
 namespace canon {
 
+// The contents of files, not their names. Empty where there is none.
+struct ServerCredentials {
+  std::string certificate;
+  std::string key;
+  std::string client_authority;
+  std::vector<std::string> tokens;
+};
+
 struct ServerOptions {
   std::vector<Address> listen;
+  std::optional<Address> metrics_listen;
+  ServerCredentials credentials;
+  LogOptions log;
   std::string data_dir;
-  int workers = 0;
-  int64_t max_input_bytes = int64_t{512} << 20;
   int64_t max_store_bytes = int64_t{1} << 30;
+
+  // With a count of 0, the engine runs on threads of the server.
+  PoolOptions pool;
+  Queue::Limits queue = {.max_length = 512};
+  int64_t max_input_bytes = int64_t{512} << 20;
+  int max_nesting = kDefaultMaxNesting;
   absl::Duration default_deadline = absl::Minutes(2);
+  absl::Duration drain_delay = absl::ZeroDuration();
   absl::Duration idle_timeout = absl::InfiniteDuration();
 };
 

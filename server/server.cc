@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -21,13 +20,14 @@
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "server/lifetime.h"
+#include "server/rpc/auth.h"
 #include "server/rpc/backend.h"
 #include "server/rpc/canon_service.h"
 #include "server/rpc/trace_service.h"
-#include "server/rpc/workers.h"
 #include "server/socket_file.h"
+#include "server/store/data_dir.h"
 #include "server/store/sqlite_store.h"
-#include "spdlog/spdlog.h"
+#include "server/worker/threads.h"
 
 namespace canon {
 namespace {
@@ -35,11 +35,12 @@ namespace {
 // Room in a request for everything but the input.
 constexpr int kRequestOverheadBytes = 2 << 20;
 
-// How many of the largest inputs may wait for a worker.
-constexpr size_t kQueuedInputs = 4;
+// The time that the last replies get to reach their callers. A client that
+// watches the server's health would hold it up for good.
+constexpr absl::Duration kFarewell = absl::Seconds(5);
 
-// A low --max-input-bytes is no reason to turn a burst of small inputs away.
-constexpr size_t kMinQueuedBytes = size_t{256} << 20;
+// How soon a client whose machine has vanished is asked for a sign of life.
+constexpr int kKeepaliveMilliseconds = 30'000;
 
 // The first signal drains the server, and a second ends it at once.
 void EndOnSignal(std::shared_ptr<Lifetime> lifetime) {
@@ -64,27 +65,35 @@ std::string Join(const std::vector<Address>& addresses) {
                        });
 }
 
-}  // namespace
+absl::StatusOr<std::unique_ptr<Workers>> StartWorkers(PoolOptions options,
+                                                      Engine& engine,
+                                                      Metrics& metrics) {
+  if (options.count == 0) return MakeWorkerThreads(engine);
+  options.on_loss = [&metrics](const std::string& reason) {
+    metrics.CountWorkerRestart(reason);
+    Log(reason == "recycled" ? LogLevel::kInfo : LogLevel::kWarning,
+        "replacing a worker", {{"reason", reason}});
+  };
+  return StartWorkerPool(std::move(options));
+}
 
-absl::Status Serve(const ServerOptions& options) {
-  umask(S_IRWXG | S_IRWXO);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // A store at its quota is merely full.
-  const auto lifetime = std::make_shared<Lifetime>();
-  EndOnSignal(lifetime);
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+  builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_input_bytes) +
+                                   kRequestOverheadBytes);
+  // Otherwise a second server on the same port would silently share it.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
+                             kKeepaliveMilliseconds);
+  if (!options.credentials.tokens.empty()) {
+    std::vector<decltype(GuardReflection({}))> guards;
+    guards.push_back(GuardReflection(options.credentials.tokens));
+    builder.experimental().SetInterceptorCreators(std::move(guards));
+  }
+}
 
-  Engine engine;
+absl::Status Listen(const Backend& backend) {
+  const ServerOptions& options = backend.options;
   CANON_ASSIGN_OR_RETURN(const std::string build_id, BuildId("/proc/self/exe"));
-  CANON_ASSIGN_OR_RETURN(
-      const std::unique_ptr<Workers> workers,
-      Workers::Start(
-          {.count = options.workers,
-           .stack_bytes = kEngineStackBytes,
-           .max_queued_bytes = std::max(
-               kMinQueuedBytes, kQueuedInputs * options.max_input_bytes)}));
-  const std::unique_ptr<Store> store =
-      OpenSqliteStore(options.data_dir, options.max_store_bytes);
-  const Backend backend = {options, engine, *workers, *store, *lifetime};
   const auto canon_service = MakeCanonService(backend, build_id);
   const auto trace_service = MakeTraceService(backend);
 
@@ -93,10 +102,7 @@ absl::Status Serve(const ServerOptions& options) {
   grpc::ServerBuilder builder;
   builder.RegisterService(canon_service.get());
   builder.RegisterService(trace_service.get());
-  builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_input_bytes) +
-                                   kRequestOverheadBytes);
-  // Otherwise a second server on the same port would silently share it.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  Configure(builder, options);
 
   std::vector<Address> addresses = options.listen;
   std::list<SocketFile> socket_files;
@@ -107,30 +113,73 @@ absl::Status Serve(const ServerOptions& options) {
       CANON_RETURN_IF_ERROR(file.CheckAvailable());
       target = file.staging().ToGrpcTarget();
     }
-    builder.AddListeningPort(target, grpc::InsecureServerCredentials(),
-                             &address.port);
+    builder.AddListeningPort(
+        target, MakeTransportCredentials(options.credentials), &address.port);
   }
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) {
-    return absl::UnavailableError("cannot listen on " + Join(options.listen));
+    return absl::UnavailableError(
+        "cannot listen on " + Join(options.listen) +
+        (options.credentials.key.empty()
+             ? ""
+             : ", or --tls-key is not the unencrypted key of --tls-cert"));
   }
   for (const char* name : {"canon.v1.CanonService", "canon.v1.TraceService"}) {
     server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
   }
-  spdlog::info("store: {}", store->Describe());
+  if (!MakeDataDirPrivate(options.data_dir)) {
+    Log(LogLevel::kWarning,
+        "others can list the data folder, but not read the store",
+        {{"folder", options.data_dir}});
+  }
+  Log(LogLevel::kInfo, "opened the store",
+      {{"store", backend.store.Describe()}});
+  if (options.metrics_listen) {
+    CANON_ASSIGN_OR_RETURN(const Address address,
+                           backend.metrics.Expose(*options.metrics_listen));
+    Log(LogLevel::kInfo, "serving metrics",
+        {{"url", "http://" + address.ToString() + "/metrics"}});
+  }
   for (SocketFile& file : socket_files) CANON_RETURN_IF_ERROR(file.Publish());
-  spdlog::info("canond {} with MLIR {} is listening on {}", kVersion,
-               Engine::MlirVersion(), Join(addresses));
+  Log(LogLevel::kInfo,
+      absl::StrCat("canond ", kVersion, " with MLIR ", Engine::MlirVersion(),
+                   " is listening on ", Join(addresses)));
 
   // Without a trim, one large module would leave the process large for good.
   const std::string reason =
-      lifetime->Wait(options.idle_timeout, [] { malloc_trim(0); });
+      backend.lifetime.Wait(options.idle_timeout, [] { malloc_trim(0); });
 
-  spdlog::info("stopping: {}", reason);
-  socket_files.clear();  // A successor may start while this one drains.
   server->GetHealthCheckService()->Shutdown();
-  server->Shutdown(absl::ToChronoTime(absl::Now() + options.default_deadline));
+  Log(LogLevel::kInfo, "stopping: " + reason);
+  absl::SleepFor(options.drain_delay);
+  socket_files.clear();  // A successor may start while this one drains.
+  backend.lifetime.Drain(options.default_deadline);
+  server->Shutdown(absl::ToChronoTime(absl::Now() + kFarewell));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Serve(const ServerOptions& options,
+                   const EngineOptions& engine_options) {
+  umask(S_IRWXG | S_IRWXO);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A store at its quota is merely full.
+  std::signal(SIGCHLD, SIG_DFL);  // If ignored, it would hide how workers end.
+  CANON_RETURN_IF_ERROR(OpenLog(options.log));
+  const auto lifetime = std::make_shared<Lifetime>();
+  EndOnSignal(lifetime);
+
+  Engine engine(engine_options);
+  Queue queue(options.queue);
+  Metrics metrics(queue);
+  CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Workers> workers,
+                         StartWorkers(options.pool, engine, metrics));
+  Supervisor supervisor(queue, *workers, options.max_nesting);
+  const std::unique_ptr<Store> store =
+      OpenSqliteStore(options.data_dir, options.max_store_bytes);
+  return Listen(
+      {options, engine, supervisor, *workers, *store, *lifetime, metrics});
 }
 
 }  // namespace canon

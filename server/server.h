@@ -4,13 +4,15 @@
 #define CANON_SERVER_SERVER_H_
 
 #include "absl/status/status.h"
+#include "core/engine.h"
 #include "server/options.h"
 
 namespace canon {
 
 // Serves until told to stop, by RPC, SIGTERM or SIGINT, or until idle. Call it
 // before any thread is started: it sets up signals for all of them.
-absl::Status Serve(const ServerOptions& options);
+absl::Status Serve(const ServerOptions& options,
+                   const EngineOptions& engine_options);
 
 }  // namespace canon
 

@@ -99,6 +99,9 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
                  "Elide resources of more characters than this");
   app.add_flag("--mlir-disable-threading")
       ->description("Accepted for mlir-opt's sake; a module takes one thread");
+  app.add_flag("--strict", flags.strict,
+               "Fail where a rewrite that crashes, hangs or builds invalid IR "
+               "would be left out");
   app.add_option("--timeout", flags.timeout,
                  "Give up after this long, such as 30s. Default: the server's")
       ->type_name("DURATION");

@@ -25,6 +25,28 @@ struct Commands {
         ->type_name("ADDRESS");
     app.add_option("--format", shared.format, "How to report")
         ->check(CLI::IsMember(formats));
+    DefineCredentialFlags(app);
+  }
+
+  void DefineCredentialFlags(CLI::App& app) {
+    CredentialFlags& flags = shared.credentials;
+    app.add_flag("--tls", flags.tls, "Use TLS, as any --tls-* flag implies");
+    app.add_option("--tls-ca", flags.authority,
+                   "Trust these PEM authorities, not the system's")
+        ->type_name("FILE");
+    app.add_option("--tls-server-name", flags.server_name,
+                   "The name in the server's certificate")
+        ->type_name("NAME");
+    app.add_option("--tls-cert", flags.certificate,
+                   "This client's PEM certificate chain")
+        ->type_name("FILE");
+    app.add_option("--tls-key", flags.key, "Its PEM private key")
+        ->type_name("FILE");
+    app.add_option("--token-file", flags.token_file,
+                   "Send the bearer token in this file. Default: $CANON_TOKEN")
+        ->type_name("FILE");
+    app.add_flag("--allow-insecure", flags.allow_insecure,
+                 "Send it to another machine even without TLS");
   }
 
   CLI::App& Define(CLI::App& parent, const std::string& name,

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "client/cli/exit_status.h"
-#include "client/cli/files.h"
 #include "client/cli/request.h"
 #include "client/cli/shared_flags.h"
 

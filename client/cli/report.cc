@@ -62,6 +62,8 @@ const char* EndingOf(const v1::Summary& summary) {
       return "stopped by max-num-rewrites";
     case v1::LIMIT_STOP_AFTER_STEP:
       return "stopped by stop-after-step";
+    case v1::LIMIT_RECOVERIES:
+      return "stopped by too many faults";
     default:
       return summary.converged() ? "converged" : "failed";
   }

@@ -70,6 +70,7 @@ absl::StatusOr<v1::CanonicalizeResponse> Send(
 absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
   v1::CanonicalizeRequest request;
   CANON_ASSIGN_OR_RETURN(*request.mutable_config(), MakeConfig(flags));
+  if (flags.strict) request.mutable_config()->set_strict(true);
   *request.mutable_output_options() = MakeOutputOptions(flags);
   v1::InputOptions& input = *request.mutable_input_options();
   input.set_allow_unregistered_dialects(flags.allow_unregistered);

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/files.h"
 #include "canon/v1/canonicalize.pb.h"
-#include "client/cli/files.h"
 #include "client/cli/shared_flags.h"
 
 namespace canon::cli {
@@ -22,6 +22,7 @@ struct RequestFlags {
   std::vector<std::string> split_markers;
   std::optional<std::string> output_split_marker;
   bool allow_unregistered = false;
+  bool strict = false;
   bool emit_bytecode = false;
   bool print_debuginfo = false;
   bool print_local_scope = false;

@@ -55,7 +55,17 @@ Result Status(const SharedFlags& shared) {
       {"started", absl::FormatTime("%F %T %Z", FromProto(info.start_time()),
                                    absl::LocalTimeZone())},
       {"workers", absl::StrCat(limits.workers())},
+      {"worker pids", info.worker_pids().empty()
+                          ? "none"
+                          : absl::StrJoin(info.worker_pids(), " ")},
       {"largest input", absl::StrCat(limits.max_input_bytes(), " bytes")},
+      {"deepest nesting", absl::StrCat(limits.max_nesting())},
+      {"memory a request",
+       limits.max_memory_bytes() == 0
+           ? "unlimited"
+           : absl::StrCat(limits.max_memory_bytes(), " bytes")},
+      {"longest queue", absl::StrCat(limits.max_queue_length(), " requests, ",
+                                     limits.max_queued_bytes(), " bytes")},
       {"default deadline",
        absl::FormatDuration(FromProto(limits.default_deadline()))},
       {"idle timeout",

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
+#include "base/files.h"
 #include "base/json.h"
-#include "client/cli/files.h"
 #include "client/cli/text.h"
 #include "client/user_server.h"
 
@@ -17,7 +17,8 @@ std::string SharedFlags::NamedServer() const {
 
 absl::StatusOr<Client> SharedFlags::Connect() const {
   if (const std::string named = NamedServer(); !named.empty()) {
-    return Client::Connect(named);
+    CANON_ASSIGN_OR_RETURN(const Credentials read, credentials.Read());
+    return Client::Connect(named, read);
   }
   const absl::StatusOr<std::filesystem::path> canond = FindSiblingServer();
   absl::StatusOr<Client> client =

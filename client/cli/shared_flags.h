@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/status_macros.h"
+#include "client/cli/credential_flags.h"
 #include "client/cli/exit_status.h"
 #include "client/client.h"
 
@@ -42,6 +43,7 @@ struct SharedFlags {
   bool wants_json() const { return format == "json"; }
 
   std::string server;
+  CredentialFlags credentials;
   std::string format = "text";
 };
 

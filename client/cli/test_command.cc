@@ -1,11 +1,9 @@
 #include "client/cli/test_command.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -13,8 +11,10 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "base/descriptor.h"
+#include "base/files.h"
+#include "base/process.h"
 #include "base/status_macros.h"
-#include "client/cli/files.h"
 
 namespace canon::cli {
 namespace {
@@ -48,31 +48,18 @@ absl::StatusOr<TestResult> RunTestCommand(const std::string& command,
   const absl::Cleanup remove = [&] {
     std::filesystem::remove_all(folder, ignored);
   };
-  std::string file = folder + "/step.mlir";
+  const std::string file = folder + "/step.mlir";
   const std::string log = folder + "/log";
   CANON_RETURN_IF_ERROR(WriteOutput(file, ir));
 
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, file.c_str(), O_RDONLY,
-                                   0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(),
-                                   O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  std::string shell = "/bin/sh";
-  std::string flag = "-c";
-  std::string script = Script(command);
-  const std::array<char*, 6> argv = {shell.data(), flag.data(), script.data(),
-                                     shell.data(), file.data(), nullptr};
-  pid_t pid = 0;
-  const int error =
-      posix_spawn(&pid, argv[0], &files, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  int status = 0;
-  if (error != 0 || waitpid(pid, &status, 0) != pid) {
-    return absl::ErrnoToStatus(error != 0 ? error : errno,
-                               "cannot run " + shell);
-  }
+  const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor said(
+      open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  CANON_ASSIGN_OR_RETURN(
+      const pid_t pid,
+      Spawn({.words = {"/bin/sh", "-c", Script(command), "/bin/sh", file},
+             .descriptors = {input.get(), said.get(), said.get()}}));
+  const int status = Reap(pid);
 
   CANON_ASSIGN_OR_RETURN(std::string output, ReadInput(log));
   if (output.size() > kMaxOutputBytes)

@@ -10,8 +10,9 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "base/enum_words.h"
+#include "base/files.h"
 #include "base/proto_time.h"
-#include "client/cli/files.h"
+#include "base/recoveries.h"
 #include "client/cli/report.h"
 #include "client/cli/request.h"
 #include "client/cli/text.h"
@@ -79,7 +80,7 @@ struct OpenRun {
   std::string Heading() const {
     const v1::RunInfo& info = found.run();
     return absl::StrCat("run ", info.run_id(), " of ", info.input_name(), ": ",
-                        ToWord(info.outcome()), ", ",
+                        FormatOutcome(info), ", ",
                         Count(info.summary().steps(), "step"), "\n");
   }
 
@@ -166,7 +167,19 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
     for (const v1::Diagnostic& diagnostic : run.found.diagnostics()) {
       text += FormatDiagnostic(diagnostic);
     }
-    for (const v1::Step& step : steps.steps()) text += FormatStep(step);
+    auto recovery = steps.recoveries().begin();
+    const auto add_recoveries_before = [&](int64_t step) {
+      for (; recovery != steps.recoveries().end() &&
+             recovery->after_step() < step;
+           ++recovery) {
+        text += FormatRecovery(*recovery) + "\n";
+      }
+    };
+    for (const v1::Step& step : steps.steps()) {
+      add_recoveries_before(step.number());
+      text += FormatStep(step);
+    }
+    add_recoveries_before(INT64_MAX);
     if (steps.steps().empty() && filter.ByteSizeLong() > 0)
       text += "no step matches\n";
     if (!run.found.profile().empty())

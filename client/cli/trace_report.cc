@@ -160,6 +160,13 @@ std::string FormatDescent(const v1::Descent& descent) {
                       Headlines(descent.steps()));
 }
 
+std::string FormatOutcome(const v1::RunInfo& run) {
+  const int64_t recoveries = run.summary().recoveries();
+  return ToWord(run.outcome()) +
+         (recoveries == 0 ? ""
+                          : " (" + Count(recoveries, "rewrite") + " left out)");
+}
+
 std::string FormatRuns(const List<v1::RunInfo>& runs) {
   Rows rows = {{"RUN", "TIME", "OUTCOME", "STEPS", "FILE", "LABELS"}};
   for (const v1::RunInfo& run : runs) {
@@ -168,7 +175,7 @@ std::string FormatRuns(const List<v1::RunInfo>& runs) {
     rows.push_back({run.run_id(),
                     absl::FormatTime("%F %T", FromProto(run.time()),
                                      absl::LocalTimeZone()),
-                    ToWord(run.outcome()), absl::StrCat(run.summary().steps()),
+                    FormatOutcome(run), absl::StrCat(run.summary().steps()),
                     run.input_name(),
                     absl::StrJoin(labels, " ", absl::PairFormatter("="))});
   }

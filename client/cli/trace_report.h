@@ -24,6 +24,7 @@ std::string FormatAncestry(const v1::Ancestry& ancestry);
 
 std::string FormatDescent(const v1::Descent& descent);
 
+std::string FormatOutcome(const v1::RunInfo& run);
 std::string FormatRuns(const List<v1::RunInfo>& runs);
 
 std::string FormatDiff(const v1::DiffRunsResponse& diff);

@@ -28,6 +28,12 @@ class Diagnostics {
 
   void Add(mlir::Diagnostic& diagnostic);
 
+  // The result is good until the next is added.
+  const v1::Diagnostic& Add(v1::Severity severity, mlir::Location location,
+                            llvm::StringRef message) {
+    return collected_.emplace_back(Convert(severity, location, message));
+  }
+
   // Adds a message about a place in the input; line 0 means all of it.
   void Add(v1::Severity severity, Position position, llvm::StringRef message);
 

@@ -1,6 +1,7 @@
 #include "core/patterns/filter.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallString.h"
 
 namespace canon {
 
@@ -24,8 +25,9 @@ bool Selection::HasPattern(const PatternInfo& pattern,
   const auto named = [this](llvm::StringRef name) {
     return names_.contains(name);
   };
+  llvm::SmallString<128> qualified({pattern.name, "@", op});
   return named(pattern.name) || named(FamilyName(pattern.name)) ||
-         named(pattern.name + "@" + op.str()) || named(pattern.full_name) ||
+         named(qualified) || named(pattern.full_name) ||
          llvm::any_of(pattern.labels, named) || ops_.contains(op) ||
          dialects_.contains(pattern.dialect) ||
          dialects_.contains(op.split('.').first);

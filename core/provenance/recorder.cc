@@ -5,36 +5,16 @@
 #include "core/provenance/attribution.h"
 #include "core/provenance/locations.h"
 #include "core/provenance/origin_graph.h"
+#include "core/provenance/step_kinds.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace canon {
 namespace {
 
-// An endless rewrite would otherwise fill the memory before its deadline.
+// A rewrite that takes quadratic time would otherwise take as much memory.
 constexpr int64_t kBaseStepLimit = 250'000;
 constexpr int64_t kStepLimitPerInputOp = 20;
-
-v1::StepKind ToProto(StepKind kind) {
-  switch (kind) {
-    case StepKind::kPattern:
-      return v1::STEP_KIND_PATTERN;
-    case StepKind::kFold:
-      return v1::STEP_KIND_FOLD;
-    case StepKind::kDeadOp:
-      return v1::STEP_KIND_DEAD_OP;
-    case StepKind::kConstantMerge:
-      return v1::STEP_KIND_CONSTANT_MERGE;
-    case StepKind::kConstantHoist:
-      return v1::STEP_KIND_CONSTANT_HOIST;
-    case StepKind::kUnreachableBlocks:
-    case StepKind::kRegionSimplify:
-      return v1::STEP_KIND_REGION_SIMPLIFY;
-    case StepKind::kCse:
-      return v1::STEP_KIND_CSE;
-  }
-  llvm_unreachable("unknown kind of step");
-}
 
 void SortAndDeduplicate(google::protobuf::RepeatedField<uint32_t>& ids) {
   std::sort(ids.begin(), ids.end());

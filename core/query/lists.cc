@@ -37,6 +37,7 @@ v1::ListStepsResponse ListSteps(const record::Run& run,
                                 const Snapshots& snapshots) {
   const Target target(filter.location());
   v1::ListStepsResponse response;
+  if (page.start() == 0) *response.mutable_recoveries() = run.recoveries();
   for (int64_t before = page.start(); before < run.steps_size(); ++before) {
     const int64_t number = before + 1;
     const record::Step& step = StepAt(run, number);

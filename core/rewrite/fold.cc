@@ -2,30 +2,21 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
-#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "mlir/IR/Dialect.h"
 
 namespace canon {
-namespace {
-
-mlir::InFlightDiagnostic WarnOfRefusal(mlir::Operation* op) {
-  return mlir::emitWarning(op->getLoc())
-         << "left out the fold of '" << op->getName() << "', which gave ";
-}
-
-}  // namespace
 
 FoldResult Fold(mlir::Operation* op, mlir::RewriterBase& rewriter) {
   llvm::SmallVector<mlir::OpFoldResult, 2> folded;
-  if (mlir::failed(op->fold(folded))) return FoldResult::kNothingToFold;
+  if (mlir::failed(op->fold(folded))) return {};
   if (folded.empty()) {
     rewriter.modifyOpInPlace(op, [] {});
-    return FoldResult::kFolded;
+    return {.folded = true};
   }
   if (folded.size() != op->getNumResults()) {
-    WarnOfRefusal(op) << folded.size() << " results instead of "
-                      << op->getNumResults();
-    return FoldResult::kRefused;
+    return {.refusal = llvm::formatv("{0} results instead of {1}",
+                                     folded.size(), op->getNumResults())};
   }
 
   llvm::SmallVector<mlir::Value, 2> replacements;
@@ -41,19 +32,19 @@ FoldResult Fold(mlir::Operation* op, mlir::RewriterBase& rewriter) {
       mlir::Operation* constant = op->getDialect()->materializeConstant(
           rewriter, llvm::cast<mlir::Attribute>(result), type, op->getLoc());
       // A dialect is free to have no op for some constants.
-      if (constant == nullptr) return abandon(FoldResult::kNothingToFold);
+      if (constant == nullptr) return abandon({});
       constants.push_back(constant);
       value = constant->getResult(0);
     }
     if (value.getType() != type) {
-      WarnOfRefusal(op) << "a result of type " << value.getType()
-                        << " instead of " << type;
-      return abandon(FoldResult::kRefused);
+      return abandon(
+          {.refusal = llvm::formatv("a result of type '{0}' instead of '{1}'",
+                                    value.getType(), type)});
     }
     replacements.push_back(value);
   }
   rewriter.replaceOp(op, replacements);
-  return FoldResult::kFolded;
+  return {.folded = true};
 }
 
 }  // namespace canon

@@ -3,18 +3,17 @@
 #ifndef CANON_CORE_REWRITE_FOLD_H_
 #define CANON_CORE_REWRITE_FOLD_H_
 
-#include <cstdint>
+#include <string>
 
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
 
-enum class FoldResult : uint8_t {
-  kNothingToFold,
+struct FoldResult {
   // The op was replaced, or changed in place and reported as modified.
-  kFolded,
-  // The folder's results do not fit the op. They were left out, with a warning.
-  kRefused,
+  bool folded = false;
+  // Set if the folder's results do not fit the op, and were left out.
+  std::string refusal = {};
 };
 
 // Folds `op` once. Libraries built without assertions accept a result of the

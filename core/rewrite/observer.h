@@ -14,49 +14,14 @@
 #define CANON_CORE_REWRITE_OBSERVER_H_
 
 #include <cstdint>
-#include <type_traits>
+#include <string>
 
 #include "core/patterns/pattern_info.h"
+#include "core/rewrite/attempt_key.h"
 #include "core/rewrite/op_ids.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
-
-enum class StepKind : uint8_t {
-  kPattern,
-  kFold,
-  kDeadOp,
-  kConstantMerge,
-  kConstantHoist,
-  // The rest act on the whole module at once, so their op is the root.
-  kUnreachableBlocks,
-  kRegionSimplify,
-  kCse,
-};
-
-// Whether a step of this kind runs a dialect's code, which may create ops.
-constexpr bool BuildsOps(StepKind kind) {
-  return kind == StepKind::kPattern || kind == StepKind::kFold;
-}
-
-// Names an attempt in terms that hold on any rerun of the same request. It has
-// no pointers, so it can be left in shared memory for a supervisor.
-struct AttemptKey {
-  // Whether `later` is this attempt, or a retry of it. A rerun that skips all
-  // of them is the same as this run up to here, so earlier keys stay valid.
-  bool Covers(const AttemptKey& later) const {
-    return later.step >= step && later.op == op && later.kind == kind &&
-           later.pattern == pattern;
-  }
-
-  bool operator==(const AttemptKey&) const = default;
-
-  int64_t step = 0;  // The number it gets if it changes the IR, from 1.
-  OpId op = 0;
-  uint32_t pattern = 0;  // PatternInfo::index, for kPattern.
-  StepKind kind = StepKind::kPattern;
-};
-static_assert(std::is_trivially_copyable_v<AttemptKey>);
 
 struct Attempt {
   AttemptKey key;
@@ -81,6 +46,9 @@ class Observer : public mlir::RewriterBase::Listener {
   virtual Verdict BeforeAttempt(const Attempt& attempt) {
     return Verdict::kProceed;
   }
+
+  // The folder's results did not fit its op, and are left out.
+  virtual void OnRefusedFold(const Attempt& attempt, const std::string& why) {}
 
   // Follows every attempt that ran.
   virtual void AfterAttempt(const Attempt& attempt, bool is_step) {}

@@ -4,7 +4,6 @@
 #include "core/rewrite/fold.h"
 #include "core/rewrite/stepper.h"
 #include "core/rewrite/worklist.h"
-#include "llvm/ADT/DenseSet.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/CSE.h"
@@ -55,8 +54,6 @@ class Driver {
   Worklist worklist_;
   Stepper stepper_;
   bool out_of_rewrites_ = false;
-  // Ops whose folder misbehaved, so that each is warned of once.
-  llvm::DenseSet<OpId> refused_folds_;
 };
 
 RewriteResult Driver::Run() {
@@ -143,11 +140,9 @@ bool Driver::TryFold(mlir::Operation* op) {
     return false;
   }
   return stepper_.Try(StepKind::kFold, op, [&] {
-    const OpId id = stepper_.attempt().key.op;
-    if (refused_folds_.contains(id)) return false;
     const FoldResult result = Fold(op, rewriter());
-    if (result == FoldResult::kRefused) refused_folds_.insert(id);
-    return result == FoldResult::kFolded;
+    if (!result.refusal.empty()) stepper_.NoteRefusedFold(result.refusal);
+    return result.folded;
   });
 }
 

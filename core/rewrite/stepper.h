@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "core/rewrite/observer.h"
@@ -31,9 +32,6 @@ class Stepper final : private mlir::RewriterBase::Listener {
 
   mlir::PatternRewriter& rewriter() { return rewriter_; }
 
-  // The attempt under way.
-  const Attempt& attempt() const { return attempt_; }
-
   void set_iteration(int64_t iteration) { attempt_.iteration = iteration; }
 
   // Why no more attempts will run, once that is so.
@@ -52,6 +50,11 @@ class Stepper final : private mlir::RewriterBase::Listener {
 
   // Makes the attempt a step, for a change that the rewriter did not report.
   void NoteSilentChange() { touched_older_op_ = true; }
+
+  void NoteRefusedFold(const std::string& why) {
+    for (Observer* observer : observers_)
+      observer->OnRefusedFold(attempt_, why);
+  }
 
  private:
   // Numbers a new op and announces it to the observers.

@@ -1,8 +1,20 @@
 #include "core/testing/faulty_dialect.h"
 
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/ExtensibleDialect.h"
+#include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
@@ -10,20 +22,108 @@ namespace {
 
 using Attributes = llvm::ArrayRef<mlir::Attribute>;
 using Folded = llvm::SmallVectorImpl<mlir::OpFoldResult>;
+using ::mlir::LogicalResult;
+using ::mlir::Operation;
+using ::mlir::PatternRewriter;
 
-// Drops the operands of its op's user, which the verifier will not like.
-struct BreakUser : mlir::RewritePattern {
-  explicit BreakUser(mlir::MLIRContext* context)
-      : RewritePattern("faulty.break_ir", /*benefit=*/1, context) {}
+// Keeps the compiler from seeing that a loop or a recursion has no end.
+volatile bool forever = true;
 
-  mlir::LogicalResult matchAndRewrite(
-      mlir::Operation* op, mlir::PatternRewriter& rewriter) const override {
-    mlir::Operation* user = *op->user_begin();
-    rewriter.modifyOpInPlace(user, [user] { user->setOperands({}); });
-    rewriter.eraseOp(op);
-    return mlir::success();
+LogicalResult Crash(Operation*) { return mlir::failure(raise(SIGSEGV) != 0); }
+
+LogicalResult Hang(Operation*) {
+  while (forever) {
   }
+  return mlir::failure();
+}
+
+LogicalResult Overflow(Operation* op) {
+  // The read after the call keeps the frame.
+  return mlir::success(forever && mlir::succeeded(Overflow(op)) && forever);
+}
+
+LogicalResult Hog(Operation*) {
+  static auto& hoard = *new std::vector<std::string>;
+  while (forever) hoard.emplace_back(size_t{1} << 20, 'x');
+  return mlir::failure();
+}
+
+LogicalResult Nap(Operation* op) {
+  if (op->hasAttr("rested")) return mlir::failure();
+  absl::SleepFor(
+      absl::Milliseconds(op->getAttrOfType<mlir::IntegerAttr>("ms").getInt()));
+  op->setAttr("rested", mlir::UnitAttr::get(op->getContext()));
+  return mlir::success();
+}
+
+LogicalResult Escape(Operation* op) {
+  if (op->hasAttr("escaped")) return mlir::failure();
+  const std::string path = op->getAttrOfType<mlir::StringAttr>("path").str();
+  std::string ways;
+  if (close(open(path.c_str(), O_RDONLY)) == 0) ways += "file ";
+  if (close(socket(AF_UNIX, SOCK_STREAM, 0)) == 0) ways += "socket ";
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  if (child > 0) ways += "fork";
+  op->setAttr("escaped", mlir::StringAttr::get(op->getContext(), ways));
+  return mlir::success();
+}
+
+LogicalResult BreakUser(Operation* op, PatternRewriter& rewriter) {
+  Operation* user = *op->user_begin();
+  rewriter.modifyOpInPlace(user, [user] { user->setOperands({}); });
+  rewriter.eraseOp(op);
+  return mlir::success();
+}
+
+LogicalResult BreakType(Operation* op, PatternRewriter& rewriter) {
+  const auto broken = mlir::RankedTensorType::get({-2}, rewriter.getF32Type());
+  if (op->getResult(0).getType() == broken) return mlir::failure();
+  rewriter.modifyOpInPlace(op, [&] { op->getResult(0).setType(broken); });
+  return mlir::success();
+}
+
+LogicalResult Abort(Operation*, PatternRewriter&) {
+  llvm::report_fatal_error("the pattern gave up");
+}
+
+LogicalResult CountDown(Operation* op, PatternRewriter& rewriter) {
+  const int64_t n = op->getAttrOfType<mlir::IntegerAttr>("n").getInt();
+  if (n == 0) return mlir::failure();
+  rewriter.modifyOpInPlace(
+      op, [&] { op->setAttr("n", rewriter.getI64IntegerAttr(n - 1)); });
+  return mlir::success();
+}
+
+class Pattern final : public mlir::RewritePattern {
+ public:
+  using Rewrite = std::function<LogicalResult(Operation*, PatternRewriter&)>;
+
+  Pattern(mlir::MLIRContext* context, const std::string& op, const char* name,
+          Rewrite rewrite)
+      : RewritePattern("faulty." + op, /*benefit=*/1, context),
+        rewrite_(std::move(rewrite)) {
+    setDebugName(name);
+  }
+
+  LogicalResult matchAndRewrite(Operation* op,
+                                PatternRewriter& rewriter) const override {
+    return rewrite_(op, rewriter);
+  }
+
+ private:
+  const Rewrite rewrite_;
 };
+
+Pattern::Rewrite Become(const std::string& name) {
+  return [name](Operation* op, PatternRewriter& rewriter) {
+    rewriter.replaceOp(
+        op,
+        rewriter.create(op->getLoc(), rewriter.getStringAttr("faulty." + name),
+                        op->getOperands(), op->getResultTypes()));
+    return mlir::success();
+  };
+}
 
 class FaultyDialect : public mlir::ExtensibleDialect {
  public:
@@ -34,43 +134,85 @@ class FaultyDialect : public mlir::ExtensibleDialect {
   explicit FaultyDialect(mlir::MLIRContext* context)
       : ExtensibleDialect(getDialectNamespace(), context,
                           mlir::TypeID::get<FaultyDialect>()) {
-    const auto fold_to_operand = [](mlir::Operation* op, Attributes,
-                                    Folded& folded) {
-      folded.push_back(op->getOperand(0));
-      return mlir::success();
-    };
-    AddOp("wrong_value", fold_to_operand);
-    AddOp("wrong_count", fold_to_operand);
-    AddOp("wrong_constant",
-          [](mlir::Operation* op, Attributes, Folded& folded) {
-            folded.push_back(mlir::UnitAttr::get(op->getContext()));
-            return mlir::success();
-          });
-    AddOp("break_ir", [](mlir::Operation*, Attributes, Folded&) {
-      return mlir::failure();
+    AddFolders();
+    for (const char* name : {"break_ir", "break_type", "abort", "ping", "pong",
+                             "count", "poison", "smudge"}) {
+      AddOp(name, [](auto&) {});
+    }
+    AddOp("bad_parser", [](auto& op) {
+      op.setParseFn([](mlir::OpAsmParser&, mlir::OperationState&) {
+        return mlir::ParseResult(Crash(nullptr));
+      });
     });
-    AddOp("spin", [](mlir::Operation*, Attributes, Folded&) {
-      return mlir::success();
+    AddOp("bad_printer", [](auto& op) {
+      op.setPrintFn([](Operation* printed, mlir::OpAsmPrinter&,
+                       llvm::StringRef) { (void)Crash(printed); });
     });
+    AddOp("bad_verifier", [](auto& op) { op.setVerifyFn(Crash); });
+    AddOp("stall", [](auto& op) { op.setVerifyFn(Hang); });
   }
 
-  mlir::Operation* materializeConstant(mlir::OpBuilder& builder,
-                                       mlir::Attribute, mlir::Type,
-                                       mlir::Location location) override {
+  Operation* materializeConstant(mlir::OpBuilder& builder, mlir::Attribute,
+                                 mlir::Type, mlir::Location location) override {
     return mlir::UnrealizedConversionCastOp::create(
         builder, location, builder.getI1Type(), mlir::ValueRange());
   }
 
   void getCanonicalizationPatterns(
       mlir::RewritePatternSet& patterns) const override {
-    patterns.addWithLabel<BreakUser>({"harmful"}, getContext());
+    patterns.addWithLabel<Pattern>({"harmful"}, getContext(), "break_ir",
+                                   "BreakUser", BreakUser);
+    const auto add = [&](const char* op, const char* name,
+                         const Pattern::Rewrite& rewrite) {
+      patterns.add<Pattern>(getContext(), op, name, rewrite);
+    };
+    add("break_type", "BreakType", BreakType);
+    add("abort", "Abort", Abort);
+    add("ping", "Ping", Become("pong"));
+    add("pong", "Pong", Become("ping"));
+    add("count", "CountDown", CountDown);
+    add("poison", "Poison", Become("bad_verifier"));
+    add("smudge", "Smudge", Become("bad_printer"));
   }
 
  private:
-  void AddOp(llvm::StringRef name, mlir::OperationName::FoldHookFn fold) {
-    const auto accept = [](mlir::Operation*) { return mlir::success(); };
+  void AddFolders() {
+    for (const char* name : {"wrong_value", "wrong_count"}) {
+      AddOp(name, [](auto& op) {
+        op.setFoldHookFn([](Operation* folding, Attributes, Folded& folded) {
+          folded.push_back(folding->getOperand(0));
+          return mlir::success();
+        });
+      });
+    }
+    AddOp("wrong_constant", [](auto& op) {
+      op.setFoldHookFn([](Operation* folding, Attributes, Folded& folded) {
+        folded.push_back(mlir::UnitAttr::get(folding->getContext()));
+        return mlir::success();
+      });
+    });
+    const auto fold_in_place = [this](const char* name,
+                                      LogicalResult (*fold)(Operation*)) {
+      AddOp(name, [fold](auto& op) {
+        op.setFoldHookFn([fold](Operation* folding, Attributes, Folded&) {
+          return fold(folding);
+        });
+      });
+    };
+    fold_in_place("spin", [](Operation*) { return mlir::success(); });
+    fold_in_place("crash", Crash);
+    fold_in_place("overflow", Overflow);
+    fold_in_place("hang", Hang);
+    fold_in_place("hog", Hog);
+    fold_in_place("nap", Nap);
+    fold_in_place("escape", Escape);
+  }
+
+  void AddOp(llvm::StringRef name,
+             llvm::function_ref<void(mlir::DynamicOpDefinition&)> define) {
+    const auto accept = [](Operation*) { return mlir::success(); };
     auto op = mlir::DynamicOpDefinition::get(name, this, accept, accept);
-    op->setFoldHookFn(std::move(fold));
+    define(*op);
     registerDynamicOp(std::move(op));
   }
 };

@@ -3,6 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/enum_words.h"
 #include "base/locations.h"
+#include "base/recoveries.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/source.h"
 #include "core/provenance/origin_graph.h"
@@ -74,6 +75,14 @@ Array Steps(const record::Run& run, const absl::StatusOr<Snapshots>& diffs) {
   return steps;
 }
 
+Array Recoveries(const record::Run& run) {
+  Array lines;
+  for (const v1::Recovery& recovery : run.recoveries()) {
+    lines.push_back(FormatRecovery(recovery));
+  }
+  return lines;
+}
+
 Array Nodes(const record::Run& run) {
   Array nodes;
   for (const record::Node& node : run.nodes()) {
@@ -97,6 +106,7 @@ std::string ExportHtml(const record::Run& run,
       {"output", Lines(run.output_text())},
       {"ops", Ops(run)},
       {"steps", Steps(run, diffs)},
+      {"recoveries", Recoveries(run)},
       {"nodes", Nodes(run)},
   });
   // The data lies in a script element, which only a '<' could end.

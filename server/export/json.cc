@@ -16,6 +16,7 @@ std::string ExportJson(const record::Run& run) {
   all.set_input(ToUtf8(InputText(run)));
   all.set_output(ToUtf8(run.output_text()));
   *all.mutable_diagnostics() = run.diagnostics();
+  *all.mutable_recoveries() = run.recoveries();
   *all.mutable_profile() = run.profile();
   *all.mutable_steps() =
       ListSteps(run, v1::StepFilter(), Page::Unlimited()).steps();

@@ -5,6 +5,7 @@
 
 #include "base/enum_words.h"
 #include "base/locations.h"
+#include "base/recoveries.h"
 #include "core/provenance/step_names.h"
 #include "core/query/describe.h"
 #include "llvm/Support/JSON.h"
@@ -49,6 +50,12 @@ std::string ExportPerfetto(const record::Run& run) {
     json.value(Title("process_name", run.info().input_name(), kIterations));
     json.value(Title("thread_name", "iterations", kIterations));
     json.value(Title("thread_name", "steps", kSteps));
+    for (const v1::Recovery& recovery : run.recoveries()) {
+      const int64_t step = recovery.after_step();
+      const uint64_t time = step == 0 ? 0 : StepAt(run, step).end_nanos();
+      json.value(
+          Slice(FormatRecovery(recovery), "recovery", time, time, kSteps));
+    }
     uint64_t start = 0;
     uint64_t iteration_start = 0;
     for (int number = 1; number <= run.steps_size(); ++number) {

@@ -2,15 +2,16 @@
 
 #include <unistd.h>
 
-#include <climits>
 #include <random>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/enum_words.h"
 #include "base/proto_time.h"
+#include "base/refusals.h"
 #include "base/version.h"
 #include "canon/v1/service.grpc.pb.h"
-#include "core/provenance/record.pb.h"
+#include "server/rpc/call.h"
 
 namespace canon {
 namespace {
@@ -45,7 +46,13 @@ v1::GetServerInfoResponse DescribeServer(const Backend& backend,
   v1::ServerLimits& limits = *info.mutable_limits();
   limits.set_max_input_bytes(options.max_input_bytes);
   limits.set_max_store_bytes(options.max_store_bytes);
-  limits.set_workers(options.workers);
+  limits.set_workers(options.queue.working);
+  limits.set_max_nesting(options.max_nesting);
+  if (options.pool.count > 0) {
+    limits.set_max_memory_bytes(options.pool.limits.max_memory_bytes);
+  }
+  limits.set_max_queue_length(options.queue.max_length);
+  limits.set_max_queued_bytes(options.queue.max_bytes);
   *limits.mutable_default_deadline() = ToProto(options.default_deadline);
   if (options.idle_timeout != absl::InfiniteDuration()) {
     *limits.mutable_idle_timeout() = ToProto(options.idle_timeout);
@@ -58,73 +65,82 @@ class CanonService final : public v1::CanonService::Service {
   CanonService(const Backend& backend, const std::string& build_id)
       : backend_(backend), info_(DescribeServer(backend, build_id)) {}
 
-  grpc::Status Canonicalize(ServerContext* call,
+  grpc::Status Canonicalize(ServerContext* context,
                             const v1::CanonicalizeRequest* request,
                             v1::CanonicalizeResponse* response) override {
-    return backend_.Reply(response, [&] { return Admit(*call, *request); });
+    return Call::Reply(backend_, context, response,
+                       [&](Call& call) { return RunAndStore(call, *request); });
   }
 
-  grpc::Status ListPatterns(ServerContext*,
+  grpc::Status ListPatterns(ServerContext* context,
                             const v1::ListPatternsRequest* request,
                             v1::ListPatternsResponse* response) override {
-    return backend_.Reply(
-        response, [&] { return backend_.engine.ListPatterns(*request); });
+    return Call::Reply(backend_, context, response, [&](Call&) {
+      return backend_.engine.ListPatterns(*request);
+    });
   }
 
-  grpc::Status GetServerInfo(ServerContext*, const v1::GetServerInfoRequest*,
+  grpc::Status GetServerInfo(ServerContext* context,
+                             const v1::GetServerInfoRequest*,
                              v1::GetServerInfoResponse* response) override {
-    return backend_.Reply(response, [&] {
+    return Call::Reply(backend_, context, response, [&](Call&) {
       v1::GetServerInfoResponse info = info_;
       info.set_store(backend_.store.Describe());
+      for (const pid_t pid : backend_.workers.Pids()) info.add_worker_pids(pid);
       return info;
     });
   }
 
-  grpc::Status Stop(ServerContext* call, const v1::StopRequest*,
+  grpc::Status Stop(ServerContext* context, const v1::StopRequest*,
                     v1::StopResponse*) override {
-    if (!IsOnThisMachine(call->peer())) {
-      return {grpc::StatusCode::PERMISSION_DENIED,
-              "a server can be stopped from its own machine only"};
-    }
-    backend_.lifetime.End("asked to by a client");
-    return grpc::Status::OK;
+    return Call::Serve(
+        backend_, *context, *v1::StopResponse::descriptor(), [&](Call&) {
+          if (!IsOnThisMachine(context->peer())) {
+            return absl::PermissionDeniedError(
+                "a server can be stopped from its own machine only");
+          }
+          backend_.lifetime.End("asked to by a client");
+          return absl::OkStatus();
+        });
   }
 
  private:
-  absl::StatusOr<v1::CanonicalizeResponse> Admit(
-      const ServerContext& call, const v1::CanonicalizeRequest& request) {
-    const size_t bytes = request.input().size();
-    if (std::cmp_greater(bytes, backend_.options.max_input_bytes)) {
-      return absl::ResourceExhaustedError(absl::StrFormat(
-          "the input has %d bytes, and the server's --max-input-bytes is %d",
-          bytes, backend_.options.max_input_bytes));
+  absl::StatusOr<v1::CanonicalizeResponse> RunAndStore(
+      Call& call, const v1::CanonicalizeRequest& request) {
+    call.fields() = {{"input", request.input_name()},
+                     {"bytes", std::ssize(request.input())}};
+    CANON_RETURN_IF_ERROR(CheckInputSize(request.input().size(),
+                                         backend_.options.max_input_bytes));
+    CANON_RETURN_IF_ERROR(backend_.engine.Check(request));
+    CANON_ASSIGN_OR_RETURN(Supervisor::Finished finished,
+                           backend_.supervisor.Canonicalize(
+                               request, NewRunId(), call.interruption()));
+    v1::CanonicalizeResponse& response = finished.response;
+    if (finished.run) {
+      if (const absl::Status stored = backend_.store.Put(*finished.run);
+          stored.ok()) {
+        response.set_run_id(finished.run->info.run_id());
+      } else {
+        response.mutable_trace()->set_not_stored_reason(
+            std::string(stored.message()));
+      }
     }
-    return backend_.OnWorker(call, bytes, [&](const RunControl& control) {
-      return RunAndStore(request, control);
-    });
+    Account(call, response);
+    return std::move(response);
   }
 
-  absl::StatusOr<v1::CanonicalizeResponse> RunAndStore(
-      const v1::CanonicalizeRequest& request, RunControl control) {
-    record::Run run;
-    control.record = &run;
-    CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
-                           backend_.engine.Canonicalize(request, control));
-    if (response.ByteSizeLong() >= INT_MAX) {
-      return absl::ResourceExhaustedError(
-          "the result is larger than the 2 GiB that a response can hold");
+  void Account(Call& call, const v1::CanonicalizeResponse& response) {
+    const v1::Summary& summary = response.summary();
+    const bool recovered =
+        response.outcome() == v1::OUTCOME_OK && summary.recoveries() > 0;
+    call.set_outcome(recovered ? "recovered" : ToWord(response.outcome()));
+    call.fields().insert(call.fields().end(),
+                         {{"steps", summary.steps()},
+                          {"recoveries", summary.recoveries()},
+                          {"run", response.run_id()}});
+    for (const v1::Recovery& recovery : response.recoveries()) {
+      backend_.metrics.CountRecovery(ToWord(recovery.cause()));
     }
-    if (!run.has_info()) return response;
-
-    run.mutable_info()->set_run_id(NewRunId());
-    *run.mutable_info()->mutable_time() = ToProto(absl::Now());
-    if (const absl::Status stored = backend_.store.Put(run); stored.ok()) {
-      response.set_run_id(run.info().run_id());
-    } else {
-      response.mutable_trace()->set_not_stored_reason(
-          std::string(stored.message()));
-    }
-    return response;
   }
 
   const Backend& backend_;

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "core/query/compare.h"
 #include "core/query/lineage.h"
@@ -12,6 +11,7 @@
 #include "server/export/html.h"
 #include "server/export/json.h"
 #include "server/export/perfetto.h"
+#include "server/rpc/call.h"
 
 namespace canon {
 namespace {
@@ -22,66 +22,77 @@ class TraceService final : public v1::TraceService::Service {
  public:
   explicit TraceService(const Backend& backend) : backend_(backend) {}
 
-  grpc::Status ListRuns(ServerContext*, const v1::ListRunsRequest* request,
+  grpc::Status ListRuns(ServerContext* context,
+                        const v1::ListRunsRequest* request,
                         v1::ListRunsResponse* response) override {
-    return backend_.Reply(response, [&] { return FindRuns(*request); });
+    return Call::Reply(backend_, context, response,
+                       [&](Call&) { return FindRuns(*request); });
   }
 
-  grpc::Status GetRun(ServerContext*, const v1::GetRunRequest* request,
+  grpc::Status GetRun(ServerContext* context, const v1::GetRunRequest* request,
                       v1::GetRunResponse* response) override {
-    return backend_.Reply(
-        response, [&]() -> absl::StatusOr<v1::GetRunResponse> {
-          CANON_ASSIGN_OR_RETURN(const record::Run run,
-                                 backend_.store.Get(request->run_id()));
-          v1::GetRunResponse found;
-          *found.mutable_run() = run.info();
-          *found.mutable_diagnostics() = run.diagnostics();
-          *found.mutable_profile() = run.profile();
-          return found;
-        });
+    return Call::Reply(backend_, context, response,
+                       [&](Call&) -> absl::StatusOr<v1::GetRunResponse> {
+                         CANON_ASSIGN_OR_RETURN(
+                             const record::Run run,
+                             backend_.store.Get(request->run_id()));
+                         v1::GetRunResponse found;
+                         *found.mutable_run() = run.info();
+                         *found.mutable_diagnostics() = run.diagnostics();
+                         *found.mutable_profile() = run.profile();
+                         *found.mutable_recoveries() = run.recoveries();
+                         return found;
+                       });
   }
 
-  grpc::Status ListSteps(ServerContext* call,
+  grpc::Status ListSteps(ServerContext* context,
                          const v1::ListStepsRequest* request,
                          v1::ListStepsResponse* response) override {
     return ReplyWithPage(
-        *request, response, [&](const record::Run& run, const Page& page) {
-          return StepsWithSnapshots(*call, run, *request, page);
+        context, *request, response,
+        [&](Call& call, const record::Run& run, const Page& page) {
+          return StepsWithSnapshots(call, run, *request, page);
         });
   }
 
-  grpc::Status ListFusions(ServerContext*,
+  grpc::Status ListFusions(ServerContext* context,
                            const v1::ListFusionsRequest* request,
                            v1::ListFusionsResponse* response) override {
-    return ReplyWithPage(*request, response, canon::ListFusions);
+    return ReplyWithPage(context, *request, response,
+                         [](Call&, const record::Run& run, const Page& page) {
+                           return canon::ListFusions(run, page);
+                         });
   }
 
-  grpc::Status Why(ServerContext*, const v1::WhyRequest* request,
+  grpc::Status Why(ServerContext* context, const v1::WhyRequest* request,
                    v1::WhyResponse* response) override {
-    return ReplyWithPage(*request, response,
-                         [&](const record::Run& run, const Page& page) {
+    return ReplyWithPage(context, *request, response,
+                         [&](Call&, const record::Run& run, const Page& page) {
                            return canon::Why(run, request->target(), page);
                          });
   }
 
-  grpc::Status Fate(ServerContext*, const v1::FateRequest* request,
+  grpc::Status Fate(ServerContext* context, const v1::FateRequest* request,
                     v1::FateResponse* response) override {
-    return ReplyWithPage(*request, response,
-                         [&](const record::Run& run, const Page& page) {
+    return ReplyWithPage(context, *request, response,
+                         [&](Call&, const record::Run& run, const Page& page) {
                            return canon::Fate(run, request->target(), page);
                          });
   }
 
-  grpc::Status GetPatternStats(ServerContext*,
+  grpc::Status GetPatternStats(ServerContext* context,
                                const v1::GetPatternStatsRequest* request,
                                v1::GetPatternStatsResponse* response) override {
-    return backend_.Reply(response, [&] { return CountPatterns(*request); });
+    return Call::Reply(backend_, context, response,
+                       [&](Call&) { return CountPatterns(*request); });
   }
 
-  grpc::Status DiffRuns(ServerContext*, const v1::DiffRunsRequest* request,
+  grpc::Status DiffRuns(ServerContext* context,
+                        const v1::DiffRunsRequest* request,
                         v1::DiffRunsResponse* response) override {
-    return backend_.Reply(
-        response, [&]() -> absl::StatusOr<v1::DiffRunsResponse> {
+    return Call::Reply(
+        backend_, context, response,
+        [&](Call&) -> absl::StatusOr<v1::DiffRunsResponse> {
           CANON_ASSIGN_OR_RETURN(const record::Run first,
                                  backend_.store.Get(request->first_run_id()));
           CANON_ASSIGN_OR_RETURN(const record::Run second,
@@ -91,29 +102,35 @@ class TraceService final : public v1::TraceService::Service {
   }
 
   grpc::Status ExportRun(
-      ServerContext* call, const v1::ExportRunRequest* request,
+      ServerContext* context, const v1::ExportRunRequest* request,
       grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
-    const Lifetime::Activity activity(backend_.lifetime);
-    const absl::StatusOr<std::string> document = Export(*call, *request);
-    if (!document.ok()) return ToGrpc(document.status());
-    v1::ExportRunResponse piece;
-    for (size_t at = 0; at < document->size(); at += Page::kMaxBytes) {
-      piece.set_data(document->substr(at, Page::kMaxBytes));
-      if (!writer->Write(piece)) return grpc::Status::CANCELLED;
-    }
-    return grpc::Status::OK;
+    return Call::Serve(backend_, *context, *v1::ExportRunResponse::descriptor(),
+                       [&](Call& call) -> absl::Status {
+                         CANON_ASSIGN_OR_RETURN(const std::string document,
+                                                Export(call, *request));
+                         v1::ExportRunResponse piece;
+                         for (size_t at = 0; at < document.size();
+                              at += Page::kMaxBytes) {
+                           piece.set_data(document.substr(at, Page::kMaxBytes));
+                           if (!writer->Write(piece))
+                             return absl::CancelledError();
+                         }
+                         return absl::OkStatus();
+                       });
   }
 
  private:
   template <typename Request, typename Response, typename Query>
-  grpc::Status ReplyWithPage(const Request& request, Response* response,
-                             Query query) {
-    return backend_.Reply(response, [&]() -> absl::StatusOr<Response> {
-      CANON_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-      CANON_ASSIGN_OR_RETURN(const record::Run run,
-                             backend_.store.Get(request.run_id()));
-      return query(run, page);
-    });
+  grpc::Status ReplyWithPage(ServerContext* context, const Request& request,
+                             Response* response, Query query) {
+    return Call::Reply(
+        backend_, context, response,
+        [&](Call& call) -> absl::StatusOr<Response> {
+          CANON_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+          CANON_ASSIGN_OR_RETURN(const record::Run run,
+                                 backend_.store.Get(request.run_id()));
+          return query(call, run, page);
+        });
   }
 
   absl::StatusOr<v1::ListRunsResponse> FindRuns(
@@ -145,34 +162,27 @@ class TraceService final : public v1::TraceService::Service {
     return response;
   }
 
-  absl::StatusOr<Snapshots> Replay(const ServerContext& call,
-                                   const record::Run& run,
-                                   const SnapshotRequest& wanted) {
-    return backend_.OnWorker(
-        call, run.request().input().size(), [&](const RunControl& control) {
-          return backend_.engine.Replay(run, wanted, control);
-        });
-  }
-
   absl::StatusOr<v1::ListStepsResponse> StepsWithSnapshots(
-      const ServerContext& call, const record::Run& run,
+      const Call& call, const record::Run& run,
       const v1::ListStepsRequest& request, const Page& page) {
     v1::ListStepsResponse bare = canon::ListSteps(run, request.filter(), page);
-    absl::flat_hash_set<int64_t> numbers;
-    for (const v1::Step& step : bare.steps()) numbers.insert(step.number());
-    const SnapshotRequest wanted = {
-        .diffs = request.include_diffs(),
-        .ir = request.include_ir(),
-        .wants = [&](int64_t step) { return numbers.contains(step); },
-        .max_bytes = Page::kMaxBytes};
-    if (!wanted.any() || numbers.empty()) return bare;
-    CANON_ASSIGN_OR_RETURN(const Snapshots snapshots,
-                           Replay(call, run, wanted));
+    if (bare.steps().empty() ||
+        (!request.include_diffs() && !request.include_ir())) {
+      return bare;
+    }
+    worker::Replay wanted;
+    wanted.set_diffs(request.include_diffs());
+    wanted.set_ir(request.include_ir());
+    wanted.set_max_bytes(Page::kMaxBytes);
+    for (const v1::Step& step : bare.steps()) wanted.add_steps(step.number());
+    CANON_ASSIGN_OR_RETURN(
+        const Snapshots snapshots,
+        backend_.supervisor.Replay(run, wanted, call.interruption()));
     // The snapshots take room, so this page may end sooner.
     return canon::ListSteps(run, request.filter(), page, snapshots);
   }
 
-  absl::StatusOr<std::string> Export(const ServerContext& call,
+  absl::StatusOr<std::string> Export(const Call& call,
                                      const v1::ExportRunRequest& request) {
     CANON_ASSIGN_OR_RETURN(const record::Run run,
                            backend_.store.Get(request.run_id()));
@@ -182,8 +192,14 @@ class TraceService final : public v1::TraceService::Service {
         return ExportJson(run);
       case v1::EXPORT_FORMAT_PERFETTO:
         return ExportPerfetto(run);
-      case v1::EXPORT_FORMAT_HTML:
-        return ExportHtml(run, Replay(call, run, {.diffs = true}));
+      case v1::EXPORT_FORMAT_HTML: {
+        worker::Replay wanted;
+        wanted.set_diffs(true);
+        const absl::StatusOr<Snapshots> diffs =
+            backend_.supervisor.Replay(run, wanted, call.interruption());
+        if (IsOverload(diffs.status())) return diffs.status();
+        return ExportHtml(run, diffs);
+      }
       default:
         return absl::InvalidArgumentError("there is no such format");
     }

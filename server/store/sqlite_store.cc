@@ -8,8 +8,7 @@
 #include "absl/synchronization/mutex.h"
 #include "base/proto_time.h"
 #include "base/status_macros.h"
-#include "core/provenance/step_names.h"
-#include "server/store/blob.h"
+#include "server/store/packed_run.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_schema.h"
 
@@ -54,9 +53,8 @@ struct Condition {
   std::vector<Sqlite::Value> values;
 };
 
-absl::Status Insert(Sqlite& database, const v1::RunInfo& info,
-                    const std::string& blob,
-                    const std::map<std::string, int64_t>& patterns) {
+absl::Status Insert(Sqlite& database, const PackedRun& run) {
+  const auto& [info, patterns, blob] = run;
   CANON_RETURN_IF_ERROR(
       database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)",
                    {info.run_id(), absl::ToUnixMicros(FromProto(info.time())),
@@ -110,18 +108,17 @@ class SqliteStore final : public Store {
     return status.ok() ? path_.string() : std::string(status.message());
   }
 
-  absl::Status Put(const record::Run& run) override {
-    CANON_ASSIGN_OR_RETURN(const std::string blob, EncodeRun(run));
+  absl::Status Put(const PackedRun& run) override {
+    const std::string& blob = run.blob;
     if (std::cmp_greater(blob.size(), max_bytes_)) {
       return absl::ResourceExhaustedError(absl::StrCat(
           "the run takes ", blob.size(),
           " bytes, and the server's --max-store-bytes is ", max_bytes_));
     }
-    const std::map<std::string, int64_t> patterns = canon::CountPatterns(run);
     return Write([&](Sqlite& database) {
       return database.Transact([&] {
         CANON_RETURN_IF_ERROR(Evict(database, max_bytes_ - std::ssize(blob)));
-        return Insert(database, run.info(), blob, patterns);
+        return Insert(database, run);
       });
     });
   }
@@ -138,7 +135,7 @@ class SqliteStore final : public Store {
             : Read("SELECT record FROM runs JOIN records USING (sequence) "
                    "WHERE run_id = ?",
                    {run_id}, keep));
-    if (blob) return DecodeRun(*blob);
+    if (blob) return Unpack(*blob);
     if (run_id == kLastRun) return absl::NotFoundError("no run is stored yet");
     return absl::NotFoundError(absl::StrCat("there is no run '",
                                             run_id.substr(0, 100),

@@ -55,6 +55,10 @@ record::Run MakeLargeRun(const std::string& id, size_t bytes) {
   return run;
 }
 
+absl::Status Put(Store& store, const record::Run& run) {
+  return store.Put(Pack(run).value());
+}
+
 std::string Message(const absl::Status& status) {
   return std::string(status.message());
 }
@@ -97,7 +101,7 @@ class SqliteStoreTest : public testing::Test {
     const std::string before = FileBytes();
     Reopen();
     EXPECT_THAT(Message(store->Get("old").status()), HasSubstr(complaint));
-    EXPECT_THAT(Message(store->Put(MakeRun("new"))), HasSubstr(complaint));
+    EXPECT_THAT(Message(Put(*store, MakeRun("new"))), HasSubstr(complaint));
     EXPECT_THAT(store->Describe(), HasSubstr(complaint));
     store.reset();
     EXPECT_TRUE(FileBytes() == before);
@@ -111,8 +115,8 @@ class SqliteStoreTest : public testing::Test {
 TEST_F(SqliteStoreTest, GivesBackWhatWasPutAfterReopening) {
   EXPECT_TRUE(absl::IsNotFound(store->Get(kLastRun).status()));
   const record::Run run = MakeRun("a", "input_name: 'a.mlir'", {"P"});
-  ASSERT_TRUE(store->Put(run).ok());
-  ASSERT_TRUE(store->Put(MakeRun("b")).ok());
+  ASSERT_TRUE(Put(*store, run).ok());
+  ASSERT_TRUE(Put(*store, MakeRun("b")).ok());
   Reopen();
   EXPECT_EQ(store->Get("a")->DebugString(), run.DebugString());
   EXPECT_EQ(store->Get(kLastRun)->info().run_id(), "b");
@@ -121,16 +125,16 @@ TEST_F(SqliteStoreTest, GivesBackWhatWasPutAfterReopening) {
 
 TEST_F(SqliteStoreTest, FiltersRunsAndTakesTextAsText) {
   ASSERT_TRUE(
-      store
-          ->Put(MakeRun(
+      Put(*store,
+          MakeRun(
               "a",
               R"(input_name: "src/a.mlir" time {seconds: 10} outcome: OUTCOME_OK
       labels {key: "build" value: "1"} labels {key: "it's" value: "%"})",
               {"P@x", "P@x", "Q"}))
           .ok());
   ASSERT_TRUE(
-      store
-          ->Put(MakeRun(
+      Put(*store,
+          MakeRun(
               "b",
               R"(input_name: "data.mlir" time {seconds: 20} outcome: OUTCOME_PARSE_FAILED
       labels {key: "build" value: "1"})",
@@ -163,14 +167,14 @@ TEST_F(SqliteStoreTest, EvictsTheOldestAndStaysNearItsLimit) {
   constexpr int64_t kLimit = 500'000;
   Reopen(kLimit);
   for (int i = 0; i < 100; ++i) {
-    ASSERT_TRUE(store->Put(MakeLargeRun(absl::StrCat(i), 20'000)).ok());
+    ASSERT_TRUE(Put(*store, MakeLargeRun(absl::StrCat(i), 20'000)).ok());
   }
   const std::vector<std::string> ids = Ids();
   EXPECT_GT(ids.size(), 15);
   EXPECT_EQ(ids.front(), "99");
   EXPECT_EQ(ids.back(), absl::StrCat(100 - ids.size()));
 
-  EXPECT_THAT(Message(store->Put(MakeLargeRun("huge", kLimit + 1))),
+  EXPECT_THAT(Message(Put(*store, MakeLargeRun("huge", kLimit + 1))),
               HasSubstr("--max-store-bytes"));
   EXPECT_EQ(Ids(), ids);
   store.reset();
@@ -179,7 +183,7 @@ TEST_F(SqliteStoreTest, EvictsTheOldestAndStaysNearItsLimit) {
 
 TEST_F(SqliteStoreTest, TakesRunsFromTwoServersAtOnce) {
   const std::unique_ptr<Store> other = OpenSqliteStore(folder, 1 << 30);
-  ASSERT_TRUE(store->Put(MakeRun("first")).ok());
+  ASSERT_TRUE(Put(*store, MakeRun("first")).ok());
   {
     std::vector<std::jthread> writers;
     writers.reserve(4);
@@ -188,7 +192,7 @@ TEST_F(SqliteStoreTest, TakesRunsFromTwoServersAtOnce) {
         Store& chosen = writer % 2 == 0 ? *store : *other;
         for (int i = 0; i < 50; ++i) {
           const std::string id = absl::StrCat(writer, "-", i);
-          EXPECT_EQ(Message(chosen.Put(MakeRun(id))), "");
+          EXPECT_EQ(Message(Put(chosen, MakeRun(id))), "");
           EXPECT_TRUE(chosen.Get(id).ok());
         }
       });
@@ -199,10 +203,10 @@ TEST_F(SqliteStoreTest, TakesRunsFromTwoServersAtOnce) {
 
 TEST_F(SqliteStoreTest, StartsAnewIfItsFilesAreDeleted) {
   for (const fs::path& doomed : {file, folder}) {
-    ASSERT_TRUE(store->Put(MakeRun("before")).ok());
+    ASSERT_TRUE(Put(*store, MakeRun("before")).ok());
     ASSERT_TRUE(store->Get("before").ok());
     fs::remove_all(doomed);
-    ASSERT_EQ(Message(store->Put(MakeRun("after"))), "");
+    ASSERT_EQ(Message(Put(*store, MakeRun("after"))), "");
     EXPECT_THAT(Ids(), ElementsAre("after"));
     Reopen();
     EXPECT_THAT(Ids(), ElementsAre("after"));
@@ -210,7 +214,7 @@ TEST_F(SqliteStoreTest, StartsAnewIfItsFilesAreDeleted) {
 }
 
 TEST_F(SqliteStoreTest, LeavesANewerFormatAlone) {
-  ASSERT_TRUE(store->Put(MakeRun("old")).ok());
+  ASSERT_TRUE(Put(*store, MakeRun("old")).ok());
   Tamper("PRAGMA user_version = 2");
   ExpectRefusedAndUntouched("format 2, from a newer canond");
 }
@@ -224,13 +228,13 @@ TEST_F(SqliteStoreTest, LeavesGarbageAloneAndRecoversOnceItIsMoved) {
   std::ofstream(file) << std::string(5000, 'x');
   ExpectRefusedAndUntouched("damaged");
   Reopen();
-  EXPECT_FALSE(store->Put(MakeRun("a")).ok());
+  EXPECT_FALSE(Put(*store, MakeRun("a")).ok());
   fs::remove(file);
-  EXPECT_TRUE(store->Put(MakeRun("a")).ok());
+  EXPECT_TRUE(Put(*store, MakeRun("a")).ok());
 }
 
 TEST_F(SqliteStoreTest, StopsWritingToATruncatedOrOverwrittenFile) {
-  ASSERT_TRUE(store->Put(MakeLargeRun("old", 100'000)).ok());
+  ASSERT_TRUE(Put(*store, MakeLargeRun("old", 100'000)).ok());
   store.reset();
   const std::string whole = FileBytes();
   for (const std::string& damaged :
@@ -243,7 +247,7 @@ TEST_F(SqliteStoreTest, StopsWritingToATruncatedOrOverwrittenFile) {
 
 TEST_F(SqliteStoreTest, NoticesAFlippedBitInARun) {
   const record::Run run = MakeLargeRun("a", 1000);
-  ASSERT_TRUE(store->Put(run).ok());
+  ASSERT_TRUE(Put(*store, run).ok());
   store.reset();
   std::string bytes = FileBytes();
   bytes.at(bytes.find(run.output_text().substr(500, 20))) ^= 1;

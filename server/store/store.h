@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "canon/v1/run.pb.h"
 #include "core/provenance/record.pb.h"
+#include "server/store/packed_run.h"
 
 namespace canon {
 
@@ -35,7 +36,7 @@ class Store {
 
   // Once this succeeds, the run outlives even a killed process, until it is
   // evicted to make room for newer ones.
-  virtual absl::Status Put(const record::Run& run) = 0;
+  virtual absl::Status Put(const PackedRun& run) = 0;
 
   virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;
 

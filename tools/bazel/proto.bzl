@@ -1,6 +1,6 @@
 """C++ libraries from .proto files, through the installed protoc."""
 
-def cc_proto(name, src, import_path, deps = [], grpc = False, **kwargs):
+def cc_proto(name, src, import_path, deps = [], imports = [], grpc = False, **kwargs):
     """Compiles one .proto file, which may import any of the API's.
 
     Args:
@@ -8,6 +8,7 @@ def cc_proto(name, src, import_path, deps = [], grpc = False, **kwargs):
       src: the .proto file.
       import_path: the path by which other protos import it. Its header is included the same way.
       deps: the libraries of the files that it imports.
+      imports: the .proto files that it imports from outside the API, directly or not.
       grpc: whether to generate service stubs too.
       **kwargs: passed to the cc_library.
     """
@@ -28,7 +29,7 @@ def cc_proto(name, src, import_path, deps = [], grpc = False, **kwargs):
         command.append("--plugin=protoc-gen-grpc=$(location @system//:bin/grpc_cpp_plugin) --grpc_out=" + out)
     native.genrule(
         name = name + "_sources",
-        srcs = [src, "//proto:protos"],
+        srcs = [src, "//proto:protos"] + imports,
         outs = [each + extension for each in stems for extension in [".h", ".cc"]],
         cmd = " ".join(command + [import_path]),
         tools = ["@system//:bin/grpc_cpp_plugin", "@system//:bin/protoc"],

@@ -159,5 +159,12 @@ byId('summary').textContent = [
   count(run.ops.filter((op) => op && op.fate in FATES).length, 'input op'),
   count(run.steps.length, 'step'),
 ].join(' · ');
+if (run.recoveries.length) {
+  const title = `${count(run.recoveries.length, 'rewrite')} left out`;
+  const button = byId('summary').parentNode.appendChild(document.createElement('button'));
+  button.textContent = title;
+  button.addEventListener('click', () => showDetail(title, run.recoveries));
+  button.click();
+}
 drawChart();
 filterSteps();

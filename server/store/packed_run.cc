@@ -1,8 +1,10 @@
-#include "server/store/blob.h"
+#include "server/store/packed_run.h"
 
 #include <climits>
 #include <memory>
+#include <utility>
 
+#include "core/provenance/step_names.h"
 #include "zstd.h"
 
 namespace canon {
@@ -23,7 +25,7 @@ ZSTD_CCtx* ThreadCompressor() {
 
 }  // namespace
 
-absl::StatusOr<std::string> EncodeRun(const record::Run& run) {
+absl::StatusOr<PackedRun> Pack(const record::Run& run) {
   std::string plain;
   if (!run.SerializeToString(&plain)) {
     return absl::ResourceExhaustedError("the run is larger than 2 GiB");
@@ -35,10 +37,10 @@ absl::StatusOr<std::string> EncodeRun(const record::Run& run) {
     return absl::InternalError(ZSTD_getErrorName(size));
   }
   blob.resize(size);
-  return blob;
+  return PackedRun{run.info(), CountPatterns(run), std::move(blob)};
 }
 
-absl::StatusOr<record::Run> DecodeRun(absl::string_view blob) {
+absl::StatusOr<record::Run> Unpack(absl::string_view blob) {
   // Its error values are above INT_MAX too.
   const auto size = ZSTD_getFrameContentSize(blob.data(), blob.size());
   if (size <= INT_MAX) {

@@ -1,4 +1,4 @@
-#include "client/cli/files.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -15,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
-namespace canon::cli {
+namespace canon {
 namespace {
 
 // A message of Protocol Buffers holds less, whatever a server's own limit is.
@@ -110,4 +110,4 @@ absl::Status WriteOutput(const std::string& path, absl::string_view contents) {
   return failure;
 }
 
-}  // namespace canon::cli
+}  // namespace canon

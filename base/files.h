@@ -1,8 +1,8 @@
 // A command's input and output. The path "-" is the standard stream. Errors are
 // INVALID_ARGUMENT, since it is the user who named the file.
 
-#ifndef CANON_CLIENT_CLI_FILES_H_
-#define CANON_CLIENT_CLI_FILES_H_
+#ifndef CANON_BASE_FILES_H_
+#define CANON_BASE_FILES_H_
 
 #include <string>
 
@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-namespace canon::cli {
+namespace canon {
 
 inline constexpr char kStandardStream[] = "-";
 
@@ -21,6 +21,6 @@ absl::StatusOr<std::string> ReadInput(const std::string& path);
 // read-only folder, is written directly.
 absl::Status WriteOutput(const std::string& path, absl::string_view contents);
 
-}  // namespace canon::cli
+}  // namespace canon
 
-#endif  // CANON_CLIENT_CLI_FILES_H_
+#endif  // CANON_BASE_FILES_H_

@@ -1,0 +1,146 @@
+#include "core/recovery/cycle_guard.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/OperationSupport.h"
+
+namespace canon {
+namespace {
+
+constexpr int64_t kBaseLength = 256;
+constexpr int64_t kLengthPerItem = 2;
+
+// What a lineage gets on top while it shows no sign of a cycle. It may be
+// counting down.
+constexpr int64_t kBenefitOfDoubt = 30'000;
+
+// Ops that a young lineage unfolds are as good as the input's. An old one would
+// outgrow its limit that way.
+constexpr uint32_t kYoungLength = 64;
+
+// Limits on iterations and rewrites end a cycle of patterns too, and mlir-opt
+// then has an output to match. Up to this many rewrites, they get to.
+constexpr int64_t kMaxAwaitedRewrites = 20'000;
+constexpr int64_t kLengthPerRewrite = 3;
+
+int64_t BaseLength(const RewriteOptions& options) {
+  const bool ends_soon =
+      options.max_num_rewrites <=
+      kMaxAwaitedRewrites / std::max<int64_t>(options.max_iterations, 1);
+  return kBaseLength + (ends_soon ? kLengthPerRewrite * options.max_iterations *
+                                        options.max_num_rewrites
+                                  : 0);
+}
+
+bool FeedsItself(mlir::Operation* op) {
+  constexpr size_t kMaxVisits = 16;
+  llvm::SmallSetVector<mlir::Operation*, kMaxVisits> users;
+  users.insert(op);
+  for (size_t i = 0; i < users.size() && i < kMaxVisits; ++i) {
+    for (const mlir::Value operand : users[i]->getOperands()) {
+      mlir::Operation* producer = operand ? operand.getDefiningOp() : nullptr;
+      if (producer == op) return true;
+      if (producer != nullptr) users.insert(producer);
+    }
+  }
+  return false;
+}
+
+// What a pattern sees of `op` at a glance.
+llvm::hash_code FormOf(mlir::Operation* op) {
+  const auto hash_operand = [](mlir::Value value) -> llvm::hash_code {
+    if (!value) return 0;
+    mlir::Attribute constant;
+    mlir::matchPattern(value, mlir::m_Constant(&constant));
+    return llvm::hash_combine(value.getType(), constant);
+  };
+  return mlir::OperationEquivalence::computeHash(
+      op, hash_operand, mlir::OperationEquivalence::ignoreHashValue,
+      mlir::OperationEquivalence::IgnoreLocations);
+}
+
+}  // namespace
+
+CycleGuard::CycleGuard(const RewriteOptions& options)
+    : honest_length_(BaseLength(options)) {}
+
+void CycleGuard::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
+  ids_ = &ids;
+  first_id_ = ids.Of(root);
+  link_of_.resize(ids.next() - first_id_);
+  root->walk([this](mlir::Operation* op) {
+    honest_length_ += kLengthPerItem * (1 + op->getNumOperands());
+  });
+}
+
+uint32_t& CycleGuard::LinkOf(OpId op) {
+  // An op that no step announced is put down to the last one.
+  link_of_.resize(ids_->next() - first_id_, links_.size() - 1);
+  return link_of_[op - first_id_];
+}
+
+Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
+  rule_ = attempt.pattern != nullptr
+              ? static_cast<const void*>(attempt.pattern)
+              : attempt.op->getName().getAsOpaquePointer();
+  const uint32_t link = LinkOf(attempt.key.op);
+  const Link& end = links_[link];
+  if (end.length > honest_length_ &&
+      std::exchange(last_examined_, link) != link && IsCycle(attempt.op, end)) {
+    culprit_ = FirstOfCycle(end);
+    return Verdict::kStop;
+  }
+  return Verdict::kProceed;
+}
+
+void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
+  if (!is_step || attempt.key.kind == StepKind::kDeadOp ||
+      attempt.key.kind == StepKind::kConstantMerge) {
+    return;
+  }
+  const uint32_t previous = link_of_[attempt.key.op - first_id_];
+  const uint32_t length = links_[previous].length + 1;
+  links_.push_back(
+      {.key = attempt.key,
+       .rule = rule_,
+       .previous = previous,
+       .length = length,
+       .founder = previous == 0 ? attempt.key.op : links_[previous].founder});
+
+  const size_t created = ids_->next() - first_id_ - link_of_.size();
+  if (length <= kYoungLength && created > largest_expansion_) {
+    honest_length_ +=
+        kLengthPerItem * static_cast<int64_t>(created - largest_expansion_);
+    largest_expansion_ = created;
+  }
+  LinkOf(attempt.key.op) = links_.size() - 1;
+}
+
+bool CycleGuard::IsCycle(mlir::Operation* op, const Link& end) {
+  if (end.length > honest_length_ + kBenefitOfDoubt || FeedsItself(op)) {
+    return true;
+  }
+  // Ops that one step left behind share its link, and are no sign of a return.
+  const size_t form = llvm::hash_combine(end.founder, FormOf(op));
+  const bool is_new_length =
+      forms_.insert(llvm::hash_combine(form, end.length)).second;
+  return is_new_length && !forms_.insert(form).second;
+}
+
+// Leaving out an early step keeps the cycle's debris out of the output.
+AttemptKey CycleGuard::FirstOfCycle(const Link& end) const {
+  llvm::DenseSet<const void*> recurring;
+  AttemptKey first = end.key;
+  for (const Link* link = &end; link->length > 0;
+       link = &links_[link->previous]) {
+    if (2 * link->length > end.length) recurring.insert(link->rule);
+    if (recurring.contains(link->rule)) first = link->key;
+  }
+  return first;
+}
+
+}  // namespace canon

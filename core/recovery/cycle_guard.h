@@ -1,0 +1,68 @@
+// The observer that stops a rewrite which would never end, and finds the step
+// that set it off.
+//
+// A step extends the lineage of its op, and the ops that it creates inherit
+// that. A run with bounded lineages is finite, so only their length matters,
+// never the number of steps. An honest lineage can grow by a step for each op
+// and operand of the module. Past that it is a cycle once its op feeds itself
+// or returns to an earlier form, and much later in any case.
+//
+// It counts and reads no clock, so a request always gets the same answer. One
+// serves one module. Not thread-safe.
+
+#ifndef CANON_CORE_RECOVERY_CYCLE_GUARD_H_
+#define CANON_CORE_RECOVERY_CYCLE_GUARD_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+#include "core/rewrite/observer.h"
+#include "core/rewrite/options.h"
+
+namespace canon {
+
+class CycleGuard final : public Observer {
+ public:
+  explicit CycleGuard(const RewriteOptions& options);
+
+  // The first step of the cycle, if it stopped one.
+  const std::optional<AttemptKey>& culprit() const { return culprit_; }
+
+  void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
+  Verdict BeforeAttempt(const Attempt& attempt) override;
+  void AfterAttempt(const Attempt& attempt, bool is_step) override;
+
+ private:
+  // A step, as the end of a lineage.
+  struct Link {
+    AttemptKey key;
+    // Tells patterns apart, and the folders of different ops.
+    const void* rule = nullptr;
+    uint32_t previous = 0;
+    uint32_t length = 0;
+    OpId founder = 0;
+  };
+
+  uint32_t& LinkOf(OpId op);
+  bool IsCycle(mlir::Operation* op, const Link& end);
+  AttemptKey FirstOfCycle(const Link& end) const;
+
+  OpIds* ids_ = nullptr;
+  OpId first_id_ = 0;
+  int64_t honest_length_;
+  std::vector<Link> links_ = {Link()};  // The first is the empty lineage.
+  std::vector<uint32_t> link_of_;       // By op, from `first_id_` on.
+  size_t largest_expansion_ = 0;
+  const void* rule_ = nullptr;  // Of the attempt under way.
+
+  uint32_t last_examined_ = 0;
+  std::unordered_set<size_t> forms_;
+  std::optional<AttemptKey> culprit_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_RECOVERY_CYCLE_GUARD_H_

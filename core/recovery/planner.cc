@@ -1,0 +1,113 @@
+#include "core/recovery/planner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "core/recovery/fault.h"
+
+namespace canon {
+namespace {
+
+// A check costs about a tenth of a try.
+constexpr int64_t kCheckpointsPerTry = 16;
+
+// Room for a search before each fault.
+constexpr int kMaxTries = 6 * kMaxFaults;
+
+int64_t StrideOf(const record::Search& search) {
+  const int64_t steps = search.bad_step() - search.good_step();
+  return std::max<int64_t>(
+      1, (steps + kCheckpointsPerTry - 1) / kCheckpointsPerTry);
+}
+
+// Whether an earlier step may be what brought `fault` about.
+bool MayBeSymptom(const record::Fault& fault) {
+  return fault.phase() == record::PHASE_REWRITE ||
+         fault.phase() == record::PHASE_VERIFY_OUTPUT ||
+         fault.phase() == record::PHASE_PRINT;
+}
+
+}  // namespace
+
+bool IsCheckpoint(const record::Search& search, int64_t step) {
+  return step == search.bad_step() ||
+         (step > search.good_step() && step < search.bad_step() &&
+          (step - search.good_step()) % StrideOf(search) == 0);
+}
+
+absl::Status Planner::Learn(record::Fault fault) {
+  if (++tries_ >= kMaxTries) {
+    return absl::InternalError(absl::StrCat("gave up after ", tries_,
+                                            " tries: ", DescribeFault(fault)));
+  }
+  // An attempt that was skipped never ends, so this came after it.
+  if (IsLeftOut(fault)) {
+    fault.set_phase(record::PHASE_REWRITE);
+    fault.set_step(fault.step() - 1);
+  }
+  if (fault.cause() == v1::CAUSE_OUT_OF_MEMORY &&
+      fault.phase() != record::PHASE_ATTEMPT) {
+    return absl::ResourceExhaustedError(DescribeFault(fault));
+  }
+  const record::Search& search = plan_.search();
+  const bool searched_in_vain = plan_.has_search() && search.good_step() == 0 &&
+                                search.symptom().module() == fault.module() &&
+                                search.bad_step() >= fault.step();
+  if (fault.phase() == record::PHASE_AUDIT) {
+    Narrow(fault);
+  } else if (MayBeSymptom(fault) && fault.step() > 0 && !searched_in_vain) {
+    plan_.mutable_search()->set_good_step(0);
+    plan_.mutable_search()->set_bad_step(fault.step());
+    *plan_.mutable_search()->mutable_symptom() = std::move(fault);
+  } else if (fault.phase() == record::PHASE_FINISH) {
+    return absl::InternalError(DescribeFault(fault));
+  } else {
+    Add(std::move(fault));
+  }
+  return absl::OkStatus();
+}
+
+void Planner::Narrow(const record::Fault& checkpoint) {
+  record::Search& search = *plan_.mutable_search();
+  const int64_t stride = StrideOf(search);
+  const int64_t passed = (checkpoint.step() - search.good_step() - 1) / stride;
+  search.set_good_step(search.good_step() + passed * stride);
+  search.set_bad_step(checkpoint.step());
+  if (search.bad_step() - search.good_step() > 1) return;
+
+  record::Fault fault = checkpoint;
+  fault.set_phase(record::PHASE_ATTEMPT);
+  if (fault.cause() != v1::CAUSE_INVALID_IR) {
+    fault.set_detail("MLIR " + DescribeMisdeed(fault) + " over it");
+    fault.set_cause(v1::CAUSE_INVALID_IR);
+  }
+  Add(std::move(fault));
+}
+
+void Planner::Add(record::Fault fault) {
+  // What came later will take other steps now, which voids its keys.
+  const auto is_void = [&](const record::Fault& known) {
+    if (known.module() != fault.module()) {
+      return known.module() > fault.module();
+    }
+    return fault.phase() != record::PHASE_ATTEMPT ||
+           known.step() > fault.step();
+  };
+  auto& faults = *plan_.mutable_faults();
+  faults.erase(std::remove_if(faults.begin(), faults.end(), is_void),
+               faults.end());
+  fault.set_is_last(++faults_ >= kMaxFaults);
+  *faults.Add() = std::move(fault);
+  plan_.clear_search();
+}
+
+bool Planner::IsLeftOut(const record::Fault& fault) const {
+  return fault.phase() == record::PHASE_ATTEMPT &&
+         std::ranges::any_of(plan_.faults(), [&](const record::Fault& known) {
+           return known.phase() == record::PHASE_ATTEMPT &&
+                  KeyOf(known).Covers(KeyOf(fault));
+         });
+}
+
+}  // namespace canon

@@ -1,0 +1,78 @@
+// The observer that leaves out the attempts which a plan blames, and reports
+// each as a diagnostic and a recovery.
+//
+// A fault costs a rerun, and a module can hold one in every line. So when a
+// culprit keeps failing on ops of one name, it is left out for more and more of
+// them: see v1::Scope.
+//
+// One serves all modules of a run, and borrows its arguments. Not thread-safe.
+
+#ifndef CANON_CORE_RECOVERY_SKIPPER_H_
+#define CANON_CORE_RECOVERY_SKIPPER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "canon/v1/canonicalize.pb.h"
+#include "core/ir/diagnostics.h"
+#include "core/recovery/plan.pb.h"
+#include "core/rewrite/observer.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace canon {
+
+class Skipper final : public Observer {
+ public:
+  Skipper(const record::Plan& plan, const v1::CanonicalizeRequest& request,
+          Diagnostics& diagnostics, v1::CanonicalizeResponse& response);
+
+  // Whether the request is strict, and the last module met a fault.
+  bool failed() const { return failed_; }
+
+  // Whether it has ended all rewriting.
+  bool gave_up() const { return gave_up_; }
+
+  void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
+  Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnRefusedFold(const Attempt& attempt, const std::string& why) override;
+
+ private:
+  struct Blamed {
+    const record::Fault* fault;
+    bool met = false;
+  };
+
+  // How a pattern or folder has fared on the ops of one name.
+  struct Record {
+    int faults = 0;
+    std::set<std::string> banned_types;
+    bool banned = false;
+  };
+
+  // Notes a fault of `attempt`, and returns how much is left out for it.
+  v1::Scope Widen(const Attempt& attempt);
+  bool IsBanned(const Attempt& attempt) const;
+  void Report(const Attempt& attempt, const record::Fault& fault,
+              v1::Scope scope);
+
+  const bool strict_;
+  const int faults_per_scope_;
+  Diagnostics& diagnostics_;
+  v1::CanonicalizeResponse& response_;
+  std::vector<Blamed> blamed_;
+  // By the names of the culprit and the op, which hold across contexts.
+  std::map<std::pair<llvm::StringRef, llvm::StringRef>, Record> records_;
+  std::set<std::string> names_;  // What those keys refer to.
+  llvm::DenseSet<OpId> refused_folds_;
+  bool failed_ = false;
+  bool gave_up_ = false;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_RECOVERY_SKIPPER_H_

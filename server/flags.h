@@ -1,0 +1,20 @@
+// canond's command line.
+
+#ifndef CANON_SERVER_FLAGS_H_
+#define CANON_SERVER_FLAGS_H_
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "server/options.h"
+
+namespace canon {
+
+// Reads the files that the flags name too. Returns nothing if the flags ask for
+// help or the version, which it has printed.
+absl::StatusOr<std::optional<ServerOptions>> ParseServerFlags(int argc,
+                                                              char** argv);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_FLAGS_H_

@@ -1,0 +1,59 @@
+// What every call goes through: authentication, its deadline, its line in the
+// log and its count in the metrics. Not thread-safe.
+
+#ifndef CANON_SERVER_RPC_CALL_H_
+#define CANON_SERVER_RPC_CALL_H_
+
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "base/status_macros.h"
+#include "grpcpp/server_context.h"
+#include "server/log.h"
+#include "server/rpc/backend.h"
+
+namespace canon {
+
+class Call {
+ public:
+  // Runs `handler`, if the caller may call and the server is not draining.
+  // `response` is the type of the RPC's response, which tells its name.
+  static grpc::Status Serve(const Backend& backend,
+                            grpc::ServerContext& context,
+                            const google::protobuf::Descriptor& response,
+                            absl::FunctionRef<absl::Status(Call&)> handler);
+
+  // Likewise, for a handler that returns a StatusOr of the response.
+  template <typename Response, typename Handler>
+  static grpc::Status Reply(const Backend& backend,
+                            grpc::ServerContext* context, Response* response,
+                            Handler handler) {
+    return Serve(backend, *context, *Response::descriptor(),
+                 [&](Call& call) -> absl::Status {
+                   absl::StatusOr<Response> result = handler(call);
+                   if (result.ok()) *response = *std::move(result);
+                   return result.status();
+                 });
+  }
+
+  // Fails once the call is cancelled or out of time.
+  const Interruption& interruption() const { return interruption_; }
+
+  // What the log and the metrics say unless the call fails. Default: "ok".
+  void set_outcome(std::string outcome) { outcome_ = std::move(outcome); }
+
+  // For the call's line in the log.
+  LogFields& fields() { return fields_; }
+
+ private:
+  Interruption interruption_;
+  std::string outcome_ = "ok";
+  LogFields fields_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_RPC_CALL_H_

@@ -1,0 +1,16 @@
+// All of canond, for a main() of one's own.
+
+#ifndef CANON_SERVER_SERVER_MAIN_H_
+#define CANON_SERVER_SERVER_MAIN_H_
+
+#include "core/engine.h"
+
+namespace canon {
+
+// Returns the exit status. The program starts itself again for its workers, so
+// main() should do nothing else before.
+int ServerMain(int argc, char** argv, const EngineOptions& engine = {});
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_SERVER_MAIN_H_

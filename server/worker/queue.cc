@@ -1,0 +1,83 @@
+#include "server/worker/queue.h"
+
+#include <string>
+
+#include "absl/strings/cord.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+
+namespace canon {
+namespace {
+
+constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
+constexpr char kOverloadMark[] = "canon/overload";
+
+absl::Status Overload(const std::string& why) {
+  absl::Status status =
+      absl::ResourceExhaustedError("the server is busy: " + why);
+  status.SetPayload(kOverloadMark, absl::Cord());
+  return status;
+}
+
+}  // namespace
+
+bool IsOverload(const absl::Status& status) {
+  return status.GetPayload(kOverloadMark).has_value();
+}
+
+absl::StatusOr<Queue::Turn> Queue::Enter(int64_t bytes,
+                                         const Interruption& interruption) {
+  const absl::MutexLock lock(&mutex_);
+  if (working_ < limits_.working) {
+    ++working_;
+  } else {
+    CANON_RETURN_IF_ERROR(CheckRoom(bytes));
+    Waiter waiter = {.bytes = bytes};
+    const auto place = waiters_.insert(waiters_.end(), &waiter);
+    bytes_ += bytes;
+    while (!waiter.called) {
+      if (absl::Status status = interruption(); !status.ok()) {
+        waiters_.erase(place);
+        bytes_ -= bytes;
+        return status;
+      }
+      waiter.wake.WaitWithTimeout(&mutex_, kPollInterval);
+    }
+  }
+  return Turn(this, [](Queue* queue) { queue->Leave(); });
+}
+
+absl::Status Queue::CheckRoom(int64_t bytes) const {
+  if (std::ssize(waiters_) >= limits_.max_length) {
+    return Overload(
+        absl::StrCat("its queue is full, at the --max-queue-length of ",
+                     limits_.max_length));
+  }
+  if (bytes_ + bytes > limits_.max_bytes) {
+    return Overload(absl::StrCat(bytes_ + bytes,
+                                 " bytes of input would be waiting, and its "
+                                 "--max-queued-bytes is ",
+                                 limits_.max_bytes));
+  }
+  return absl::OkStatus();
+}
+
+void Queue::Leave() {
+  const absl::MutexLock lock(&mutex_);
+  if (waiters_.empty()) {
+    --working_;
+    return;
+  }
+  Waiter& next = *waiters_.front();
+  waiters_.pop_front();
+  bytes_ -= next.bytes;
+  next.called = true;
+  next.wake.Signal();
+}
+
+Queue::Load Queue::load() const {
+  const absl::MutexLock lock(&mutex_);
+  return {working_, static_cast<int>(waiters_.size()), bytes_};
+}
+
+}  // namespace canon

@@ -1,0 +1,51 @@
+// Makes worker processes, by forking a helper that has the engine ready.
+//
+// The server cannot fork itself: it has threads, and holds secrets. Starting
+// the program anew costs far more than a fork, so only the helper is started
+// that way. It forks twice, and the server adopts the orphan. So a worker is
+// the server's own child, and outlives the helper. Thread-safe.
+
+#ifndef CANON_SERVER_WORKER_SPAWNER_H_
+#define CANON_SERVER_WORKER_SPAWNER_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <utility>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
+#include "base/descriptor.h"
+
+namespace canon {
+
+// The one argument that makes the program a helper, which calls RunSpawner.
+inline constexpr char kSpawnerFlag[] = "--worker";
+
+struct EngineOptions;
+int RunSpawner(const EngineOptions& options);
+
+class Spawner {
+ public:
+  explicit Spawner(std::string program) : program_(std::move(program)) {}
+  ~Spawner();
+
+  // Starts a worker that holds copies of both descriptors. The caller reaps it.
+  // Fails with ABORTED if the helper has died; the next call starts another.
+  absl::StatusOr<pid_t> Fork(const Descriptor& socket,
+                             const Descriptor& vitals);
+
+ private:
+  absl::Status StartHelper() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void EndHelper() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  const std::string program_;
+  absl::Mutex mutex_;
+  pid_t helper_ ABSL_GUARDED_BY(mutex_) = 0;
+  Descriptor line_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_WORKER_SPAWNER_H_

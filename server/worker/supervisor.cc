@@ -1,0 +1,79 @@
+#include "server/worker/supervisor.h"
+
+#include <utility>
+
+#include "base/status_macros.h"
+#include "core/recovery/fault.h"
+#include "core/recovery/planner.h"
+
+namespace canon {
+namespace {
+
+absl::StatusOr<Answer> Perform(Lease& lease, const worker::Job& job,
+                               const google::protobuf::Message& subject,
+                               const Interruption& interruption) {
+  CANON_ASSIGN_OR_RETURN(Answer answer,
+                         lease.Perform(job, subject, interruption));
+  CANON_RETURN_IF_ERROR(
+      absl::Status(static_cast<absl::StatusCode>(answer.result.code()),
+                   answer.result.message()));
+  return answer;
+}
+
+std::optional<PackedRun> TakeRun(worker::Result& result) {
+  if (!result.has_info()) return std::nullopt;
+  return PackedRun{
+      .info = std::move(*result.mutable_info()),
+      .patterns = {result.patterns().begin(), result.patterns().end()},
+      .blob = std::move(*result.mutable_blob())};
+}
+
+}  // namespace
+
+absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
+    const v1::CanonicalizeRequest& request, const std::string& run_id,
+    const Interruption& interruption) {
+  CANON_ASSIGN_OR_RETURN(
+      const Queue::Turn turn,
+      queue_.Enter(std::ssize(request.input()), interruption));
+  const std::unique_ptr<Lease> lease = workers_.Take();
+  worker::Job job;
+  worker::Try& next_try = *job.mutable_try_request();
+  next_try.set_run_id(run_id);
+  next_try.set_max_nesting(max_nesting_);
+  for (Planner planner;; *next_try.mutable_plan() = planner.plan()) {
+    CANON_ASSIGN_OR_RETURN(Answer answer,
+                           Perform(*lease, job, request, interruption));
+    if (!answer.result.has_fault()) {
+      return Finished{std::move(answer.response), TakeRun(answer.result)};
+    }
+    CANON_RETURN_IF_ERROR(planner.Learn(answer.result.fault()));
+  }
+}
+
+absl::StatusOr<Snapshots> Supervisor::Replay(const record::Run& run,
+                                             const worker::Replay& wanted,
+                                             const Interruption& interruption) {
+  CANON_ASSIGN_OR_RETURN(
+      const Queue::Turn turn,
+      queue_.Enter(std::ssize(run.request().input()), interruption));
+  worker::Job job;
+  *job.mutable_replay() = wanted;
+  CANON_ASSIGN_OR_RETURN(Answer answer,
+                         Perform(*workers_.Take(), job, run, interruption));
+  if (answer.result.has_fault()) {
+    return absl::FailedPreconditionError(
+        "the IR of a step comes from running the request again, and this "
+        "time " +
+        DescribeFault(answer.result.fault()));
+  }
+  Snapshots snapshots;
+  for (auto& [step, sent] : *answer.result.mutable_snapshots()) {
+    snapshots[step] = {std::move(*sent.mutable_diff()),
+                       std::move(*sent.mutable_ir_before()),
+                       std::move(*sent.mutable_ir_after())};
+  }
+  return snapshots;
+}
+
+}  // namespace canon

@@ -1,0 +1,46 @@
+// Sees a request through: waits for a worker, and tries again there after each
+// fault. It borrows its arguments. Thread-safe.
+
+#ifndef CANON_SERVER_WORKER_SUPERVISOR_H_
+#define CANON_SERVER_WORKER_SUPERVISOR_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/provenance/record.pb.h"
+#include "core/provenance/snapshots.h"
+#include "server/store/packed_run.h"
+#include "server/worker/queue.h"
+#include "server/worker/workers.h"
+
+namespace canon {
+
+class Supervisor {
+ public:
+  struct Finished {
+    v1::CanonicalizeResponse response;
+    std::optional<PackedRun> run;  // If it was traced.
+  };
+
+  Supervisor(Queue& queue, Workers& workers, int max_nesting)
+      : queue_(queue), workers_(workers), max_nesting_(max_nesting) {}
+
+  // `request` must have passed Engine::Check.
+  absl::StatusOr<Finished> Canonicalize(const v1::CanonicalizeRequest& request,
+                                        const std::string& run_id,
+                                        const Interruption& interruption);
+
+  absl::StatusOr<Snapshots> Replay(const record::Run& run,
+                                   const worker::Replay& wanted,
+                                   const Interruption& interruption);
+
+ private:
+  Queue& queue_;
+  Workers& workers_;
+  const int max_nesting_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_WORKER_SUPERVISOR_H_
