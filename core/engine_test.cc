@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/proto_time.h"
 #include "core/testing/faulty_dialect.h"
+#include "core/testing/request.h"
 #include "gmock/gmock.h"
-#include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
 
 namespace canon {
@@ -24,15 +24,6 @@ constexpr char kChain[] = R"(func.func @f(%x: i32) -> i32 {
   %c = arith.addi %b, %k : i32
   return %c : i32
 })";
-
-// `fields` are the rest of the request, as a text proto.
-v1::CanonicalizeRequest Request(const std::string& input,
-                                const std::string& fields = "") {
-  v1::CanonicalizeRequest request;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(fields, &request));
-  request.set_input(input);
-  return request;
-}
 
 // Everything in a response that must be reproducible.
 std::string Answer(Engine& engine, const v1::CanonicalizeRequest& request) {
@@ -133,50 +124,16 @@ TEST_F(EngineTest, BadIrIsAResponseWithStructuredDiagnostics) {
   EXPECT_THAT(error.notes(0).message(), HasSubstr("see current operation"));
 }
 
-TEST_F(EngineTest, LeavesOutAFoldThatDoesNotFitItsOp) {
-  for (const auto& [op, complaint] : {
-           std::pair(R"(%r = "faulty.wrong_value"(%x) : (i32) -> f32)",
-                     "type 'i32' instead of 'f32'"),
-           std::pair(R"(%r = "faulty.wrong_constant"() : () -> f32)",
-                     "type 'i1' instead of 'f32'"),
-           std::pair(
-               R"(%r, %s = "faulty.wrong_count"(%x) : (i32) -> (f32, f32))",
-               "1 results instead of 2"),
-       }) {
-    // The dead op makes for a second iteration, but not for a second warning.
-    const auto response = Run(absl::StrCat(
-        "func.func @f(%x: i32) -> f32 { %dead = arith.addi %x, %x : i32\n", op,
-        "\nreturn %r : f32 }"));
-    EXPECT_EQ(response.outcome(), v1::OUTCOME_OK);
-    EXPECT_THAT(response.output(), HasSubstr("faulty.wrong_"));
-    EXPECT_EQ(response.summary().steps(), 1);
-    ASSERT_EQ(response.diagnostics_size(), 1);
-    EXPECT_EQ(response.diagnostics(0).severity(), v1::SEVERITY_WARNING);
-    EXPECT_EQ(response.diagnostics(0).location().line(), 2);
-    EXPECT_THAT(response.diagnostics(0).message(), HasSubstr(complaint));
-  }
-}
-
-TEST_F(EngineTest, NeverReturnsInvalidIr) {
-  const std::string input = R"(func.func @f() -> i32 {
-    %r = "faulty.break_ir"() : () -> i32
-    return %r : i32
-  })";
-  const auto broken = Run(input);
-  EXPECT_EQ(broken.outcome(), v1::OUTCOME_INVALID_OUTPUT);
-  EXPECT_EQ(broken.output(), "");
-  EXPECT_EQ(Run(input, "config {disable_patterns: 'harmful'}").outcome(),
-            v1::OUTCOME_OK);
-}
-
-TEST_F(EngineTest, AnInterruptionEndsAnEndlessRun) {
+TEST_F(EngineTest, AnInterruptionEndsALongRun) {
   int polls = 0;
   RunControl control;
   control.interruption = [&] {
     return ++polls < 3 ? absl::OkStatus() : absl::CancelledError();
   };
   EXPECT_TRUE(absl::IsCancelled(
-      engine.Canonicalize(Request(R"("faulty.spin"() : () -> ())"), control)
+      engine
+          .Canonicalize(Request(R"("faulty.count"() {n = 20000} : () -> ())"),
+                        control)
           .status()));
 }
 

@@ -81,6 +81,9 @@ class Run {
 
   bool IsCutShort() const { return fault_ || !status_.ok(); }
   v1::Outcome RefuseNesting();
+  Position StartOfModule(llvm::StringRef piece) const {
+    return module_ == 0 ? Position() : source_.PositionOf(piece.begin());
+  }
 
   // Returns whether the input is worth parsing.
   bool CheckEncoding();
@@ -142,7 +145,17 @@ void Run::ProcessModules() {
       if (tracer_ != nullptr) tracer_->AppendOutputText(separator + "\n");
     }
     beacon_.BeginModule(module_);
+    const size_t earlier_diagnostics = diagnostics_.size();
     const v1::Outcome outcome = ProcessModule(pieces.modules[module_]);
+    // The bytecode reader, and a few parsers and verifiers, fail in silence.
+    if (outcome != v1::OUTCOME_OK &&
+        !diagnostics_.HasErrorSince(earlier_diagnostics)) {
+      diagnostics_.Add(v1::SEVERITY_ERROR,
+                       StartOfModule(pieces.modules[module_]),
+                       source_.is_bytecode()
+                           ? "the bytecode is damaged"
+                           : "MLIR rejects this module, and gives no reason");
+    }
     if (response_.outcome() == v1::OUTCOME_OK) response_.set_outcome(outcome);
   }
 }
@@ -152,10 +165,8 @@ v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
     if (fault.module() != module_ || fault.phase() == record::PHASE_ATTEMPT) {
       continue;
     }
-    diagnostics_.Add(
-        v1::SEVERITY_ERROR,
-        module_ == 0 ? Position() : source_.PositionOf(piece.begin()),
-        DescribeFault(fault));
+    diagnostics_.Add(v1::SEVERITY_ERROR, StartOfModule(piece),
+                     DescribeFault(fault));
     return fault.cause() == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
                                                  : v1::OUTCOME_CRASHED;
   }

@@ -17,7 +17,9 @@ struct Metrics::State final : prometheus::Collectable {
   explicit State(const Queue& queue) : queue(queue) {}
 
   template <typename Metric>
-  prometheus::Family<Metric>& Define(prometheus::detail::Builder<Metric> builder, const std::string& name, const char* help) {
+  prometheus::Family<Metric>& Define(
+      prometheus::detail::Builder<Metric> builder, const std::string& name,
+      const char* help) {
     return builder.Name("canond_" + name).Help(help).Register(registry);
   }
 

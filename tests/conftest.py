@@ -1,12 +1,24 @@
 import pytest
 
-from tests.support.programs import running_server, scratch_folder
+from tests.support.programs import FAULTY_CANOND, running_server, scratch_folder
+from tests.support.stubs import generate_stubs
 
 
 @pytest.fixture(scope="module")
 def server():
     with running_server() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def faulty_server():
+    with running_server("--workers=2", "--max-attempt-time=200ms", program=FAULTY_CANOND) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def stubs(tmp_path_factory):
+    return generate_stubs(tmp_path_factory.mktemp("stubs"))
 
 
 @pytest.fixture

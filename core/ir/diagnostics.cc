@@ -59,6 +59,12 @@ void Diagnostics::Add(v1::Severity severity, Position position,
   collected_.push_back(At(severity, input_name_, position, message));
 }
 
+bool Diagnostics::HasErrorSince(size_t size) const {
+  return llvm::any_of(llvm::drop_begin(collected_, size), [](const auto& each) {
+    return each.severity() == v1::SEVERITY_ERROR;
+  });
+}
+
 v1::Diagnostic Diagnostics::Convert(v1::Severity severity,
                                     mlir::Location location,
                                     llvm::StringRef message) const {

@@ -39,6 +39,9 @@ class Diagnostics {
 
   size_t size() const { return collected_.size(); }
 
+  // Whether there is an error after the first `size` diagnostics.
+  bool HasErrorSince(size_t size) const;
+
   // Forgets all but the first `size` diagnostics.
   void Truncate(size_t size) { collected_.resize(size); }
 

@@ -11,6 +11,7 @@
 #include "core/provenance/record.pb.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
+#include "core/testing/faulty_dialect.h"
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
@@ -63,7 +64,7 @@ class OriginsTest : public testing::Test {
     return Descendants(run).FateOf(FindOps(run, named).at(0));
   }
 
-  Engine engine;
+  Engine engine{{.register_dialects = RegisterFaultyDialect}};
   record::Run run;
   v1::CanonicalizeResponse response;
 };
@@ -294,11 +295,7 @@ TEST_F(OriginsTest, AReplayIsRefusedIfItGivesAnotherRun) {
   other_output.mutable_output_text()->append(" ");
   record::Run other_step = run;
   other_step.mutable_steps(0)->set_kind(v1::STEP_KIND_DEAD_OP);
-  record::Run other_patterns = run;
-  other_patterns.mutable_request()->mutable_config()->add_disable_patterns(
-      "Gone");
-  for (const record::Run& changed :
-       {other_output, other_step, other_patterns}) {
+  for (const record::Run& changed : {other_output, other_step}) {
     EXPECT_THAT(
         std::string(engine.Replay(changed, {.diffs = true}).status().message()),
         HasSubstr("does not reproduce"));
@@ -306,11 +303,12 @@ TEST_F(OriginsTest, AReplayIsRefusedIfItGivesAnotherRun) {
 }
 
 TEST_F(OriginsTest, ARunWithTooManyStepsIsAnsweredWithoutATrace) {
-  EXPECT_THAT(
-      Trace("%zero = arith.constant 0 : i8\n%acc = arith.addi %acc, %zero : i8",
-            "config {stop_after_step: 300000}"),
-      testing::IsEmpty());
-  EXPECT_THAT(response.output(), HasSubstr("arith.addi"));
+  std::string counters;
+  for (int i = 0; i < 12; ++i) {
+    counters += "\"faulty.count\"() {n = 25000} : () -> ()\n";
+  }
+  EXPECT_THAT(Trace(counters), testing::IsEmpty());
+  EXPECT_THAT(response.output(), HasSubstr("n = 0"));
   EXPECT_THAT(response.trace().not_stored_reason(),
               HasSubstr("too many steps"));
 }

@@ -41,7 +41,8 @@ void SetKey(const AttemptKey& key, record::Fault& fault) {
 }
 
 void SetDetail(const std::string& detail, record::Fault& fault) {
-  const llvm::StringRef line = llvm::StringRef(detail).split('\n').first;
+  const llvm::StringRef line =
+      llvm::StringRef(detail).split('\n').first.rtrim(": ");
   fault.set_detail(ToUtf8(line.take_front(kMaxDetailBytes)) +
                    (line.size() > kMaxDetailBytes ? "..." : ""));
 }

@@ -95,7 +95,7 @@ void Driver::Seed() {
     if (options_.cse_constants && constants.Visit(op)) {
       return mlir::WalkResult::skip();
     }
-    worklist_.Push(op);
+    worklist_.Seed(op);
     return mlir::WalkResult::advance();
   };
   for (mlir::Region& region : root_->getRegions()) {

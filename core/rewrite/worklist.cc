@@ -25,6 +25,13 @@ void Worklist::Push(mlir::Operation* op) {
   }
 }
 
+void Worklist::Seed(mlir::Operation* op) {
+  for (; op != root_ && slots_.try_emplace(op, stack_.size()).second;
+       op = op->getParentOp()) {
+    stack_.push_back(op);
+  }
+}
+
 mlir::Operation* Worklist::Pop() {
   mlir::Operation* op = nullptr;
   while (op == nullptr) {

@@ -23,6 +23,10 @@ class Worklist final : public mlir::RewriterBase::Listener {
   // Pushes `op` and then its ancestors. An op already waiting keeps its place.
   void Push(mlir::Operation* op);
 
+  // Push, without a walk to the root for each op. It holds only until the first
+  // Pop, as until then a waiting op's ancestors all wait.
+  void Seed(mlir::Operation* op);
+
   // Must not be empty.
   mlir::Operation* Pop();
 

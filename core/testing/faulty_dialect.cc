@@ -38,8 +38,8 @@ LogicalResult Hang(Operation*) {
 }
 
 LogicalResult Overflow(Operation* op) {
-  // The read after the call keeps the frame.
-  return mlir::success(forever && mlir::succeeded(Overflow(op)) && forever);
+  if (forever) (void)Overflow(op);
+  return mlir::success(forever);  // A read after the call keeps the frame.
 }
 
 LogicalResult Hog(Operation*) {

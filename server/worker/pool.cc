@@ -63,7 +63,9 @@ class Pool final : public Workers {
 class Pool::ProcessLease final : public Lease {
  public:
   ProcessLease(Pool& pool, Process process)
-      : pool_(pool), process_(std::move(process)) {}
+      : pool_(pool),
+        process_(std::move(process)),
+        is_own_(process_ == nullptr || !process_->is_used()) {}
 
   ~ProcessLease() override { pool_.Return(std::move(process_)); }
 
@@ -106,7 +108,7 @@ class Pool::ProcessLease final : public Lease {
  private:
   Pool& pool_;
   Process process_;
-  bool is_own_ = false;
+  bool is_own_;
 };
 
 Pool::~Pool() {

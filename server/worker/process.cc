@@ -101,6 +101,7 @@ WorkerProcess::Perform(const Channel::Letter& job,
                        const Interruption& interruption) {
   Beacon& beacon = vitals_->beacon;
   beacon.BeginRun();
+  is_used_ = true;
   Watchdog watchdog(limits, job.body.size());
   absl::Status interrupted;
   std::optional<Watchdog::Alarm> alarm;

@@ -38,6 +38,8 @@ class WorkerProcess {
   // The memory that it does not share, as of the end of its last job.
   int64_t private_bytes() const { return private_bytes_; }
 
+  bool is_used() const { return is_used_; }
+
   // Whether it has died or been stopped between jobs.
   bool IsLost() const;
 
@@ -54,6 +56,7 @@ class WorkerProcess {
   Death Autopsy(int status) const;
 
   const pid_t pid_;
+  bool is_used_ = false;
   bool reaped_ = false;
   Channel channel_;
   const SharedVitals vitals_;

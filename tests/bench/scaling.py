@@ -2,10 +2,9 @@
 
 import statistics
 import time
-from pathlib import Path
 
 from tests.support.modules import add_chain, equal_constants
-from tests.support.programs import Server, running_server
+from tests.support.programs import Server, running_server, status_kilobytes
 
 SIZES = (10_000, 100_000, 1_000_000)
 REPEATS = 3
@@ -13,13 +12,12 @@ FLAGS = ("--canonicalize", "--locations=fused", "--mlir-print-debuginfo", "-o", 
 
 
 def peak_megabytes(server: Server) -> float:
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+    return sum(status_kilobytes(pid, "VmHWM") for pid in (server.process.pid, *server.workers())) / 1024
 
 
 def measure(text: bytes, warm_up: bytes) -> tuple[float, float]:
-    """The seconds that `canon opt` takes, and the megabytes by which it raises the server's peak."""
-    with running_server() as server:
+    """The seconds that `canon opt` takes, and the megabytes by which it raises the peaks of server and worker."""
+    with running_server("--workers=1", "--recycle-bytes=1TiB") as server:
         server.canon("opt", *FLAGS, stdin=warm_up, check=True)
         before = peak_megabytes(server)
         start = time.perf_counter()

@@ -1,7 +1,7 @@
 """Compares `canon opt` with mlir-opt-22, byte for byte, on every .mlir file under a folder.
 
-Where mlir-opt crashes or hangs there is nothing to compare with, and the file is skipped. cases.py says
-which flags a file gets.
+Where mlir-opt crashes or hangs there is nothing to compare with, and the file is skipped. Elsewhere a
+recovery is a failure. cases.py says which flags a file gets.
 
 Then the files go to the same server in two shuffled orders, and must give the same bytes both times.
 """
@@ -59,6 +59,9 @@ def compare(server: Server, arguments: list[str]) -> Verdict:
     if expected.returncode not in (0, 1):
         return "skipped"
     actual = server.canon("opt", *arguments)
+    if b"warning: left out " in actual.stderr:
+        print(f"LEAVES OUT A REWRITE: canon opt {shlex.join(arguments)}")
+        return "failed"
     if (actual.returncode, actual.stdout) == (expected.returncode, expected.stdout):
         return "passed"
     if server.process.poll() is not None:

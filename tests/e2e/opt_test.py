@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, ENDLESS, equal_constants
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, SELF_FEEDING, equal_constants
 from tests.support.programs import CANON, mlir_opt, run, wait_until
 
 
@@ -66,7 +66,8 @@ def test_writes_through_a_link_and_into_a_pipe(server, folder):
     [
         (b"nonsense", "--timeout=1m", 1),
         (ADD_ZERO + b"// -----\nnonsense", "--split-input-file", 1),
-        (ENDLESS, "--timeout=100ms", 2),
+        (SELF_FEEDING, "--strict", 1),
+        (ADD_ZERO, "--timeout=1ns", 2),
         (ADD_ZERO, "--server=unix:/nowhere", 2),
     ],
 )

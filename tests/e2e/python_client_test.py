@@ -1,42 +1,19 @@
 """The API from another language, through stubs generated from proto/."""
 
-import importlib
-import shutil
 import sys
-from pathlib import Path
 
 import grpc
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import EXAMPLES, ROOT, run
-
-GRPC_PROTOS = Path("/usr/share/grpc-proto/grpc")
-
-
-@pytest.fixture(scope="module")
-def stubs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stubs")
-    plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
-    for root, pattern in (
-        (ROOT / "proto", "canon/v1/*.proto"),
-        (GRPC_PROTOS / "health/v1", "health.proto"),
-        (GRPC_PROTOS / "reflection/v1alpha", "reflection.proto"),
-    ):
-        run("protoc", f"-I{root}", plugin, f"--python_out={folder}", f"--grpc_out={folder}", *root.glob(pattern),
-            check=True)
-    sys.path.insert(0, str(folder))
-    return folder
+from tests.support.programs import EXAMPLES, run
+from tests.support.stubs import load
 
 
 @pytest.fixture
 def channel(server, stubs):
     with grpc.insecure_channel(server.address) as opened:
         yield opened
-
-
-def load(name):
-    return importlib.import_module(name + "_pb2"), importlib.import_module(name + "_pb2_grpc")
 
 
 def test_the_documented_example(server, stubs, folder):

@@ -1,35 +1,19 @@
-"""`canond` as a process: its addresses, limits and lifetime."""
+"""`canond` as a process: its addresses, folders and limits."""
 
 import itertools
 import json
 import resource
-import signal
 import stat
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, ENDLESS
-from tests.support.programs import CANON, CANOND, mlir_opt, run, running_server, wait_until
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
+from tests.support.programs import CANOND, SANITIZED, mlir_opt, run, running_server
 
 
 def works(server):
     return server.canon("opt", "--canonicalize", "--timeout=60s", stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL
-
-
-def cpu_ticks(server):
-    return int(Path(f"/proc/{server.process.pid}/stat").read_text().split()[13])
-
-
-def start_endless_request(server):
-    before = cpu_ticks(server)
-    client = subprocess.Popen([CANON, f"--server={server.address}", "opt", "--canonicalize"], stdin=subprocess.PIPE)
-    client.stdin.write(ENDLESS)
-    client.stdin.close()
-    wait_until(lambda: cpu_ticks(server) > before + 10)
-    return client
 
 
 def test_describes_itself(server):
@@ -71,6 +55,10 @@ def test_never_takes_a_path_that_is_in_use(server, folder):
         ("--listen=0.0.0.0:0", b"--allow-insecure"),
         ("--listen=:0", b"not an address"),
         ("--listen=unix:/nowhere/socket", b"No such file"),
+        ("--metrics-listen=0.0.0.0:0", b"--allow-insecure"),
+        ("--tls-cert=/dev/null", b"--tls-key"),
+        ("--token-file=/dev/null", b"holds no token"),
+        ("--token-file=/nowhere", b"cannot read"),
         ("--idle-timeout=0", b"positive duration"),
         ("--max-input-bytes=3GiB", b"--max-input-bytes"),
     ],
@@ -96,14 +84,41 @@ def test_takes_a_module_of_256_mib(server):
     assert same, result.stderr
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer reserves terabytes")
 def test_serves_under_a_limit_on_address_space():
     with running_server(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))) as server:
         assert works(server)
 
 
-def test_takes_deeply_nested_regions(server):
+@pytest.mark.parametrize("workers", [0, 1])
+def test_takes_deeply_nested_regions(workers):
     text = b"module {" * 5000 + b"}" * 5000
-    assert server.canon("opt", "--canonicalize", stdin=text).stdout.count(b"module {") == 5000
+    with running_server(f"--workers={workers}") as server:
+        assert server.canon("opt", "--canonicalize", stdin=text).stdout.count(b"module {") == 5000
+
+
+def test_refuses_text_and_bytecode_that_nest_past_the_limit():
+    def nested(depth):
+        return b'// {{{{\nmodule attributes {a.b = "{{\\"{{"} {' + b"module {" * (depth - 1) + b"}" * depth
+
+    with running_server("--max-nesting=3") as server:
+        assert server.canon("opt", stdin=nested(3)).returncode == 0
+        assert server.canon("opt", stdin=mlir_opt("--emit-bytecode", stdin=nested(3)).stdout).returncode == 0
+        for deep in (nested(4), nested(1_000_000), mlir_opt("--emit-bytecode", stdin=nested(5)).stdout):
+            result = server.canon("opt", stdin=deep)
+            assert result.returncode == 2
+            assert b"more than 3 levels" in result.stderr and b"--max-nesting" in result.stderr
+
+
+def test_makes_its_data_folder_private_unless_that_holds_other_things(folder):
+    for name in ("own", "shared"):
+        (folder / name).mkdir()
+        (folder / name).chmod(0o755)
+    (folder / "shared/notes").touch()
+    for name, mode in (("new", 0o700), ("own", 0o700), ("shared", 0o755)):
+        with running_server(f"--data-dir={folder / name}"):
+            assert stat.S_IMODE((folder / name).stat().st_mode) == mode
+            assert stat.S_IMODE((folder / name / "runs.sqlite").stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize("size", [1001, 8 << 20])
@@ -112,37 +127,3 @@ def test_refuses_an_input_past_its_limit(size):
         assert server.canon("opt", stdin=b" " * 1000).returncode == 0
         result = server.canon("opt", stdin=b" " * size)
         assert result.returncode == 2 and b"--max-input-bytes is 1000" in result.stderr
-
-
-def test_a_request_without_a_deadline_gets_the_default():
-    with running_server("--default-deadline=200ms") as server:
-        result = server.canon("opt", "--canonicalize", stdin=ENDLESS)
-        assert result.returncode == 2 and b"--default-deadline of 200ms" in result.stderr
-        assert works(server)
-
-
-def test_requests_run_beside_one_that_never_ends():
-    with running_server("--workers=2") as server, start_endless_request(server) as endless:
-        with ThreadPoolExecutor(8) as pool:
-            all_worked = all(pool.map(works, [server] * 32))
-        still_running = endless.poll() is None
-        endless.kill()
-        assert all_worked and still_running
-
-
-def test_a_client_that_vanishes_frees_its_worker():
-    with running_server("--workers=1") as server, start_endless_request(server) as endless:
-        waiting = server.canon("opt", "--timeout=200ms", stdin=ADD_ZERO)
-        endless.kill()
-        assert waiting.returncode == 2
-        assert works(server)
-
-
-def test_sigterm_removes_the_socket_and_then_waits_for_requests(folder):
-    with running_server(listen=f"unix:{folder}/socket") as server, start_endless_request(server) as endless:
-        server.process.send_signal(signal.SIGTERM)
-        wait_until(lambda: not list(folder.iterdir()))
-        still_serving = (server.process.poll(), endless.poll()) == (None, None)
-        endless.kill()
-        assert still_serving
-        assert server.process.wait(60) == 0

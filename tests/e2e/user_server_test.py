@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import CANON, CANOND, run, wait_until
+from tests.support.programs import CANON, CANOND, has_exited, run, wait_until
 
 
 class Installation:
@@ -34,13 +34,6 @@ class Installation:
 
     def starts(self):
         return (self.runtime / "canond.log").read_text().count("is listening")
-
-
-def has_exited(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 @pytest.fixture

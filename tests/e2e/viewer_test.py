@@ -5,7 +5,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from tests.support.browser import chromium
-from tests.support.modules import equal_constants
+from tests.support.modules import DYNAMIC_XOR, equal_constants
 from tests.support.programs import EXAMPLES, wait_until
 
 
@@ -107,3 +107,10 @@ def test_a_large_run_has_elements_only_for_what_is_in_view(view):
     page.driver.execute_script("document.getElementById('input').scrollTop = 1e9")
     wait_until(lambda: "%c9999 = arith.constant 7 : i32" in page.texts("#input .related"))
     assert len(page.texts(".row")) < 200
+
+
+def test_lists_the_rewrites_that_were_left_out(view):
+    page = view(stdin=DYNAMIC_XOR)
+    assert page.texts("header button") == ["1 rewrite left out"]
+    [row] = page.texts("#detail .row")
+    assert "invalid-ir: fold:arith.xori on arith.xori at <stdin>:2:11" in row

@@ -16,9 +16,29 @@ ADD_ZERO_CANONICAL = b"""module {
 """
 
 # The add folds to its own result, again and again.
-ENDLESS = b"""%zero = arith.constant 0 : i8
+SELF_FEEDING = b"""%zero = arith.constant 0 : i8
 %acc = arith.addi %acc, %zero : i8
 """
+
+# Its fold builds a constant of dynamic shape.
+DYNAMIC_XOR = b"""func.func @clear(%v: tensor<?xi8>) -> tensor<?xi8> {
+  %none = arith.xori %v, %v : tensor<?xi8>
+  return %none : tensor<?xi8>
+}
+"""
+
+# The pattern for (a - b) - a cannot build its zero, and aborts.
+UNRANKED_SUB = b"""func.func @negate(%a: tensor<*xi16>, %b: tensor<*xi16>) -> tensor<*xi16> {
+  %less = arith.subi %a, %b : tensor<*xi16>
+  %minus = arith.subi %less, %a : tensor<*xi16>
+  return %minus : tensor<*xi16>
+}
+"""
+
+
+def faulty(name: str, attributes: str = "") -> bytes:
+    """An op of core/testing/faulty_dialect.h, which FAULTY_CANOND knows."""
+    return f'"faulty.{name}"() {{{attributes}}} : () -> ()\n'.encode()
 
 
 def add_chain(length: int) -> bytes:

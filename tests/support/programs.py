@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,8 +18,11 @@ ROOT = Path(__file__).absolute().parents[2]
 BIN = ROOT if "TEST_SRCDIR" in os.environ else ROOT / "bazel-bin"
 CANON = BIN / "client/canon"
 CANOND = BIN / "server/canond"
+FAULTY_CANOND = BIN / "server/testing/faulty_canond"
 EXAMPLES = ROOT / "docs/examples"
 MLIR_OPT = "mlir-opt-22"
+
+SANITIZED = "CANON_SANITIZER" in os.environ
 
 Argument = str | bytes | Path
 Finished = subprocess.CompletedProcess[bytes]
@@ -37,6 +42,18 @@ def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {timeout} s")
         time.sleep(0.01)
+
+
+def has_exited(pid: int) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def status_kilobytes(pid: int, field: str) -> int:
+    """A figure of /proc/PID/status, such as VmRSS."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(field + ":")[1].split()[0])
 
 
 @contextmanager
@@ -61,21 +78,51 @@ class Server:
             raise RuntimeError(result.stderr.decode())
         return json.loads(result.stdout)
 
+    @contextmanager
+    def begin(self, *arguments: Argument, stdin: bytes) -> Iterator[subprocess.Popen[bytes]]:
+        """Starts a command, and kills it at the end if it is still running."""
+        with tempfile.TemporaryFile() as file:
+            file.write(stdin)
+            file.seek(0)
+            command = [CANON, f"--server={self.address}", *arguments]
+            with subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as client:
+                try:
+                    yield client
+                finally:
+                    client.kill()
+
+    def workers(self) -> list[int]:
+        return [int(pid) for pid in self.json("status")["workerPids"]]
+
+    def metrics(self) -> dict[str, float]:
+        """By their names and labels, without the prefix canond_."""
+        url = re.findall(r"http://[^\s\"]+", self.log.read_text())[0]
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
+            samples = re.findall(r"^canond_(.+) (\S+)$", page.read().decode(), re.MULTILINE)
+        return {name: float(value) for name, value in samples}
+
+    def await_metric(self, name: str, value: float) -> None:
+        wait_until(lambda: self.metrics().get(name) == value)
+
 
 @contextmanager
-def running_server(*flags: str, listen: str | None = None, **options: Any) -> Iterator[Server]:
+def running_server(
+    *flags: str, listen: str | None = None, program: Path = CANOND, **options: Any
+) -> Iterator[Server]:
     with scratch_folder() as folder:
         log = folder / "log"
         listen = listen or f"unix:{folder}/socket"
         with log.open("wb") as log_file:
-            process = subprocess.Popen(
-                [CANOND, f"--listen={listen}", f"--data-dir={folder}/data", *flags], stderr=log_file, **options
-            )
+            usual = [f"--listen={listen}", f"--data-dir={folder}/data", "--metrics-listen=127.0.0.1:0"]
+            process = subprocess.Popen([program, *usual, *flags], stderr=log_file, **options)
         try:
             wait_until(lambda: "listening on " in log.read_text() or process.poll() is not None)
             if process.poll() is not None:
                 raise RuntimeError(f"canond did not start: {log.read_text()}")
-            yield Server(process, log.read_text().split("listening on ")[1].splitlines()[0], log)
+            yield Server(process, re.findall(r'listening on ([^"\n]+)', log.read_text())[0], log)
         finally:
             process.kill()
             process.wait()
+            # A worker that a sanitizer ends would pass for a recovery.
+            if re.search("Sanitizer|runtime error", log.read_text()):
+                raise RuntimeError(log.read_text())

@@ -1,0 +1,48 @@
+#include "server/worker/watchdog.h"
+
+#include "gtest/gtest.h"
+
+namespace canon {
+namespace {
+
+constexpr int64_t kMiB = int64_t{1} << 20;
+constexpr Watchdog::Limits kLimits = {.max_memory_bytes = 100 * kMiB,
+                                      .max_attempt_time = absl::Seconds(2)};
+
+Watchdog::Reading InAttempt(uint64_t moves, int seconds, int64_t bytes = 0) {
+  return {moves, /*in_attempt=*/true, bytes, absl::Seconds(seconds)};
+}
+
+TEST(WatchdogTest, AnAttemptHangsOnlyIfNothingMoves) {
+  Watchdog watchdog(kLimits, /*input_bytes=*/0);
+  EXPECT_FALSE(watchdog.Check(InAttempt(1, 10)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(2, 20)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(2, 30, 5 * kMiB)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(2, 32, 5 * kMiB)));
+  EXPECT_FALSE(
+      watchdog.Check({2, /*in_attempt=*/false, 5 * kMiB, absl::Seconds(33)}));
+  EXPECT_EQ(watchdog.Check(InAttempt(2, 33, 5 * kMiB)).value().cause,
+            v1::CAUSE_HANG);
+}
+
+TEST(WatchdogTest, ALargeInputGetsMoreTime) {
+  Watchdog watchdog(kLimits, /*input_bytes=*/1'000'000);
+  EXPECT_FALSE(watchdog.Check(InAttempt(1, 0)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(1, 22)));
+  EXPECT_TRUE(watchdog.Check(InAttempt(1, 23)));
+}
+
+TEST(WatchdogTest, AnAttemptIsBlamedForMemoryOnlyIfItTookMostOfIt) {
+  for (const int64_t before : {10, 90}) {
+    Watchdog watchdog(kLimits, /*input_bytes=*/0);
+    EXPECT_FALSE(watchdog.Check(InAttempt(7, 0, before * kMiB)));
+    const Watchdog::Alarm alarm =
+        watchdog.Check(InAttempt(7, 1, 101 * kMiB)).value();
+    EXPECT_EQ(alarm.cause, v1::CAUSE_OUT_OF_MEMORY);
+    EXPECT_EQ(alarm.attempt.has_value(), before == 10);
+  }
+}
+
+}  // namespace
+
+}  // namespace canon
