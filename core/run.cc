@@ -264,6 +264,7 @@ v1::Outcome Run::RewriteAndWrite(Context& context, Module& module) {
 
   std::optional<std::string> complaint = phases_.In(
       record::PHASE_VERIFY_OUTPUT, [&] { return auditor.CheckOutput(); });
+  if (!complaint && skipper_.failed()) return v1::OUTCOME_FAULTY_REWRITE;
   if (!complaint && mlir::failed(phases_.In(record::PHASE_PRINT, [&] {
         return Write(module, tracer_, *response_.mutable_output());
       }))) {
@@ -282,7 +283,6 @@ v1::Outcome Run::NoteEnding(const RewriteResult& result,
     summary.set_stopped_by(skipper_.gave_up() ? v1::LIMIT_RECOVERIES
                                               : ToLimit(result.ending));
   }
-  if (skipper_.failed()) return v1::OUTCOME_FAULTY_REWRITE;
   if (!result.ran_out_of_iterations) return v1::OUTCOME_OK;
   const bool fails = request_.config().test_convergence();
   diagnostics_.Add(fails ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING, location,

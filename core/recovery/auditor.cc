@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/recovery/planner.h"
+#include "core/recovery/self_feeding.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
 
@@ -33,7 +34,12 @@ void Auditor::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
 }
 
 Verdict Auditor::BeforeAttempt(const Attempt& attempt) {
-  beacon_.BeginAttempt(attempt.key);
+  // An op's attempts follow one another.
+  if (attempt.key.op != last_.op || attempt.key.step != last_.step) {
+    near_feedback_ = MayHoldFeedback(attempt.op) && IsNearFeedback(attempt.op);
+  }
+  last_ = attempt.key;
+  beacon_.BeginAttempt(attempt.key, near_feedback_);
   return fault_ ? Verdict::kStop : Verdict::kProceed;
 }
 

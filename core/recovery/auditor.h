@@ -56,6 +56,8 @@ class Auditor final : public Observer {
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
   std::vector<bool> touched_;  // For the input's ops; all others are.
+  AttemptKey last_;
+  bool near_feedback_ = false;
   bool changed_ = false;
   FlawFinder flaws_;
   std::optional<std::string> flaw_;

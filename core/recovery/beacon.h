@@ -1,7 +1,7 @@
 // Where a run is, kept up to date so that it is known when the run dies.
 //
 // It holds no pointer, and may lie in memory shared with a supervisor. While
-// the run goes on, others may call `phase` and `moves` only.
+// the run goes on, others may call its first three functions only.
 
 #ifndef CANON_CORE_RECOVERY_BEACON_H_
 #define CANON_CORE_RECOVERY_BEACON_H_
@@ -22,6 +22,11 @@ class Beacon {
   // Stands still for as long as one phase or attempt lasts.
   uint64_t moves() const { return moves_.load(std::memory_order_relaxed); }
 
+  // Whether the attempt's op feeds itself, or is fed by one that does.
+  bool near_feedback() const {
+    return near_feedback_.load(std::memory_order_relaxed);
+  }
+
   void BeginRun() {
     module_ = 0;
     last_step_ = {};
@@ -35,7 +40,8 @@ class Beacon {
     moves_.store(moves() + 1, std::memory_order_relaxed);
   }
 
-  void BeginAttempt(const AttemptKey& key) {
+  void BeginAttempt(const AttemptKey& key, bool near_feedback) {
+    near_feedback_.store(near_feedback, std::memory_order_relaxed);
     attempt_ = key;
     Enter(record::PHASE_ATTEMPT);
   }
@@ -54,6 +60,7 @@ class Beacon {
  private:
   std::atomic<record::Phase> phase_ = record::PHASE_UNSPECIFIED;
   std::atomic<uint64_t> moves_ = 0;
+  std::atomic<bool> near_feedback_ = false;
   uint32_t module_ = 0;
   AttemptKey attempt_;
   AttemptKey last_step_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/recovery/self_feeding.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/SetVector.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/OperationSupport.h"
 
@@ -34,20 +34,6 @@ int64_t BaseLength(const RewriteOptions& options) {
   return kBaseLength + (ends_soon ? kLengthPerRewrite * options.max_iterations *
                                         options.max_num_rewrites
                                   : 0);
-}
-
-bool FeedsItself(mlir::Operation* op) {
-  constexpr size_t kMaxVisits = 16;
-  llvm::SmallSetVector<mlir::Operation*, kMaxVisits> users;
-  users.insert(op);
-  for (size_t i = 0; i < users.size() && i < kMaxVisits; ++i) {
-    for (const mlir::Value operand : users[i]->getOperands()) {
-      mlir::Operation* producer = operand ? operand.getDefiningOp() : nullptr;
-      if (producer == op) return true;
-      if (producer != nullptr) users.insert(producer);
-    }
-  }
-  return false;
 }
 
 // What a pattern sees of `op` at a glance.
@@ -121,7 +107,7 @@ void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
 }
 
 bool CycleGuard::IsCycle(mlir::Operation* op, const Link& end) {
-  if (end.length > honest_length_ + kBenefitOfDoubt || FeedsItself(op)) {
+  if (end.length > honest_length_ + kBenefitOfDoubt || IsNearFeedback(op)) {
     return true;
   }
   // Ops that one step left behind share its link, and are no sign of a return.

@@ -97,7 +97,9 @@ void Planner::Add(record::Fault fault) {
   auto& faults = *plan_.mutable_faults();
   faults.erase(std::remove_if(faults.begin(), faults.end(), is_void),
                faults.end());
-  fault.set_is_last(++faults_ >= kMaxFaults);
+  if (fault.phase() == record::PHASE_ATTEMPT) {
+    fault.set_is_last(++faults_ >= kMaxFaults);
+  }
   *faults.Add() = std::move(fault);
   plan_.clear_search();
 }

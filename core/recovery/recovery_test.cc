@@ -152,6 +152,22 @@ TEST_F(RecoveryTest, BreaksAnOpThatFeedsItself) {
               ElementsAre("2 cycle AddIAddConstant"));
 }
 
+TEST_F(RecoveryTest, KeepsACycleBrokenWhenAnotherPatternRebuildsItsOp) {
+  EXPECT_THAT(
+      Run("%v = vector.broadcast %v : vector<4xf32> to vector<4xf32>\n" +
+          Honest(0)),
+      testing::SizeIs(testing::Lt(5)));
+  EXPECT_THAT(response.output(), Not(HasSubstr("arith.")));
+}
+
+TEST_F(RecoveryTest, AStrictRunBlamesWhatAnotherWouldLeaveOut) {
+  Run("%k = arith.constant 1 : i8\n%n = arith.addi %n, %k : i8",
+      "config {strict: true}");
+  ASSERT_EQ(response.diagnostics_size(), 1);
+  EXPECT_THAT(response.diagnostics(0).message(),
+              HasSubstr("pattern AddIAddConstant"));
+}
+
 TEST_F(RecoveryTest, LetsLongHonestRunsBe) {
   const std::string counter = R"("faulty.count"() {n = 10000} : () -> ())"
                               "\n";

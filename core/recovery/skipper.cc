@@ -62,7 +62,8 @@ const char* DescribeScope(v1::Scope scope) {
     case v1::SCOPE_SAME_NAME:
       return "; it keeps failing, so it is left out for all later such ops too";
     case v1::SCOPE_EVERYTHING:
-      return "; too many rewrites have failed, so rewriting ends here";
+      return "; too many rewrites have failed, so the rest of the input is not "
+             "rewritten";
     default:
       return "";
   }
@@ -82,22 +83,42 @@ Skipper::Skipper(const record::Plan& plan,
   }
 }
 
-void Skipper::BeforeRewrite(mlir::Operation*, OpIds&) { failed_ = false; }
+void Skipper::BeforeRewrite(mlir::Operation*, OpIds& ids) {
+  ids_ = &ids;
+  failed_ = strict_ && gave_up_;
+}
 
 Verdict Skipper::BeforeAttempt(const Attempt& attempt) {
-  if (failed_ || gave_up_) return Verdict::kStop;
+  if (gave_up_) return Verdict::kStop;
+  first_new_id_ = ids_->next();
   for (Blamed& blamed : blamed_) {
-    if (!KeyOf(*blamed.fault).Covers(attempt.key)) continue;
-    if (!std::exchange(blamed.met, true)) {
-      gave_up_ = blamed.fault->is_last() && !strict_;
+    AttemptKey key = KeyOf(*blamed.fault);
+    if (blamed.heirs.contains(attempt.key.op) &&
+        blamed.op == attempt.op->getName()) {
+      key.op = attempt.key.op;
+    }
+    if (!key.Covers(attempt.key)) continue;
+    if (!blamed.op) {
+      blamed.op = attempt.op->getName();
+      const v1::Cause cause = blamed.fault->cause();
+      if (cause == v1::CAUSE_CYCLE) blamed.heirs.insert(key.op);
+      gave_up_ = blamed.fault->is_last();
       Report(attempt, *blamed.fault,
-             gave_up_ ? v1::SCOPE_EVERYTHING : Widen(attempt));
+             gave_up_ ? v1::SCOPE_EVERYTHING : Widen(attempt, cause));
     }
     return Verdict::kSkip;
   }
   const bool refused = attempt.key.kind == StepKind::kFold &&
                        refused_folds_.contains(attempt.key.op);
   return refused || IsBanned(attempt) ? Verdict::kSkip : Verdict::kProceed;
+}
+
+void Skipper::AfterAttempt(const Attempt& attempt, bool is_step) {
+  for (Blamed& blamed : blamed_) {
+    if (!is_step || !blamed.heirs.contains(attempt.key.op)) continue;
+    for (OpId op = first_new_id_; op < ids_->next(); ++op)
+      blamed.heirs.insert(op);
+  }
 }
 
 void Skipper::OnRefusedFold(const Attempt& attempt, const std::string& why) {
@@ -108,12 +129,16 @@ void Skipper::OnRefusedFold(const Attempt& attempt, const std::string& why) {
   Report(attempt, fault, v1::SCOPE_OP);
 }
 
-v1::Scope Skipper::Widen(const Attempt& attempt) {
-  if (strict_ || !BuildsOps(attempt.key.kind)) return v1::SCOPE_OP;
+v1::Scope Skipper::Widen(const Attempt& attempt, v1::Cause cause) {
+  if (!BuildsOps(attempt.key.kind)) return v1::SCOPE_OP;
   const auto [culprit, op] = NamesOf(attempt);
   Record& record = records_[{*names_.insert(culprit.str()).first,
                              *names_.insert(op.str()).first}];
-  if (++record.faults <= faults_per_scope_) return v1::SCOPE_OP;
+  // These take seconds to find.
+  const bool is_slow =
+      cause == v1::CAUSE_HANG || cause == v1::CAUSE_OUT_OF_MEMORY;
+  record.faults += is_slow ? faults_per_scope_ : 1;
+  if (record.faults <= faults_per_scope_) return v1::SCOPE_OP;
   record.banned_types.insert(TypesOf(attempt.op));
   record.banned = record.faults > 2 * faults_per_scope_;
   return record.banned ? v1::SCOPE_SAME_NAME : v1::SCOPE_SAME_TYPES;

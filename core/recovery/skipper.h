@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -31,7 +32,8 @@ class Skipper final : public Observer {
   Skipper(const record::Plan& plan, const v1::CanonicalizeRequest& request,
           Diagnostics& diagnostics, v1::CanonicalizeResponse& response);
 
-  // Whether the request is strict, and the last module met a fault.
+  // Whether the request is strict, and the last module met a fault. It goes on
+  // all the same, as a later try may put the blame elsewhere.
   bool failed() const { return failed_; }
 
   // Whether it has ended all rewriting.
@@ -39,12 +41,15 @@ class Skipper final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void OnRefusedFold(const Attempt& attempt, const std::string& why) override;
 
  private:
   struct Blamed {
     const record::Fault* fault;
-    bool met = false;
+    // For a cycle: what became of its op, where the cycle would go on.
+    llvm::DenseSet<OpId> heirs = {};
+    std::optional<mlir::OperationName> op = std::nullopt;  // Once it is met.
   };
 
   // How a pattern or folder has fared on the ops of one name.
@@ -55,7 +60,7 @@ class Skipper final : public Observer {
   };
 
   // Notes a fault of `attempt`, and returns how much is left out for it.
-  v1::Scope Widen(const Attempt& attempt);
+  v1::Scope Widen(const Attempt& attempt, v1::Cause cause);
   bool IsBanned(const Attempt& attempt) const;
   void Report(const Attempt& attempt, const record::Fault& fault,
               v1::Scope scope);
@@ -69,6 +74,8 @@ class Skipper final : public Observer {
   std::map<std::pair<llvm::StringRef, llvm::StringRef>, Record> records_;
   std::set<std::string> names_;  // What those keys refer to.
   llvm::DenseSet<OpId> refused_folds_;
+  OpIds* ids_ = nullptr;
+  OpId first_new_id_ = 0;
   bool failed_ = false;
   bool gave_up_ = false;
 };

@@ -20,12 +20,14 @@ Vitals* reported = nullptr;
 uintptr_t stack_limit = 0;
 std::array<char, size_t{1} << 17> handler_stack;
 
-[[noreturn]] void Die(Vitals::End end) {
+// Before a call that does not return, ASan would want to open a file.
+[[noreturn, clang::no_sanitize("address")]] void Die(Vitals::End end) {
   reported->end = end;
   _exit(1);
 }
 
-void OnSignal(int signal, siginfo_t* info, void*) {
+[[clang::no_sanitize("address")]] void OnSignal(int signal, siginfo_t* info,
+                                                void*) {
   reported->signal = signal;
   const bool was_sent = info->si_code <= 0;
   if (was_sent && info->si_pid != getpid()) {

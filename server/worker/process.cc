@@ -92,7 +92,8 @@ Watchdog::Reading WorkerProcess::Measure() const {
   return {.moves = vitals_->beacon.moves(),
           .in_attempt = vitals_->beacon.phase() == record::PHASE_ATTEMPT,
           .bytes = ReadPrivateBytes(memory_file_) - private_bytes_,
-          .cpu_time = absl::DurationFromTimespec(used)};
+          .cpu_time = absl::DurationFromTimespec(used),
+          .near_feedback = vitals_->beacon.near_feedback()};
 }
 
 absl::StatusOr<std::variant<Answer, WorkerProcess::Death>>

@@ -74,7 +74,7 @@ std::optional<pid_t> PlaceOrder(pid_t helper, int line,
 
 // What MLIR prints may quote IR, which has no place in the server's log.
 bool SilenceStandardError() {
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   return true;  // Reports go there.
 #else
   return dup2(STDOUT_FILENO, STDERR_FILENO) >= 0;

@@ -10,6 +10,8 @@ namespace {
 constexpr double kInputBytesPerLimit = 100'000;
 
 constexpr int64_t kNoticeableGrowth = int64_t{1} << 20;
+constexpr int kGrowthAllowance = 5;
+constexpr int kFeedbackDiscount = 8;
 
 }  // namespace
 
@@ -35,8 +37,12 @@ std::optional<Watchdog::Alarm> Watchdog::Check(const Reading& now) {
         absl::StrCat("the server's --max-memory-bytes is ", max_bytes_),
         took_most ? std::optional(now.moves) : std::nullopt};
   }
+  const absl::Duration longest = now.near_feedback
+                                     ? max_attempt_time_ / kFeedbackDiscount
+                                     : max_attempt_time_ * kGrowthAllowance;
   if (now.in_attempt &&
-      now.cpu_time - last_progress_.cpu_time > max_attempt_time_) {
+      (now.cpu_time - last_progress_.cpu_time > max_attempt_time_ ||
+       now.cpu_time - last_move_->cpu_time > longest)) {
     return Alarm{v1::CAUSE_HANG, "past the server's --max-attempt-time",
                  now.moves};
   }

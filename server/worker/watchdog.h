@@ -1,7 +1,8 @@
 // Judges, from readings taken at intervals, whether a job is out of bounds.
 //
-// An attempt hangs if it uses the processor for long without ending or taking
-// more memory. Wall time says nothing, as the machine may be busy.
+// An attempt hangs if it uses the processor for long without ending. One that
+// takes more memory meanwhile gets longer, and one on an op that feeds itself
+// less. Wall time says nothing, as the machine may be busy.
 //
 // One serves one job. Not thread-safe.
 
@@ -31,6 +32,7 @@ class Watchdog {
     bool in_attempt = false;
     int64_t bytes = 0;  // Taken since the job began.
     absl::Duration cpu_time;
+    bool near_feedback = false;
   };
 
   struct Alarm {

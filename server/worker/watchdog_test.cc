@@ -17,12 +17,24 @@ TEST(WatchdogTest, AnAttemptHangsOnlyIfNothingMoves) {
   Watchdog watchdog(kLimits, /*input_bytes=*/0);
   EXPECT_FALSE(watchdog.Check(InAttempt(1, 10)));
   EXPECT_FALSE(watchdog.Check(InAttempt(2, 20)));
-  EXPECT_FALSE(watchdog.Check(InAttempt(2, 30, 5 * kMiB)));
-  EXPECT_FALSE(watchdog.Check(InAttempt(2, 32, 5 * kMiB)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(2, 24, 5 * kMiB)));
+  EXPECT_FALSE(watchdog.Check(InAttempt(2, 26, 5 * kMiB)));
   EXPECT_FALSE(
-      watchdog.Check({2, /*in_attempt=*/false, 5 * kMiB, absl::Seconds(33)}));
-  EXPECT_EQ(watchdog.Check(InAttempt(2, 33, 5 * kMiB)).value().cause,
+      watchdog.Check({2, /*in_attempt=*/false, 5 * kMiB, absl::Seconds(27)}));
+  EXPECT_EQ(watchdog.Check(InAttempt(2, 27, 5 * kMiB)).value().cause,
             v1::CAUSE_HANG);
+}
+
+TEST(WatchdogTest, GrowthBuysLimitedTimeAndNoneForAnOpThatFeedsItself) {
+  for (const bool near_feedback : {false, true}) {
+    Watchdog watchdog(kLimits, /*input_bytes=*/0);
+    int seconds = 0;
+    while (!watchdog.Check({1, /*in_attempt=*/true, seconds * kMiB,
+                            absl::Seconds(seconds), near_feedback})) {
+      ++seconds;
+    }
+    EXPECT_EQ(seconds, near_feedback ? 1 : 11);
+  }
 }
 
 TEST(WatchdogTest, ALargeInputGetsMoreTime) {

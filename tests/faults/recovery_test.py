@@ -48,6 +48,22 @@ def test_names_the_culprit_of_a_dead_worker(faulty_server, op, culprit, cause, d
     assert (response["outcome"], recovery["afterStep"], response["summary"]["steps"]) == ("OUTCOME_OK", "40", "80")
 
 
+def test_a_pattern_that_follows_an_op_into_itself_hangs(server):
+    text = b"%i = affine.apply affine_map<(i) -> (i + 1)>(%i)\n"
+    assert {each["cause"] for each in server.json("opt", "--canonicalize", stdin=text)["recoveries"]} == {"CAUSE_HANG"}
+
+
+def test_a_second_hang_widens_what_is_left_out(faulty_server):
+    response = faulty_server.json("opt", "--canonicalize", stdin=faulty("hang") * 50)
+    assert [each["scope"] for each in response["recoveries"]] == ["SCOPE_OP", "SCOPE_SAME_TYPES"]
+
+
+def test_modules_that_crash_the_verifier_use_up_no_recoveries(faulty_server):
+    pieces = b"// -----\n".join([faulty("bad_verifier")] * 101 + [faulty("crash"), ADD_ZERO])
+    result = faulty_server.canon("opt", "--canonicalize", "--split-input-file", stdin=pieces)
+    assert result.stdout.endswith(ADD_ZERO_CANONICAL)
+
+
 def test_a_request_has_a_memory_cap():
     with running_server("--max-memory-bytes=64MiB", "--workers=1", program=FAULTY_CANOND) as server:
         [recovery] = server.json("opt", "--canonicalize", stdin=faulty("hog"))["recoveries"]

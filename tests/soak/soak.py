@@ -84,7 +84,8 @@ class Soak:
         )
         start = time.perf_counter()
         try:
-            response = stub.Canonicalize(request, timeout=60)
+            # Under contention, gRPC 1.51's first connection can fail for no reason.
+            response = stub.Canonicalize(request, timeout=60, wait_for_ready=True)
         except grpc.RpcError as error:
             return f"LOST ({error.details()})"
         if sample.expected is None:
