@@ -24,6 +24,7 @@ class Descriptor {
 
   bool is_open() const { return number_ >= 0; }
   int get() const { return number_; }
+  int Release() { return std::exchange(number_, -1); }
 
  private:
   int number_;

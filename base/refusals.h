@@ -8,12 +8,28 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/strings/cord.h"
 #include "absl/strings/str_format.h"
 
 namespace canon {
 
 // gRPC's trailer for "try again, after this many milliseconds".
 inline constexpr char kPushbackKey[] = "grpc-retry-pushback-ms";
+
+// Marks a refusal as one that time will cure.
+inline absl::Status MarkOverload(absl::Status refusal) {
+  refusal.SetPayload(kPushbackKey, absl::Cord());
+  return refusal;
+}
+
+inline bool IsOverload(const absl::Status& status) {
+  return status.GetPayload(kPushbackKey).has_value();
+}
+
+// A call that meets a server on its way out is cancelled.
+inline bool IsLostServer(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsCancelled(status);
+}
 
 inline absl::Status CheckInputSize(size_t bytes, int64_t limit) {
   if (std::cmp_less_equal(bytes, limit)) return absl::OkStatus();

@@ -37,14 +37,20 @@ absl::StatusOr<Client> Client::Connect(const std::string& address,
 
 const std::string& Client::address() const { return connection_->text(); }
 
+Client Client::Until(std::stop_token stop) const {
+  return Client(connection_->Until(std::move(stop)));
+}
+
+absl::Status Client::CheckSize(const v1::CanonicalizeRequest& request) const {
+  const size_t size = request.input().size();
+  if (size <= kLargeInputBytes) return absl::OkStatus();
+  CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info, GetServerInfo());
+  return CheckInputSize(size, info.limits().max_input_bytes());
+}
+
 absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
     const v1::CanonicalizeRequest& request, absl::Duration timeout) const {
-  if (const size_t size = request.input().size(); size > kLargeInputBytes) {
-    CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info,
-                           GetServerInfo());
-    CANON_RETURN_IF_ERROR(
-        CheckInputSize(size, info.limits().max_input_bytes()));
-  }
+  CANON_RETURN_IF_ERROR(CheckSize(request));
   return connection_->Call(&v1::CanonService::Stub::Canonicalize, request,
                            timeout);
 }

@@ -14,6 +14,7 @@
 #define CANON_CLIENT_CLIENT_H_
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/status.h"
@@ -34,7 +35,16 @@ class Client {
   static absl::StatusOr<Client> Connect(const std::string& address,
                                         const Credentials& credentials);
 
+  explicit Client(std::shared_ptr<Connection> connection);
+
   const std::string& address() const;
+
+  // A copy whose calls fail with CANCELLED once `stop` is requested.
+  Client Until(std::stop_token stop) const;
+
+  // Fails with RESOURCE_EXHAUSTED if the input is large, and too large for the
+  // server. Canonicalize checks this before it sends anything.
+  absl::Status CheckSize(const v1::CanonicalizeRequest& request) const;
 
   // With no timeout, the server's default deadline applies.
   absl::StatusOr<v1::CanonicalizeResponse> Canonicalize(
@@ -89,7 +99,9 @@ class Client {
   }
 
  private:
-  explicit Client(std::shared_ptr<Connection> connection);
+  friend const Connection& ConnectionOf(const Client& client) {
+    return *client.connection_;
+  }
 
   std::shared_ptr<Connection> connection_;
 };

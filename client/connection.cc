@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "absl/random/random.h"
 #include "absl/strings/match.h"
@@ -12,14 +13,16 @@
 #include "base/refusals.h"
 #include "base/secrets.h"
 #include "grpcpp/create_channel.h"
+#include "grpcpp/create_channel_posix.h"
 #include "grpcpp/security/credentials.h"
 
 namespace canon {
 namespace {
 
-// How long a call without a timeout keeps trying an overloaded server.
-constexpr absl::Duration kOverloadPatience = absl::Minutes(1);
 constexpr absl::Duration kLongestBackOff = absl::Seconds(2);
+
+// How soon a silent server is asked for a sign of life during a call.
+constexpr int kKeepaliveMilliseconds = 20'000;
 
 // How long the server asks the caller to wait, if it invites another try.
 std::optional<absl::Duration> PushbackOf(const grpc::ClientContext& context) {
@@ -67,6 +70,8 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // A new Client must not inherit the back-off of one whose server had died.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMilliseconds);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   if (!credentials.server_name.empty()) {
     arguments.SetSslTargetNameOverride(credentials.server_name);
   }
@@ -78,6 +83,24 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
           : grpc::InsecureChannelCredentials(),
       arguments);
   return connection;
+}
+
+std::shared_ptr<Connection> Connection::Over(Descriptor socket,
+                                             std::shared_ptr<void> server) {
+  auto connection = std::make_shared<Connection>();
+  connection->text_ = "--local";
+  connection->server_ = std::move(server);
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  connection->channel_ = grpc::CreateCustomInsecureChannelFromFd(
+      "local", socket.Release(), arguments);
+  return connection;
+}
+
+std::shared_ptr<Connection> Connection::Until(std::stop_token stop) const {
+  auto copy = std::make_shared<Connection>(*this);
+  copy->stop_ = std::move(stop);
+  return copy;
 }
 
 absl::Status Connection::Invoke(
@@ -93,6 +116,7 @@ absl::Status Connection::Invoke(
     if (!token_.empty()) {
       context.AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
     }
+    const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
     const absl::Status status = FromGrpc(rpc(context));
     const std::optional<absl::Duration> pushback =
         absl::IsResourceExhausted(status) ? PushbackOf(context) : std::nullopt;

@@ -5,12 +5,14 @@
 #define CANON_CLIENT_CONNECTION_H_
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "base/address.h"
+#include "base/descriptor.h"
 #include "base/status_macros.h"
 #include "client/credentials.h"
 #include "grpcpp/channel.h"
@@ -18,10 +20,20 @@
 
 namespace canon {
 
+// How long a call without a timeout keeps trying an overloaded server.
+inline constexpr absl::Duration kOverloadPatience = absl::Minutes(1);
+
 class Connection {
  public:
   static absl::StatusOr<std::shared_ptr<Connection>> Open(
       const std::string& address, const Credentials& credentials);
+
+  // Over a socket that is connected already. `server` lives as long as it does.
+  static std::shared_ptr<Connection> Over(Descriptor socket,
+                                          std::shared_ptr<void> server);
+
+  // A copy whose calls `stop` cancels.
+  std::shared_ptr<Connection> Until(std::stop_token stop) const;
 
   const Address& address() const { return address_; }
   // The address as it was given.
@@ -56,6 +68,8 @@ class Connection {
   std::string text_;
   std::string token_;
   bool uses_tls_ = false;
+  std::stop_token stop_;
+  std::shared_ptr<void> server_;  // Ends after the channel has.
   std::shared_ptr<grpc::Channel> channel_;
 };
 

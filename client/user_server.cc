@@ -16,6 +16,7 @@
 #include "base/descriptor.h"
 #include "base/duration.h"
 #include "base/process.h"
+#include "base/refusals.h"
 #include "base/status_macros.h"
 #include "base/user_dirs.h"
 #include "base/version.h"
@@ -78,10 +79,7 @@ absl::Status Start(const fs::path& canond, const Paths& paths) {
 absl::StatusOr<std::optional<std::string>> RunningBuild(const Client& client) {
   const absl::StatusOr<v1::GetServerInfoResponse> info = client.GetServerInfo();
   if (info.ok()) return info->build_id();
-  // A call that meets a server on its way out is cancelled.
-  if (absl::IsUnavailable(info.status()) || absl::IsCancelled(info.status())) {
-    return std::nullopt;
-  }
+  if (IsLostServer(info.status())) return std::nullopt;
   return info.status();
 }
 

@@ -5,7 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "core/ir/module.h"
+#include "core/ir/input_name.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace canon {
 namespace {

@@ -10,6 +10,7 @@
 #include "core/config.h"
 #include "core/context_pool.h"
 #include "core/ir/dialects.h"
+#include "core/ir/input_name.h"
 #include "core/patterns/catalog.h"
 #include "core/provenance/record.pb.h"
 #include "core/provenance/tracer.h"
@@ -50,6 +51,12 @@ v1::RunInfo DescribeRun(const v1::CanonicalizeRequest& request,
   info.set_version(kVersion);
   info.set_mlir_version(Engine::MlirVersion());
   return info;
+}
+
+template <typename Message>
+void Anonymize(Message& message) {
+  message.set_input_name(kAnonymousInput);
+  message.clear_labels();
 }
 
 ContextPool::Limits PoolLimits(const EngineOptions& options) {
@@ -131,9 +138,11 @@ absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
     response.mutable_trace()->set_not_stored_reason(kTooManySteps);
   } else if (traced) {
     *run.mutable_info() = DescribeRun(request, response);
+    if (control.anonymous) Anonymize(*run.mutable_info());
     *response.mutable_trace() = InlineTrace(run, tracing, tracer.snapshots());
     if (control.record != nullptr) {
       *run.mutable_request() = request;
+      if (control.anonymous) Anonymize(*run.mutable_request());
       *run.mutable_diagnostics() = response.diagnostics();
       *run.mutable_recoveries() = response.recoveries();
       *run.mutable_plan() = plan;

@@ -10,6 +10,7 @@
 #include "core/config.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/footprint.h"
+#include "core/ir/input_name.h"
 #include "core/ir/module.h"
 #include "core/ir/nesting.h"
 #include "core/ir/source.h"
@@ -54,10 +55,9 @@ class Run {
         tracer_(tracer),
         beacon_(control.beacon != nullptr ? *control.beacon : own_beacon_),
         phases_(beacon_),
-        input_name_(InputName(request)),
-        parse_name_(EmitsLocations(request.output_options())
-                        ? input_name_
-                        : kAnonymousInput.str()),
+        input_name_(control.anonymous ? kAnonymousInput : InputName(request)),
+        parse_name_(EmitsLocations(request.output_options()) ? input_name_
+                                                             : kAnonymousInput),
         source_(request.input()),
         diagnostics_(source_, input_name_),
         interrupter_(control.interruption),
@@ -350,10 +350,6 @@ absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
                                      ContextPool& contexts, Tracer* tracer) {
   CANON_ASSIGN_OR_RETURN(const RewriteOptions options, ResolveOptions(request));
   return Run(request, options, plan, control, contexts, tracer).Execute();
-}
-
-std::string InputName(const v1::CanonicalizeRequest& request) {
-  return request.input_name().empty() ? "<stdin>" : request.input_name();
 }
 
 }  // namespace canon

@@ -3,8 +3,6 @@
 #ifndef CANON_CORE_RUN_H_
 #define CANON_CORE_RUN_H_
 
-#include <string>
-
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/context_pool.h"
@@ -18,9 +16,6 @@ absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
                                      const record::Plan& plan,
                                      const RunControl& control,
                                      ContextPool& contexts, Tracer* tracer);
-
-// The name that locations and diagnostics give the input.
-std::string InputName(const v1::CanonicalizeRequest& request);
 
 }  // namespace canon
 

@@ -30,6 +30,9 @@ struct RunControl {
   Beacon* beacon = nullptr;
   // Receives the run, if it was traced to its end; else it is left empty.
   record::Run* record = nullptr;
+  // Keeps the request's name and labels out of the response and the record.
+  // See core/query/naming.h.
+  bool anonymous = false;
   // An input whose regions nest more deeply is refused.
   int max_nesting = kDefaultMaxNesting;
 };

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/duration.h"
 #include "base/files.h"
+#include "base/private_server.h"
 #include "base/secrets.h"
 #include "base/status_macros.h"
 #include "base/user_dirs.h"
@@ -33,6 +34,8 @@ constexpr unsigned kMinDefaultWorkers = 4;
 // is no reason to turn a burst of small ones away, though.
 constexpr int64_t kQueuedInputs = 4;
 constexpr int64_t kMinQueuedBytes = int64_t{256} << 20;
+
+constexpr int64_t kPrivateStoreBytes = int64_t{256} << 20;
 
 // The flags that need more than CLI11's own conversion.
 struct Flags {
@@ -136,8 +139,11 @@ void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
       ->type_name("DIR");
   DefineSize(app, "--max-store-bytes", options.max_store_bytes,
              "Past this size the oldest runs are evicted. Default: 1GiB");
-  app.add_flag("--no-cache")
-      ->description("Compute every answer anew, as is the default");
+  app.add_flag("!--no-cache", options.use_cache, "Compute every answer anew");
+  DefineSize(
+      app, "--cache-bytes", options.cache_bytes,
+      "The memory for cached answers. The store holds more. Default: 32MiB");
+  app.add_flag(kPrivateServerFlag, options.is_private)->group("");
   DefineDuration(app, flags, "--idle-timeout", options.idle_timeout,
                  "Exit after this long without a request. Default: never");
   DefineDuration(app, flags, "--drain-delay", options.drain_delay,
@@ -180,7 +186,7 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
         absl::StrCat(text, " can be reached from other machines", remedy,
                      " --allow-insecure if that is intended"));
   };
-  if (flags.listen.empty()) {
+  if (flags.listen.empty() && !options.is_private) {
     CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir, UserRuntimeDir());
     flags.listen.push_back("unix:" + (dir / kSocketName).string());
   }
@@ -203,7 +209,10 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
 absl::Status Resolve(Flags& flags, ServerOptions& options) {
   CANON_RETURN_IF_ERROR(ResolveAddresses(flags, options));
   CANON_ASSIGN_OR_RETURN(options.credentials, ReadCredentials(flags));
-  if (options.data_dir.empty()) {
+  if (options.is_private) {
+    flags.log_level = "error";
+    options.max_store_bytes = kPrivateStoreBytes;
+  } else if (options.data_dir.empty()) {
     CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir());
   }
   options.queue.working =

@@ -14,7 +14,7 @@
 namespace canon {
 
 struct Metrics::State final : prometheus::Collectable {
-  explicit State(const Queue& queue) : queue(queue) {}
+  State(const Queue& queue, const Cache& cache) : queue(queue), cache(cache) {}
 
   template <typename Metric>
   prometheus::Family<Metric>& Define(
@@ -24,6 +24,12 @@ struct Metrics::State final : prometheus::Collectable {
   }
 
   std::vector<prometheus::MetricFamily> Collect() const override {
+    const absl::MutexLock lock(&collecting);
+    const v1::CacheStats stats = cache.Stats();
+    cache_hits.Increment(static_cast<double>(stats.hits()) -
+                         cache_hits.Value());
+    cache_misses.Increment(static_cast<double>(stats.misses()) -
+                           cache_misses.Value());
     const Queue::Load load = queue.load();
     busy_workers.Set(load.working);
     queue_length.Set(load.length);
@@ -32,6 +38,8 @@ struct Metrics::State final : prometheus::Collectable {
   }
 
   const Queue& queue;
+  const Cache& cache;
+  mutable absl::Mutex collecting;
   prometheus::Registry registry;
   prometheus::Family<prometheus::Counter>& requests =
       Define(prometheus::BuildCounter(), "requests_total",
@@ -45,6 +53,14 @@ struct Metrics::State final : prometheus::Collectable {
   prometheus::Family<prometheus::Counter>& restarts =
       Define(prometheus::BuildCounter(), "worker_restarts_total",
              "Workers that were replaced, by reason");
+  prometheus::Counter& cache_hits =
+      Define(prometheus::BuildCounter(), "cache_hits_total",
+             "Answers from the cache")
+          .Add({});
+  prometheus::Counter& cache_misses =
+      Define(prometheus::BuildCounter(), "cache_misses_total",
+             "Answers that it did not have")
+          .Add({});
   prometheus::Gauge& busy_workers =
       Define(prometheus::BuildGauge(), "busy_workers", "Workers at work")
           .Add({});
@@ -58,7 +74,8 @@ struct Metrics::State final : prometheus::Collectable {
           .Add({});
 };
 
-Metrics::Metrics(const Queue& queue) : state_(std::make_shared<State>(queue)) {
+Metrics::Metrics(const Queue& queue, const Cache& cache)
+    : state_(std::make_shared<State>(queue, cache)) {
   // A series that is born at 1 shows no increase.
   for (const auto& [word, cause] : Words<v1::Cause>()) {
     state_->recoveries.Add({{"cause", word}});

@@ -10,14 +10,15 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "base/address.h"
+#include "server/cache/cache.h"
 #include "server/worker/queue.h"
 
 namespace canon {
 
 class Metrics {
  public:
-  // Borrows `queue`.
-  explicit Metrics(const Queue& queue);
+  // Borrows its arguments.
+  Metrics(const Queue& queue, const Cache& cache);
   ~Metrics();
 
   // Serves /metrics at `address`, and returns that with its actual port. Call

@@ -27,11 +27,14 @@ struct ServerCredentials {
 
 struct ServerOptions {
   std::vector<Address> listen;
+  bool is_private = false;  // See base/private_server.h.
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
   LogOptions log;
   std::string data_dir;
   int64_t max_store_bytes = int64_t{1} << 30;
+  bool use_cache = true;
+  int64_t cache_bytes = int64_t{32} << 20;
 
   // With a count of 0, the engine runs on threads of the server.
   PoolOptions pool;

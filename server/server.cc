@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -13,12 +14,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/private_server.h"
 #include "base/status_macros.h"
 #include "base/version.h"
 #include "core/engine.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "grpcpp/server_posix.h"
+#include "server/cache/key.h"
 #include "server/lifetime.h"
 #include "server/rpc/auth.h"
 #include "server/rpc/backend.h"
@@ -58,6 +62,14 @@ void EndOnSignal(std::shared_ptr<Lifetime> lifetime) {
   }).detach();
 }
 
+void EndWithInput(std::shared_ptr<Lifetime> lifetime) {
+  std::thread([lifetime = std::move(lifetime)] {
+    for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) {
+    }
+    lifetime->End("its client is done");
+  }).detach();
+}
+
 std::string Join(const std::vector<Address>& addresses) {
   return absl::StrJoin(addresses, " ",
                        [](std::string* out, const Address& address) {
@@ -84,6 +96,10 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
                              kKeepaliveMilliseconds);
+  // Clients ask likewise.
+  builder.AddChannelArgument(
+      GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+      kKeepaliveMilliseconds / 6);
   if (!options.credentials.tokens.empty()) {
     std::vector<decltype(GuardReflection({}))> guards;
     guards.push_back(GuardReflection(options.credentials.tokens));
@@ -127,7 +143,9 @@ absl::Status Listen(const Backend& backend) {
   for (const char* name : {"canon.v1.CanonService", "canon.v1.TraceService"}) {
     server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
   }
-  if (!MakeDataDirPrivate(options.data_dir)) {
+  if (options.is_private) {
+    grpc::AddInsecureChannelFromFd(server.get(), kPrivateConnection);
+  } else if (!MakeDataDirPrivate(options.data_dir)) {
     Log(LogLevel::kWarning,
         "others can list the data folder, but not read the store",
         {{"folder", options.data_dir}});
@@ -169,17 +187,24 @@ absl::Status Serve(const ServerOptions& options,
   CANON_RETURN_IF_ERROR(OpenLog(options.log));
   const auto lifetime = std::make_shared<Lifetime>();
   EndOnSignal(lifetime);
+  if (options.is_private) EndWithInput(lifetime);
 
   Engine engine(engine_options);
   Queue queue(options.queue);
-  Metrics metrics(queue);
+  const std::unique_ptr<Store> store =
+      options.is_private
+          ? OpenMemoryStore(options.max_store_bytes)
+          : OpenSqliteStore(options.data_dir, options.max_store_bytes);
+  Cache cache(*store, queue, options.cache_bytes);
+  Metrics metrics(queue, cache);
   CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Workers> workers,
                          StartWorkers(options.pool, engine, metrics));
   Supervisor supervisor(queue, *workers, options.max_nesting);
-  const std::unique_ptr<Store> store =
-      OpenSqliteStore(options.data_dir, options.max_store_bytes);
-  return Listen(
-      {options, engine, supervisor, *workers, *store, *lifetime, metrics});
+  // A refusal is not cached, but an answer must not get round one either.
+  const std::string identity =
+      absl::StrCat(CodeIdentity(), " ", options.max_nesting);
+  return Listen({options, engine, supervisor, *workers, *store, cache, identity,
+                 *lifetime, metrics});
 }
 
 }  // namespace canon

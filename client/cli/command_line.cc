@@ -1,15 +1,16 @@
 #include "client/cli/command_line.h"
 
-#include <algorithm>
 #include <iostream>
 
 #include "CLI/CLI.hpp"
-#include "absl/strings/ascii.h"
 #include "base/version.h"
+#include "client/cli/batch.h"
+#include "client/cli/bazel_action.h"
 #include "client/cli/bisect.h"
 #include "client/cli/commands.h"
 #include "client/cli/exit_status.h"
 #include "client/cli/opt.h"
+#include "client/cli/opt_command_line.h"
 #include "client/cli/server_commands.h"
 #include "client/cli/shared_flags.h"
 #include "client/cli/trace_command_line.h"
@@ -17,130 +18,47 @@
 namespace canon::cli {
 namespace {
 
-constexpr char kCanonicalizeHelp[] =
-    R"(Canonicalize. Without it the input is only verified and printed.
---canonicalize="OPTION=VALUE ..." takes:
-  max-iterations=N  max-num-rewrites=N  top-down=BOOL  test-convergence
-  region-simplify=disabled|normal|aggressive
-  enable-patterns=NAME,...  disable-patterns=NAME,...
-  fold=BOOL  cse-constants=BOOL  cse-between-iterations  stop-after-step=K)";
-
 constexpr char kTestHelp[] =
     "A shell command that exits with 0 on good IR. It gets the IR on standard "
     "input, and its file as $1, in place of {}, or after a command of plain "
     "words";
 
-constexpr char kFooter[] =
-    "Exit status: 0 done; 1 the input or options are wrong; 2 the server is\n"
-    "unreachable, refused the work or ran out of time.";
-
-bool HasOptionalValue(const std::string& flag) {
-  return flag == "--canonicalize" || flag == "--split-input-file" ||
-         flag == "--show-steps";
-}
-
-// Rewrites mlir-opt's spellings into CLI11's: `-flag`, `-o=FILE`, and
-// `--flag=`, after which CLI11 would take the next argument for the value.
-std::vector<std::string> Respell(const std::vector<std::string>& arguments) {
-  std::vector<std::string> respelled;
-  bool flags_ended = false;
-  for (std::string argument : arguments) {
-    const std::string previous = respelled.empty() ? "" : respelled.back();
-    flags_ended |= previous == "--";
-    if (flags_ended || previous == "-o" || previous == "--o" ||
-        !argument.starts_with('-')) {
-      respelled.push_back(argument);
-      continue;
-    }
-    if (argument.size() > 2 && absl::ascii_isalpha(argument[1]))
-      argument.insert(0, "-");
-    const bool is_empty = argument.find('=') == argument.size() - 1;
-    if (is_empty) argument.pop_back();
-    respelled.push_back(argument);
-    if (is_empty && !HasOptionalValue(argument)) respelled.emplace_back();
-  }
-  return respelled;
-}
-
-// A flag whose value is optional, and so never the next argument. Each use adds
-// its value to `values`, or an empty string.
-CLI::Option* AddFlagWithValue(CLI::App& app, const std::string& name,
-                              std::vector<std::string>& values,
-                              const std::string& help) {
-  return app.add_flag(name)->description(help)->each(
-      [&values](const std::string& value) {
-        values.push_back(value == "true" ? "" : value);
-      });
-}
-
-void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
-  app.add_option("FILE", flags.input,
-                 "MLIR text or bytecode. Default, and -: standard input");
-  AddFlagWithValue(app, "--canonicalize", flags.canonicalize,
-                   kCanonicalizeHelp);
-  AddFlagWithValue(app, "--split-input-file", flags.split_markers,
-                   "Treat each piece between lines of '// -----', or of "
-                   "=MARKER, as a module");
-  app.add_option("--output-split-marker", flags.output_split_marker,
-                 "The line between their outputs");
-  app.add_flag("--allow-unregistered-dialect", flags.allow_unregistered,
-               "Accept ops of unknown dialects");
-  app.add_flag("--emit-bytecode", flags.emit_bytecode, "Write bytecode");
-  app.add_flag("--mlir-print-debuginfo", flags.print_debuginfo,
-               "Print locations");
-  app.add_flag("--mlir-print-local-scope", flags.print_local_scope,
-               "Print without aliases");
-  app.add_flag("--mlir-print-op-generic", flags.print_op_generic,
-               "Print ops in the generic form");
-  app.add_option("--mlir-elide-elementsattrs-if-larger", flags.elide_elements,
-                 "Elide constants of more elements than this");
-  app.add_option("--mlir-elide-resource-strings-if-larger",
-                 flags.elide_resources,
-                 "Elide resources of more characters than this");
-  app.add_flag("--mlir-disable-threading")
-      ->description("Accepted for mlir-opt's sake; a module takes one thread");
-  app.add_flag("--strict", flags.strict,
-               "Fail where a rewrite that crashes, hangs or builds invalid IR "
-               "would be left out");
-  app.add_option("--timeout", flags.timeout,
-                 "Give up after this long, such as 30s. Default: the server's")
-      ->type_name("DURATION");
-  app.add_option("--locations", flags.locations,
-                 "mlir-opt's locations, or those of each op's origins, fused")
-      ->check(CLI::IsMember({"upstream", "fused"}));
-  DefineLabelFlag(app, flags.labels,
-                  "Store the run with this label; may be repeated");
-}
-
-void DefineOptFlags(CLI::App& app, OptFlags& flags) {
+void DefineBatchFlags(CLI::App& app, BatchFlags& flags) {
+  app.add_option("INPUT", flags.inputs.arguments,
+                 "A file, a folder of .mlir and .mlirbc files, or @LIST with "
+                 "one such a line")
+      ->required()
+      ->take_all();
+  app.add_option("--out-dir", flags.inputs.out_dir,
+                 "Write here: FOLDER/x/y.mlir as x/y.mlir, and a file under "
+                 "its own name")
+      ->type_name("DIR");
+  app.add_option("--root", flags.inputs.root,
+                 "Mirror the inputs' paths below this folder instead")
+      ->type_name("DIR");
+  app.add_flag("--in-place", flags.in_place, "Rewrite the inputs");
+  app.add_flag("--check", flags.check,
+               "Write nothing; list the inputs that are not canonical, and "
+               "exit with 1 if there are any");
+  app.add_option("--streams", flags.streams,
+                 "How many streams to the server. Default: 4")
+      ->check(CLI::Range(1, 256).description(""));
   DefineRequestFlags(app, flags.request);
-  app.add_option("-o,--o", flags.output,
-                 "Where to write. Default, and -: standard output")
-      ->type_name("FILE");
-  app.add_flag("--no-trace", flags.no_trace,
-               "Neither record nor store the run");
-  app.add_flag("--show-summary", flags.show_summary,
-               "Report the run's id, steps, convergence and times");
-  app.add_flag("--show-fusions", flags.show_fusions,
-               "Report the ops that stand for several, or lost their location");
-  AddFlagWithValue(
-      app, "--show-steps", flags.show_steps,
-      "Report the steps; =diff or =ir with what they did to the IR");
-  app.add_flag("--profile-patterns", flags.profile_patterns,
-               "Report each pattern's attempts, successes and time");
 }
 
 }  // namespace
 
-int Main(std::vector<std::string> arguments) {
+int Main(const std::vector<std::string>& arguments) {
+  if (!arguments.empty() && arguments.front() == "bazel-action") {
+    return BazelAction({arguments.begin() + 1, arguments.end()});
+  }
   CLI::App app("Canonicalizes MLIR through a warm canond server.", "canon");
   app.set_version_flag("--version", std::string("canon ") + kVersion);
-  app.footer(kFooter);
   app.require_subcommand(0, 1);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 
-  Commands commands;
-  const SharedFlags& shared = commands.shared;
+  SharedFlags shared;
+  Commands commands(shared);
   commands.DefineSharedFlags(app);
 
   OptFlags opt;
@@ -148,6 +66,11 @@ int Main(std::vector<std::string> arguments) {
       commands.Define(app, "opt", "Canonicalize, with mlir-opt's flags",
                       [&] { return Opt(shared, opt); }),
       opt);
+
+  BatchFlags batch;
+  DefineBatchFlags(commands.Define(app, "batch", "Canonicalize many files",
+                                   [&] { return BatchCommand(shared, batch); }),
+                   batch);
 
   TraceFlags trace;
   DefineTraceCommands(app, commands, trace);
@@ -159,6 +82,7 @@ int Main(std::vector<std::string> arguments) {
   bisect.add_option("--test", test_command, kTestHelp)
       ->type_name("COMMAND")
       ->required();
+  DefineInput(bisect, opt.request);
   DefineRequestFlags(bisect, opt.request);
 
   std::vector<std::string> filter;
@@ -171,20 +95,9 @@ int Main(std::vector<std::string> arguments) {
                   [&] { return Status(shared); });
   commands.Define(app, "stop", "Stop the server", [&] { return Stop(shared); });
 
-  arguments = Respell(arguments);
-  std::ranges::reverse(arguments);  // CLI11 reads a vector from its end.
-  try {
-    app.parse(arguments);
-  } catch (const CLI::Success& help_or_version) {
-    return app.exit(help_or_version);
-  } catch (const CLI::ExtrasError& error) {
-    return Finish(absl::InvalidArgumentError(
-        std::string(error.what()) +
-        " (the one pass is --canonicalize; see --help)"));
-  } catch (const CLI::ParseError& error) {
-    return Finish(absl::InvalidArgumentError(std::string(error.what()) +
-                                             " (see --help)"));
-  }
+  const absl::StatusOr<bool> parsed = Parse(app, arguments, std::cout);
+  if (!parsed.ok()) return Finish(parsed.status());
+  if (!*parsed) return 0;
   if (!commands.chosen) {
     std::cerr << app.help();
     return Finish(ExitStatus::kBadInput);

@@ -9,7 +9,7 @@
 namespace canon::cli {
 
 // Runs the command that `arguments` name, and returns the exit status.
-int Main(std::vector<std::string> arguments);
+int Main(const std::vector<std::string>& arguments);
 
 }  // namespace canon::cli
 

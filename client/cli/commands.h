@@ -15,6 +15,8 @@
 namespace canon::cli {
 
 struct Commands {
+  explicit Commands(SharedFlags& shared) : shared(shared) {}
+
   // The flags that go before or after any command.
   void DefineSharedFlags(CLI::App& app,
                          const std::vector<std::string>& formats = {"text",
@@ -23,6 +25,11 @@ struct Commands {
                    "unix:PATH or HOST:PORT. Default: $CANON_SERVER, or else a "
                    "per-user server that starts itself")
         ->type_name("ADDRESS");
+    app.add_flag("--local", shared.local,
+                 "Use a private server, which ends with the command and leaves "
+                 "nothing behind");
+    app.add_flag("--fallback-local", shared.fallback_local,
+                 "Do so if the server is unreachable, or goes away");
     app.add_option("--format", shared.format, "How to report")
         ->check(CLI::IsMember(formats));
     DefineCredentialFlags(app);
@@ -58,7 +65,7 @@ struct Commands {
     return command;
   }
 
-  SharedFlags shared;
+  SharedFlags& shared;
   std::function<Result()> chosen;
 };
 

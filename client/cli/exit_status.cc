@@ -1,14 +1,12 @@
 #include "client/cli/exit_status.h"
 
-#include <iostream>
-
 #include "client/cli/text.h"
 
 namespace canon::cli {
 
-int Finish(const Result& result) {
+int Finish(const Result& result, std::ostream& errors) {
   if (result.ok()) return static_cast<int>(*result);
-  std::cerr << "canon: error: " << Printable(result.status().message()) << "\n";
+  errors << "canon: error: " << Printable(result.status().message()) << "\n";
   return static_cast<int>(absl::IsInvalidArgument(result.status()) ||
                                   absl::IsNotFound(result.status())
                               ? ExitStatus::kBadInput

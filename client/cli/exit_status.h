@@ -4,6 +4,7 @@
 #define CANON_CLIENT_CLI_EXIT_STATUS_H_
 
 #include <cstdint>
+#include <iostream>
 
 #include "absl/status/statusor.h"
 
@@ -21,7 +22,7 @@ enum class ExitStatus : uint8_t {
 using Result = absl::StatusOr<ExitStatus>;
 
 // Reports the error, if there is one, and returns the process's exit status.
-int Finish(const Result& result);
+int Finish(const Result& result, std::ostream& errors = std::cerr);
 
 }  // namespace canon::cli
 

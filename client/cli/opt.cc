@@ -1,7 +1,5 @@
 #include "client/cli/opt.h"
 
-#include <iostream>
-
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
 #include "base/status_macros.h"
@@ -14,9 +12,9 @@ namespace {
 
 absl::StatusOr<v1::TraceOptions> MakeTraceOptions(const OptFlags& flags) {
   v1::TraceOptions options;
-  if (flags.no_trace) {
+  if (flags.request.no_trace) {
     if (flags.show_fusions || flags.profile_patterns ||
-        !flags.show_steps.empty()) {
+        !flags.show_steps.empty() || !flags.trace_out.empty()) {
       return absl::InvalidArgumentError("--no-trace leaves no trace to show");
     }
     options.set_enabled(false);
@@ -85,7 +83,21 @@ void ShowTrace(const SharedFlags& shared, const OptFlags& flags,
     absl::StrAppend(&text, "canon: warning: the trace is cut short: ",
                     fetched.message(), "\n");
   }
-  std::cerr << Printable(text);
+  *shared.errors << Printable(text);
+}
+
+absl::Status WriteTrace(const SharedFlags& shared, const std::string& run_id,
+                        const std::string& path) {
+  if (run_id.empty()) {
+    return absl::FailedPreconditionError("there is no trace for --trace-out");
+  }
+  v1::ExportRunRequest request;
+  request.set_run_id(run_id);
+  request.set_reproducible(true);
+  if (path.ends_with(".html")) request.set_format(v1::EXPORT_FORMAT_HTML);
+  CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
+  CANON_ASSIGN_OR_RETURN(const std::string document, client.ExportRun(request));
+  return WriteOutput(path, document);
 }
 
 }  // namespace
@@ -100,24 +112,25 @@ Result Opt(const SharedFlags& shared, const OptFlags& flags) {
                          Send(shared, flags.request, request));
 
   for (const v1::Diagnostic& diagnostic : response.diagnostics()) {
-    std::cerr << FormatDiagnostic(diagnostic);
+    *shared.errors << FormatDiagnostic(diagnostic);
   }
-  if (const std::string& reason = response.trace().not_stored_reason();
-      !reason.empty()) {
-    std::cerr << "canon: warning: the run was not stored: " << Printable(reason)
-              << "\n";
-  }
+  *shared.errors << FormatNotStored(response.trace());
   if (!shared.wants_json() && (flags.show_fusions || flags.profile_patterns ||
                                tracing.include_steps())) {
     ShowTrace(shared, flags, tracing, response.run_id(), response.trace());
   }
   if (flags.show_summary) {
-    std::cerr << FormatSummary(response.summary());
+    *shared.errors << FormatSummary(response.summary());
     if (!response.run_id().empty())
-      std::cerr << "run: " << response.run_id() << "\n";
+      *shared.errors << "run: " << response.run_id() << "\n";
   }
 
   const bool ok = response.outcome() == v1::OUTCOME_OK;
+  // First, so that a build system finds no output without its trace.
+  if (ok && !flags.trace_out.empty()) {
+    CANON_RETURN_IF_ERROR(
+        WriteTrace(shared, response.run_id(), flags.trace_out));
+  }
   if (flags.output != kStandardStream) {
     if (ok) CANON_RETURN_IF_ERROR(WriteOutput(flags.output, response.output()));
     response.clear_output();

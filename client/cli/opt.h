@@ -16,7 +16,7 @@ namespace canon::cli {
 struct OptFlags {
   RequestFlags request;
   std::string output = kStandardStream;
-  bool no_trace = false;
+  std::string trace_out;
   bool show_summary = false;
   bool show_fusions = false;
   bool profile_patterns = false;

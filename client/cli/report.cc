@@ -96,11 +96,18 @@ std::string FormatSummary(const v1::Summary& summary) {
   return absl::StrFormat(
       "%s, %s; steps: %d, iterations: %d\n"
       "milliseconds: setup %.2f, parse %.2f, verify %.2f, rewrite %.2f, "
-      "verify %.2f, print %.2f\n",
+      "verify %.2f, print %.2f\n%s",
       summary.changed() ? "changed" : "unchanged", EndingOf(summary),
       summary.steps(), summary.iterations(), ms(times.setup()),
       ms(times.parse()), ms(times.verify_input()), ms(times.rewrite()),
-      ms(times.verify_output()), ms(times.print()));
+      ms(times.verify_output()), ms(times.print()),
+      summary.cached() ? "from the cache\n" : "");
+}
+
+std::string FormatNotStored(const v1::Trace& trace) {
+  if (trace.not_stored_reason().empty()) return "";
+  return "canon: warning: the run was not stored: " +
+         Printable(trace.not_stored_reason()) + "\n";
 }
 
 }  // namespace canon::cli

@@ -15,6 +15,9 @@ std::string FormatDiagnostic(const v1::Diagnostic& diagnostic);
 
 std::string FormatSummary(const v1::Summary& summary);
 
+// A warning if the run was not stored; else nothing.
+std::string FormatNotStored(const v1::Trace& trace);
+
 }  // namespace canon::cli
 
 #endif  // CANON_CLIENT_CLI_REPORT_H_

@@ -67,7 +67,7 @@ absl::StatusOr<v1::CanonicalizeResponse> Send(
   });
 }
 
-absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
+absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   v1::CanonicalizeRequest request;
   CANON_ASSIGN_OR_RETURN(*request.mutable_config(), MakeConfig(flags));
   if (flags.strict) request.mutable_config()->set_strict(true);
@@ -79,6 +79,13 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
                                           : ToUtf8(marker));
   }
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *request.mutable_labels()));
+  request.set_bypass_cache(flags.no_cache);
+  if (flags.no_trace) request.mutable_trace_options()->set_enabled(false);
+  return request;
+}
+
+absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
+  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeOptions(flags));
   if (flags.input != kStandardStream) {
     request.set_input_name(ToUtf8(flags.input));
   }

@@ -23,6 +23,8 @@ struct RequestFlags {
   std::optional<std::string> output_split_marker;
   bool allow_unregistered = false;
   bool strict = false;
+  bool no_cache = false;
+  bool no_trace = false;
   bool emit_bytecode = false;
   bool print_debuginfo = false;
   bool print_local_scope = false;
@@ -38,6 +40,9 @@ using Labels = google::protobuf::Map<std::string, std::string>;
 
 // Adds each "KEY=VALUE" of `pairs` to `labels`.
 absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels);
+
+// A request without its input.
+absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags);
 
 // Reads the input too.
 absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags);

@@ -20,6 +20,14 @@ std::string DescribeOps(const v1::Pattern& pattern) {
   return absl::StrCat(ops[0], " and ", ops.size() - 1, " more");
 }
 
+std::string DescribeCache(const v1::GetServerInfoResponse& info) {
+  if (!info.has_cache()) return "off";
+  const v1::CacheStats& cache = info.cache();
+  return absl::StrCat(cache.hits(), " hits, ", cache.misses(),
+                      " misses; in memory ", Count(cache.entries(), "answer"),
+                      ", ", cache.bytes(), " of ", cache.max_bytes(), " bytes");
+}
+
 }  // namespace
 
 Result Patterns(const SharedFlags& shared,
@@ -74,13 +82,14 @@ Result Status(const SharedFlags& shared) {
            : "none"},
       {"store", info.store()},
       {"largest store", absl::StrCat(limits.max_store_bytes(), " bytes")},
+      {"cache", DescribeCache(info)},
       {"dialects", absl::StrJoin(info.dialects(), " ")},
   });
   return shared.Report(info, [&] { return table; });
 }
 
 Result Stop(const SharedFlags& shared) {
-  if (shared.NamedServer().empty()) {
+  if (shared.NamedServer().empty() && !shared.IsLocal()) {
     CANON_ASSIGN_OR_RETURN(const bool was_running, StopUserServer());
     if (!was_running) std::cerr << "canon: no server is running\n";
   } else {

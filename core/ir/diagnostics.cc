@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/ir/input_name.h"
 #include "llvm/Support/JSON.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"

@@ -17,10 +17,6 @@
 
 namespace canon {
 
-// What the parser calls an input whose locations will not be emitted. The work
-// is then the same under any file name; diagnostics get the real one.
-inline constexpr llvm::StringLiteral kAnonymousInput = "<input>";
-
 class Diagnostics {
  public:
   // `source` must outlive this.

@@ -71,11 +71,6 @@ class Module {
   mlir::OwningOpRef<mlir::ModuleOp> op_;
 };
 
-// Whether output written with `options` shows locations.
-inline bool EmitsLocations(const v1::OutputOptions& options) {
-  return options.emit_bytecode() || options.print_debuginfo();
-}
-
 }  // namespace canon
 
 #endif  // CANON_CORE_IR_MODULE_H_

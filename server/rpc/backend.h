@@ -3,7 +3,10 @@
 #ifndef CANON_SERVER_RPC_BACKEND_H_
 #define CANON_SERVER_RPC_BACKEND_H_
 
+#include <string>
+
 #include "core/engine.h"
+#include "server/cache/cache.h"
 #include "server/lifetime.h"
 #include "server/metrics.h"
 #include "server/options.h"
@@ -18,6 +21,8 @@ struct Backend {
   Supervisor& supervisor;
   Workers& workers;
   Store& store;
+  Cache& cache;
+  const std::string& identity;  // Of the code, for cache keys.
   Lifetime& lifetime;
   Metrics& metrics;
 };

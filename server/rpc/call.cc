@@ -1,5 +1,6 @@
 #include "server/rpc/call.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "absl/strings/ascii.h"
@@ -19,20 +20,23 @@ constexpr char kPushbackMilliseconds[] = "20";
 constexpr absl::Duration kClockSlack = absl::Milliseconds(20);
 
 Interruption InterruptionOf(const grpc::ServerContext& context,
+                            const Call::Terms& terms,
                             absl::Duration default_deadline) {
-  const bool has_own =
-      context.deadline() != std::chrono::system_clock::time_point::max();
-  const absl::Time deadline = has_own ? absl::FromChrono(context.deadline())
-                                      : absl::Now() + default_deadline;
-  return [&context, has_own, deadline, default_deadline] {
+  absl::Time deadline = absl::Now() + terms.timeout;
+  if (context.deadline() != std::chrono::system_clock::time_point::max()) {
+    deadline = std::min(deadline, absl::FromChrono(context.deadline()));
+  }
+  const bool has_own = deadline != absl::InfiniteFuture();
+  if (!has_own) deadline = absl::Now() + default_deadline;
+  return [&terms, has_own, deadline, default_deadline] {
     const absl::Duration left = deadline - absl::Now();
-    if (left > absl::ZeroDuration() && !context.IsCancelled()) {
+    if (left > absl::ZeroDuration() && !terms.is_cancelled()) {
       return absl::OkStatus();
     }
     if (left > kClockSlack)
       return absl::CancelledError("the call was cancelled");
     return absl::DeadlineExceededError(
-        has_own ? "no result within the call's deadline"
+        has_own ? "no result within the caller's timeout"
                 : "no result within the server's --default-deadline of " +
                       absl::FormatDuration(default_deadline));
   };
@@ -51,32 +55,41 @@ std::string OutcomeOf(const absl::Status& failure) {
 grpc::Status Call::Serve(const Backend& backend, grpc::ServerContext& context,
                          const google::protobuf::Descriptor& response,
                          absl::FunctionRef<absl::Status(Call&)> handler) {
+  const Terms terms = {
+      .rpc = std::string(absl::StripSuffix(response.name(), "Response")),
+      .is_cancelled = [&context] { return context.IsCancelled(); }};
+  const absl::Status status = Run(backend, context, terms, handler);
+  if (IsOverload(status)) {
+    context.AddTrailingMetadata(kPushbackKey, kPushbackMilliseconds);
+  }
+  return ToGrpc(status);
+}
+
+absl::Status Call::Run(const Backend& backend,
+                       const grpc::ServerContext& context, const Terms& terms,
+                       absl::FunctionRef<absl::Status(Call&)> handler) {
   const absl::Time start = absl::Now();
   const Lifetime::Activity activity(backend.lifetime);
   Call call;
   call.interruption_ =
-      InterruptionOf(context, backend.options.default_deadline);
+      InterruptionOf(context, terms, backend.options.default_deadline);
   absl::Status status = CheckToken(backend.options.credentials.tokens, context);
   if (status.ok() && activity.is_late()) {
     status = absl::UnavailableError("the server is shutting down");
   }
   if (status.ok()) status = handler(call);
-  if (IsOverload(status)) {
-    context.AddTrailingMetadata(kPushbackKey, kPushbackMilliseconds);
-  }
 
-  const std::string rpc(absl::StripSuffix(response.name(), "Response"));
   const std::string outcome = status.ok() ? call.outcome_ : OutcomeOf(status);
   const absl::Duration latency = absl::Now() - start;
-  backend.metrics.CountRequest(rpc, outcome, latency);
+  backend.metrics.CountRequest(terms.rpc, outcome, latency);
   call.fields_.insert(call.fields_.begin(),
-                      {{"rpc", rpc},
+                      {{"rpc", terms.rpc},
                        {"outcome", outcome},
                        {"micros", absl::ToInt64Microseconds(latency)},
                        {"peer", context.peer()}});
   Log(status.ok() ? LogLevel::kInfo : LogLevel::kWarning, "request",
       call.fields_);
-  return ToGrpc(status);
+  return status;
 }
 
 }  // namespace canon

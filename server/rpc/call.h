@@ -4,6 +4,7 @@
 #ifndef CANON_SERVER_RPC_CALL_H_
 #define CANON_SERVER_RPC_CALL_H_
 
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -19,8 +20,20 @@ namespace canon {
 
 class Call {
  public:
+  struct Terms {
+    std::string rpc;
+    // For an item of a stream, which has it on top of the stream's deadline.
+    absl::Duration timeout = absl::InfiniteDuration();
+    std::function<bool()> is_cancelled;
+  };
+
   // Runs `handler`, if the caller may call and the server is not draining.
-  // `response` is the type of the RPC's response, which tells its name.
+  static absl::Status Run(const Backend& backend,
+                          const grpc::ServerContext& context,
+                          const Terms& terms,
+                          absl::FunctionRef<absl::Status(Call&)> handler);
+
+  // Likewise, for a whole RPC. The type of its `response` tells its name.
   static grpc::Status Serve(const Backend& backend,
                             grpc::ServerContext& context,
                             const google::protobuf::Descriptor& response,

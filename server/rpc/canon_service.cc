@@ -2,15 +2,11 @@
 
 #include <unistd.h>
 
-#include <random>
-#include <utility>
-
-#include "absl/strings/str_format.h"
-#include "base/enum_words.h"
 #include "base/proto_time.h"
-#include "base/refusals.h"
 #include "base/version.h"
 #include "canon/v1/service.grpc.pb.h"
+#include "server/rpc/answer.h"
+#include "server/rpc/batch_stream.h"
 #include "server/rpc/call.h"
 
 namespace canon {
@@ -20,14 +16,8 @@ using ::grpc::ServerContext;
 
 // `peer` is gRPC's URI for the caller, such as "ipv4:127.0.0.1:41234".
 bool IsOnThisMachine(const std::string& peer) {
-  return peer.starts_with("unix:") || peer.starts_with("ipv4:127.") ||
-         peer.starts_with("ipv6:%5B::1%5D:");
-}
-
-// Random, so that servers which share a store need not agree on anything.
-std::string NewRunId() {
-  thread_local std::random_device random;
-  return absl::StrFormat("%08x%08x", random(), random());
+  return peer.starts_with("unix:") || peer.starts_with("fd:") ||
+         peer.starts_with("ipv4:127.") || peer.starts_with("ipv6:%5B::1%5D:");
 }
 
 v1::GetServerInfoResponse DescribeServer(const Backend& backend,
@@ -68,8 +58,14 @@ class CanonService final : public v1::CanonService::Service {
   grpc::Status Canonicalize(ServerContext* context,
                             const v1::CanonicalizeRequest* request,
                             v1::CanonicalizeResponse* response) override {
-    return Call::Reply(backend_, context, response,
-                       [&](Call& call) { return RunAndStore(call, *request); });
+    return Call::Reply(backend_, context, response, [&](Call& call) {
+      return AnswerRequest(backend_, call, *request);
+    });
+  }
+
+  grpc::Status CanonicalizeBatch(ServerContext* context,
+                                 BatchStream* stream) override {
+    return ServeBatch(backend_, *context, *stream);
   }
 
   grpc::Status ListPatterns(ServerContext* context,
@@ -87,6 +83,9 @@ class CanonService final : public v1::CanonService::Service {
       v1::GetServerInfoResponse info = info_;
       info.set_store(backend_.store.Describe());
       for (const pid_t pid : backend_.workers.Pids()) info.add_worker_pids(pid);
+      if (backend_.options.use_cache) {
+        *info.mutable_cache() = backend_.cache.Stats();
+      }
       return info;
     });
   }
@@ -105,44 +104,6 @@ class CanonService final : public v1::CanonService::Service {
   }
 
  private:
-  absl::StatusOr<v1::CanonicalizeResponse> RunAndStore(
-      Call& call, const v1::CanonicalizeRequest& request) {
-    call.fields() = {{"input", request.input_name()},
-                     {"bytes", std::ssize(request.input())}};
-    CANON_RETURN_IF_ERROR(CheckInputSize(request.input().size(),
-                                         backend_.options.max_input_bytes));
-    CANON_RETURN_IF_ERROR(backend_.engine.Check(request));
-    CANON_ASSIGN_OR_RETURN(Supervisor::Finished finished,
-                           backend_.supervisor.Canonicalize(
-                               request, NewRunId(), call.interruption()));
-    v1::CanonicalizeResponse& response = finished.response;
-    if (finished.run) {
-      if (const absl::Status stored = backend_.store.Put(*finished.run);
-          stored.ok()) {
-        response.set_run_id(finished.run->info.run_id());
-      } else {
-        response.mutable_trace()->set_not_stored_reason(
-            std::string(stored.message()));
-      }
-    }
-    Account(call, response);
-    return std::move(response);
-  }
-
-  void Account(Call& call, const v1::CanonicalizeResponse& response) {
-    const v1::Summary& summary = response.summary();
-    const bool recovered =
-        response.outcome() == v1::OUTCOME_OK && summary.recoveries() > 0;
-    call.set_outcome(recovered ? "recovered" : ToWord(response.outcome()));
-    call.fields().insert(call.fields().end(),
-                         {{"steps", summary.steps()},
-                          {"recoveries", summary.recoveries()},
-                          {"run", response.run_id()}});
-    for (const v1::Recovery& recovery : response.recoveries()) {
-      backend_.metrics.CountRecovery(ToWord(recovery.cause()));
-    }
-  }
-
   const Backend& backend_;
   const v1::GetServerInfoResponse info_;
 };

@@ -18,6 +18,16 @@ namespace {
 
 using ::grpc::ServerContext;
 
+// What tells two runs of one request apart.
+void DropIncidentals(record::Run& run) {
+  v1::RunInfo& info = *run.mutable_info();
+  info.clear_run_id();
+  info.clear_time();
+  info.mutable_summary()->clear_times();
+  info.mutable_summary()->clear_cached();
+  for (record::Step& step : *run.mutable_steps()) step.clear_end_nanos();
+}
+
 class TraceService final : public v1::TraceService::Service {
  public:
   explicit TraceService(const Backend& backend) : backend_(backend) {}
@@ -184,8 +194,9 @@ class TraceService final : public v1::TraceService::Service {
 
   absl::StatusOr<std::string> Export(const Call& call,
                                      const v1::ExportRunRequest& request) {
-    CANON_ASSIGN_OR_RETURN(const record::Run run,
+    CANON_ASSIGN_OR_RETURN(record::Run run,
                            backend_.store.Get(request.run_id()));
+    if (request.reproducible()) DropIncidentals(run);
     switch (request.format()) {
       case v1::EXPORT_FORMAT_UNSPECIFIED:
       case v1::EXPORT_FORMAT_JSON:

@@ -18,14 +18,19 @@ struct PackedRun {
   v1::RunInfo info;
   // How many steps each pattern and folder took.
   std::map<std::string, int64_t> patterns;
-  // The record, in one zstd frame with a checksum.
+  // The record, compressed. Runs that got one answer have equal blobs, so it is
+  // `info` that holds a run's id, time, name and labels.
   std::string blob;
+  // Set if the cache is to find the run's answer in the store.
+  std::string cache_key = {};
+  std::string cache_entry = {};
 };
 
 absl::StatusOr<PackedRun> Pack(const record::Run& run);
 
-// Fails with DATA_LOSS if `blob` is not what Pack made.
-absl::StatusOr<record::Run> Unpack(absl::string_view blob);
+// `info` is serialized. Fails with DATA_LOSS if either is damaged.
+absl::StatusOr<record::Run> Unpack(const std::string& info,
+                                   absl::string_view blob);
 
 }  // namespace canon
 

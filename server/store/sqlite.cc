@@ -40,12 +40,13 @@ absl::string_view Sqlite::Row::Bytes(int column) const {
           static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path) {
+absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path,
+                                                     Medium medium) {
   auto database = absl::WrapUnique(new Sqlite);
   if (sqlite3_open_v2(
           path.c_str(), &database->connection_,
           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-          nullptr) != SQLITE_OK) {
+          medium == Medium::kMemory ? "memdb" : nullptr) != SQLITE_OK) {
     return database->LastError();
   }
   sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);

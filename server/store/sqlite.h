@@ -38,8 +38,11 @@ class Sqlite {
     sqlite3_stmt* statement_;
   };
 
+  enum class Medium : uint8_t { kDisk, kMemory };
+
   // Creates the file if there is none, but writes nothing to it.
-  static absl::StatusOr<std::unique_ptr<Sqlite>> Open(const std::string& path);
+  static absl::StatusOr<std::unique_ptr<Sqlite>> Open(
+      const std::string& path, Medium medium = Medium::kDisk);
 
   ~Sqlite();
 

@@ -10,32 +10,41 @@ namespace {
 
 constexpr int64_t kApplicationId = 0x43414E4E;  // "CANN"
 
+struct Table {
+  int64_t since_format;
+  const char* definition;
+};
+
 // The blobs have a table of their own so that a scan of the runs stays short.
-constexpr const char* kTables[] = {
-    R"(CREATE TABLE runs (
+constexpr Table kTables[] = {
+    {1, R"(CREATE TABLE runs (
          sequence INTEGER PRIMARY KEY,
          run_id TEXT NOT NULL UNIQUE,
          time_micros INTEGER NOT NULL,
          input_name TEXT NOT NULL,
          outcome INTEGER NOT NULL,
-         info BLOB NOT NULL))",
-    R"(CREATE TABLE records (
+         info BLOB NOT NULL))"},
+    {1, R"(CREATE TABLE records (
          sequence INTEGER PRIMARY KEY,
-         record BLOB NOT NULL))",
-    R"(CREATE TABLE labels (
+         record BLOB NOT NULL))"},
+    {1, R"(CREATE TABLE labels (
          sequence INTEGER NOT NULL,
          key TEXT NOT NULL,
          value TEXT NOT NULL,
-         PRIMARY KEY (sequence, key)) WITHOUT ROWID)",
-    R"(CREATE TABLE patterns (
+         PRIMARY KEY (sequence, key)) WITHOUT ROWID)"},
+    {1, R"(CREATE TABLE patterns (
          sequence INTEGER NOT NULL,
          pattern TEXT NOT NULL,
          steps INTEGER NOT NULL,
-         PRIMARY KEY (sequence, pattern)) WITHOUT ROWID)",
+         PRIMARY KEY (sequence, pattern)) WITHOUT ROWID)"},
+    {2, R"(CREATE TABLE answers (
+         sequence INTEGER PRIMARY KEY,
+         key BLOB NOT NULL UNIQUE,
+         entry BLOB NOT NULL))"},
 };
 
-// Returns whether the database is empty.
-absl::StatusOr<bool> CheckFormat(Sqlite& database) {
+// Returns the format, which is 0 for an empty database.
+absl::StatusOr<int64_t> CheckFormat(Sqlite& database) {
   int64_t tables = 0;
   int64_t application = 0;
   int64_t format = 0;
@@ -48,18 +57,18 @@ absl::StatusOr<bool> CheckFormat(Sqlite& database) {
         application = row.Integer(1);
         format = row.Integer(2);
       }));
-  if (tables == 0 && application == 0 && format == 0) return true;
+  if (tables == 0 && application == 0 && format == 0) return 0;
   if (application != kApplicationId) {
     return absl::FailedPreconditionError("it is another program's database");
   }
-  if (format != kStoreFormat) {
+  if (format > kStoreFormat) {
     return absl::FailedPreconditionError(
         absl::StrCat("it has format ", format,
                      ", from a newer canond than this "
                      "one, which knows format ",
                      kStoreFormat));
   }
-  return false;
+  return format;
 }
 
 }  // namespace
@@ -74,10 +83,12 @@ absl::Status PrepareSchema(Sqlite& database) {
   // Debian's default overwrites every evicted run with zeros.
   CANON_RETURN_IF_ERROR(database.Run("PRAGMA secure_delete = FAST"));
   return database.Transact([&]() -> absl::Status {
-    CANON_ASSIGN_OR_RETURN(const bool is_empty, CheckFormat(database));
-    if (!is_empty) return absl::OkStatus();
-    for (const char* table : kTables)
-      CANON_RETURN_IF_ERROR(database.Run(table));
+    CANON_ASSIGN_OR_RETURN(const int64_t format, CheckFormat(database));
+    if (format == kStoreFormat) return absl::OkStatus();
+    for (const Table& table : kTables) {
+      if (table.since_format <= format) continue;
+      CANON_RETURN_IF_ERROR(database.Run(table.definition));
+    }
     CANON_RETURN_IF_ERROR(
         database.Run(absl::StrCat("PRAGMA application_id = ", kApplicationId)));
     return database.Run(absl::StrCat("PRAGMA user_version = ", kStoreFormat));

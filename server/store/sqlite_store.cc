@@ -1,5 +1,6 @@
 #include "server/store/sqlite_store.h"
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -54,7 +55,7 @@ struct Condition {
 };
 
 absl::Status Insert(Sqlite& database, const PackedRun& run) {
-  const auto& [info, patterns, blob] = run;
+  const auto& [info, patterns, blob, cache_key, cache_entry] = run;
   CANON_RETURN_IF_ERROR(
       database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)",
                    {info.run_id(), absl::ToUnixMicros(FromProto(info.time())),
@@ -72,7 +73,13 @@ absl::Status Insert(Sqlite& database, const PackedRun& run) {
     CANON_RETURN_IF_ERROR(database.Run("INSERT INTO patterns VALUES (?, ?, ?)",
                                        {sequence, pattern, steps}));
   }
-  return absl::OkStatus();
+  if (cache_key.empty()) return absl::OkStatus();
+  // If it was computed, an entry that is there must be damaged.
+  return database.Run(
+      info.summary().cached()
+          ? "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)"
+          : "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)",
+      {sequence, Sqlite::Blob{cache_key}, Sqlite::Blob{cache_entry}});
 }
 
 // Evicts the oldest runs until the others take at most `bytes`. It comes before
@@ -90,7 +97,8 @@ absl::Status Evict(Sqlite& database, int64_t bytes) {
     CANON_ASSIGN_OR_RETURN(const int64_t oldest,
                            database.Integer("SELECT min(sequence) FROM runs"));
     if (oldest == 0) return absl::OkStatus();
-    for (const char* table : {"runs", "records", "labels", "patterns"}) {
+    for (const char* table :
+         {"runs", "records", "labels", "patterns", "answers"}) {
       CANON_RETURN_IF_ERROR(database.Run(
           absl::StrCat("DELETE FROM ", table, " WHERE sequence = ?"),
           {oldest}));
@@ -100,24 +108,25 @@ absl::Status Evict(Sqlite& database, int64_t bytes) {
 
 class SqliteStore final : public Store {
  public:
-  SqliteStore(const fs::path& data_dir, int64_t max_bytes)
-      : path_(data_dir / "runs.sqlite"), max_bytes_(max_bytes) {}
+  SqliteStore(fs::path path, Sqlite::Medium medium, int64_t max_bytes)
+      : path_(std::move(path)), medium_(medium), max_bytes_(max_bytes) {}
 
   std::string Describe() override {
     const absl::Status status = Write([](Sqlite&) { return absl::OkStatus(); });
-    return status.ok() ? path_.string() : std::string(status.message());
+    if (!status.ok()) return std::string(status.message());
+    return medium_ == Sqlite::Medium::kMemory ? "in memory" : path_.string();
   }
 
   absl::Status Put(const PackedRun& run) override {
-    const std::string& blob = run.blob;
-    if (std::cmp_greater(blob.size(), max_bytes_)) {
+    const int64_t bytes = std::ssize(run.blob) + std::ssize(run.cache_entry);
+    if (bytes > max_bytes_) {
       return absl::ResourceExhaustedError(absl::StrCat(
-          "the run takes ", blob.size(),
+          "the run takes ", bytes,
           " bytes, and the server's --max-store-bytes is ", max_bytes_));
     }
     return Write([&](Sqlite& database) {
       return database.Transact([&] {
-        CANON_RETURN_IF_ERROR(Evict(database, max_bytes_ - std::ssize(blob)));
+        CANON_RETURN_IF_ERROR(Evict(database, max_bytes_ - bytes));
         return Insert(database, run);
       });
     });
@@ -125,21 +134,37 @@ class SqliteStore final : public Store {
 
   absl::StatusOr<record::Run> Get(const std::string& run_id) override {
     std::optional<std::string> blob;
+    std::string info;
     const auto keep = [&](const Sqlite::Row& row) {
       blob.emplace(row.Bytes(0));
+      info = std::string(row.Bytes(1));
     };
+    const std::string select =
+        "SELECT record, info FROM runs JOIN records USING (sequence) ";
     CANON_RETURN_IF_ERROR(
         run_id == kLastRun
-            ? Read("SELECT record FROM records ORDER BY sequence DESC LIMIT 1",
-                   {}, keep)
-            : Read("SELECT record FROM runs JOIN records USING (sequence) "
-                   "WHERE run_id = ?",
-                   {run_id}, keep));
-    if (blob) return Unpack(*blob);
+            ? Read(select + "ORDER BY sequence DESC LIMIT 1", {}, keep)
+            : Read(select + "WHERE run_id = ?", {run_id}, keep));
+    if (blob) return Unpack(info, *blob);
     if (run_id == kLastRun) return absl::NotFoundError("no run is stored yet");
     return absl::NotFoundError(absl::StrCat("there is no run '",
                                             run_id.substr(0, 100),
                                             "'; it may have been evicted"));
+  }
+
+  std::optional<StoredAnswer> FindAnswer(const std::string& key) override {
+    std::optional<StoredAnswer> answer;
+    // The reader may be busy with a long query.
+    Write([&](Sqlite& database) {
+      return database.Run(
+          "SELECT entry, record FROM answers JOIN records USING (sequence) "
+          "WHERE key = ?",
+          {Sqlite::Blob{key}}, [&](const Sqlite::Row& row) {
+            answer = {key, std::string(row.Bytes(0)),
+                      std::string(row.Bytes(1))};
+          });
+    }).IgnoreError();
+    return answer;
   }
 
   absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
@@ -190,7 +215,7 @@ class SqliteStore final : public Store {
     fs::create_directories(path_.parent_path(), error);
     if (error) return absl::FailedPreconditionError(error.message());
     CANON_ASSIGN_OR_RETURN(std::unique_ptr<Sqlite> database,
-                           Sqlite::Open(path_));
+                           Sqlite::Open(path_, medium_));
     CANON_RETURN_IF_ERROR(PrepareSchema(*database));
     database->AllowCheckpointOnClose(true);
     writer_ = std::move(database);
@@ -226,7 +251,8 @@ class SqliteStore final : public Store {
     if (reader_ == nullptr) {
       const absl::MutexLock writing(&writer_mutex_);
       if (writer_ == nullptr) CANON_RETURN_IF_ERROR(Named(OpenWriter()));
-      absl::StatusOr<std::unique_ptr<Sqlite>> opened = Sqlite::Open(path_);
+      absl::StatusOr<std::unique_ptr<Sqlite>> opened =
+          Sqlite::Open(path_, medium_);
       CANON_RETURN_IF_ERROR(Named(opened.status()));
       reader_ = *std::move(opened);
     }
@@ -247,6 +273,7 @@ class SqliteStore final : public Store {
   }
 
   const fs::path path_;
+  const Sqlite::Medium medium_;
   const int64_t max_bytes_;
 
   absl::Mutex writer_mutex_;
@@ -263,7 +290,15 @@ class SqliteStore final : public Store {
 
 std::unique_ptr<Store> OpenSqliteStore(const fs::path& data_dir,
                                        int64_t max_bytes) {
-  return std::make_unique<SqliteStore>(data_dir, max_bytes);
+  return std::make_unique<SqliteStore>(data_dir / "runs.sqlite",
+                                       Sqlite::Medium::kDisk, max_bytes);
+}
+
+std::unique_ptr<Store> OpenMemoryStore(int64_t max_bytes) {
+  // Connections share a database whose name starts with a slash.
+  static std::atomic<int> count = 0;
+  return std::make_unique<SqliteStore>(absl::StrCat("/memory-", count++),
+                                       Sqlite::Medium::kMemory, max_bytes);
 }
 
 }  // namespace canon

@@ -16,6 +16,9 @@ namespace canon {
 std::unique_ptr<Store> OpenSqliteStore(const std::filesystem::path& data_dir,
                                        int64_t max_bytes);
 
+// A store that touches no file, and ends with the process.
+std::unique_ptr<Store> OpenMemoryStore(int64_t max_bytes);
+
 }  // namespace canon
 
 #endif  // CANON_SERVER_STORE_SQLITE_STORE_H_

@@ -215,8 +215,8 @@ TEST_F(SqliteStoreTest, StartsAnewIfItsFilesAreDeleted) {
 
 TEST_F(SqliteStoreTest, LeavesANewerFormatAlone) {
   ASSERT_TRUE(Put(*store, MakeRun("old")).ok());
-  Tamper("PRAGMA user_version = 2");
-  ExpectRefusedAndUntouched("format 2, from a newer canond");
+  Tamper("PRAGMA user_version = 99");
+  ExpectRefusedAndUntouched("format 99, from a newer canond");
 }
 
 TEST_F(SqliteStoreTest, LeavesAnotherProgramsDatabaseAlone) {

@@ -7,6 +7,7 @@
 #define CANON_SERVER_STORE_STORE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,13 @@ namespace canon {
 
 // Stands for the id of the newest run.
 inline constexpr char kLastRun[] = "last";
+
+// What the cache keeps of a run.
+struct StoredAnswer {
+  std::string key;
+  std::string entry;
+  std::string blob;
+};
 
 class Store {
  public:
@@ -39,6 +47,9 @@ class Store {
   virtual absl::Status Put(const PackedRun& run) = 0;
 
   virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;
+
+  // Nothing if there is none, or if the store cannot be used.
+  virtual std::optional<StoredAnswer> FindAnswer(const std::string& key) = 0;
 
   // The newest runs first, from the one with `sequence` on; 0 for the newest.
   virtual absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,

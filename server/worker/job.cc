@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/time/clock.h"
-#include "base/proto_time.h"
 #include "base/status_macros.h"
 #include "core/provenance/record.pb.h"
 #include "server/store/packed_run.h"
@@ -25,6 +23,7 @@ absl::Status Try(Engine& engine, const worker::Try& job,
                  Answer& answer) {
   record::Run run;
   control.record = &run;
+  control.anonymous = job.anonymous();
   control.max_nesting = job.max_nesting();
   CANON_ASSIGN_OR_RETURN(TryResult result,
                          engine.Try(request, job.plan(), control));
@@ -36,8 +35,6 @@ absl::Status Try(Engine& engine, const worker::Try& job,
   CANON_RETURN_IF_ERROR(CheckSize(answer.response));
   if (!run.has_info()) return absl::OkStatus();
 
-  run.mutable_info()->set_run_id(job.run_id());
-  *run.mutable_info()->mutable_time() = ToProto(absl::Now());
   absl::StatusOr<PackedRun> packed = Pack(run);
   if (!packed.ok()) {
     answer.response.mutable_trace()->set_not_stored_reason(

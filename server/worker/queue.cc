@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 
@@ -10,20 +9,13 @@ namespace canon {
 namespace {
 
 constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
-constexpr char kOverloadMark[] = "canon/overload";
 
 absl::Status Overload(const std::string& why) {
-  absl::Status status =
-      absl::ResourceExhaustedError("the server is busy: " + why);
-  status.SetPayload(kOverloadMark, absl::Cord());
-  return status;
+  return MarkOverload(
+      absl::ResourceExhaustedError("the server is busy: " + why));
 }
 
 }  // namespace
-
-bool IsOverload(const absl::Status& status) {
-  return status.GetPayload(kOverloadMark).has_value();
-}
 
 absl::StatusOr<Queue::Turn> Queue::Enter(int64_t bytes,
                                          const Interruption& interruption) {
@@ -47,8 +39,20 @@ absl::StatusOr<Queue::Turn> Queue::Enter(int64_t bytes,
   return Turn(this, [](Queue* queue) { queue->Leave(); });
 }
 
+absl::StatusOr<Queue::Place> Queue::StandAside(int64_t bytes) {
+  const absl::MutexLock lock(&mutex_);
+  CANON_RETURN_IF_ERROR(CheckRoom(bytes));
+  ++aside_;
+  bytes_ += bytes;
+  return Place(this, [bytes](Queue* queue) {
+    const absl::MutexLock leaving(&queue->mutex_);
+    --queue->aside_;
+    queue->bytes_ -= bytes;
+  });
+}
+
 absl::Status Queue::CheckRoom(int64_t bytes) const {
-  if (std::ssize(waiters_) >= limits_.max_length) {
+  if (std::ssize(waiters_) + aside_ >= limits_.max_length) {
     return Overload(
         absl::StrCat("its queue is full, at the --max-queue-length of ",
                      limits_.max_length));
@@ -77,7 +81,7 @@ void Queue::Leave() {
 
 Queue::Load Queue::load() const {
   const absl::MutexLock lock(&mutex_);
-  return {working_, static_cast<int>(waiters_.size()), bytes_};
+  return {working_, static_cast<int>(waiters_.size()) + aside_, bytes_};
 }
 
 }  // namespace canon

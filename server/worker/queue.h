@@ -12,12 +12,10 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
+#include "base/refusals.h"
 #include "server/worker/workers.h"
 
 namespace canon {
-
-// Whether `status` is a refusal that time will cure.
-bool IsOverload(const absl::Status& status);
 
 class Queue {
  public:
@@ -36,10 +34,16 @@ class Queue {
   // The right to work, until it is destroyed.
   using Turn = std::unique_ptr<Queue, void (*)(Queue*)>;
 
+  // Room in the queue, until it is destroyed.
+  using Place = std::shared_ptr<void>;
+
   explicit Queue(Limits limits) : limits_(limits) {}
 
   // `bytes` is what the request holds while it waits.
   absl::StatusOr<Turn> Enter(int64_t bytes, const Interruption& interruption);
+
+  // For a request that waits for another's answer, and needs no turn.
+  absl::StatusOr<Place> StandAside(int64_t bytes);
 
   Load load() const;
 
@@ -58,6 +62,7 @@ class Queue {
   mutable absl::Mutex mutex_;
   int working_ ABSL_GUARDED_BY(mutex_) = 0;
   std::list<Waiter*> waiters_ ABSL_GUARDED_BY(mutex_);
+  int aside_ ABSL_GUARDED_BY(mutex_) = 0;
   int64_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

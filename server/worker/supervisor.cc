@@ -31,7 +31,7 @@ std::optional<PackedRun> TakeRun(worker::Result& result) {
 }  // namespace
 
 absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
-    const v1::CanonicalizeRequest& request, const std::string& run_id,
+    const v1::CanonicalizeRequest& request, bool anonymous,
     const Interruption& interruption) {
   CANON_ASSIGN_OR_RETURN(
       const Queue::Turn turn,
@@ -39,14 +39,19 @@ absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
   const std::unique_ptr<Lease> lease = workers_.Take();
   worker::Job job;
   worker::Try& next_try = *job.mutable_try_request();
-  next_try.set_run_id(run_id);
+  next_try.set_anonymous(anonymous);
   next_try.set_max_nesting(max_nesting_);
+  bool is_reproducible = true;
   for (Planner planner;; *next_try.mutable_plan() = planner.plan()) {
     CANON_ASSIGN_OR_RETURN(Answer answer,
                            Perform(*lease, job, request, interruption));
     if (!answer.result.has_fault()) {
-      return Finished{std::move(answer.response), TakeRun(answer.result)};
+      return Finished{std::move(answer.response), TakeRun(answer.result),
+                      is_reproducible};
     }
+    const v1::Cause cause = answer.result.fault().cause();
+    is_reproducible &=
+        cause != v1::CAUSE_HANG && cause != v1::CAUSE_OUT_OF_MEMORY;
     CANON_RETURN_IF_ERROR(planner.Learn(answer.result.fault()));
   }
 }

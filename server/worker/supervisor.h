@@ -5,7 +5,6 @@
 #define CANON_SERVER_WORKER_SUPERVISOR_H_
 
 #include <optional>
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "core/provenance/record.pb.h"
@@ -20,7 +19,9 @@ class Supervisor {
  public:
   struct Finished {
     v1::CanonicalizeResponse response;
-    std::optional<PackedRun> run;  // If it was traced.
+    std::optional<PackedRun> run = {};  // If it was traced.
+    // False if a limit on time or memory had a part in it.
+    bool is_reproducible = true;
   };
 
   Supervisor(Queue& queue, Workers& workers, int max_nesting)
@@ -28,7 +29,7 @@ class Supervisor {
 
   // `request` must have passed Engine::Check.
   absl::StatusOr<Finished> Canonicalize(const v1::CanonicalizeRequest& request,
-                                        const std::string& run_id,
+                                        bool anonymous,
                                         const Interruption& interruption);
 
   absl::StatusOr<Snapshots> Replay(const record::Run& run,

@@ -29,7 +29,7 @@ class SupervisorTest : public testing::Test {
       const Interruption& interruption = absl::OkStatus) {
     v1::CanonicalizeRequest request;
     request.set_input(input);
-    return supervisor.Canonicalize(request, "id", interruption);
+    return supervisor.Canonicalize(request, /*anonymous=*/false, interruption);
   }
 
   Queue queue{{.working = kWorkers, .max_length = 100, .max_bytes = 1 << 20}};

@@ -104,7 +104,7 @@ def main() -> int:
 
     verdicts: list[Verdict] = []
     no_oracle: set[Case] = set()
-    with running_server() as server, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with running_server("--no-cache") as server, ThreadPoolExecutor(os.cpu_count()) as pool:
         for index, name in enumerate(option_sets):
             stride = len(option_sets) - 1
             chosen = cases[(index + options.seed) % stride::stride] if options.rotate and index > 0 else cases

@@ -103,7 +103,7 @@ def main() -> int:
     if not cases:
         parser.error(f"there are no .mlir files under {options.folder}")
 
-    with running_server() as server, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with running_server("--no-cache") as server, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def judge(case: Case) -> Verdict:
             if server.canon("opt", *case.arguments("--no-trace")).returncode == 1:

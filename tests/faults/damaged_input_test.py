@@ -43,7 +43,7 @@ def test_damaged_input(stubs, form):
     source = SOUND if form == "text" else mlir_opt("--emit-bytecode", stdin=SOUND, check=True).stdout
     chance = random.Random(4)
     outcomes = set()
-    with running_server("--workers=1", "--max-memory-bytes=256MiB") as server:
+    with running_server("--workers=1", "--no-cache", "--max-memory-bytes=256MiB") as server:
         stub = load("canon.v1.service")[1].CanonServiceStub(grpc.insecure_channel(server.address))
         for _ in range(600):
             try:

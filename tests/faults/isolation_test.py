@@ -8,16 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty
-from tests.support.programs import FAULTY_CANOND, has_exited, running_server, wait_until
+from tests.support.programs import FAULTY_CANOND, children, has_exited, running_server, wait_until
 
 
 def works(server):
-    return server.canon("opt", "--canonicalize", "--timeout=60s", stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL
-
-
-def children(server):
-    tasks = Path(f"/proc/{server.process.pid}/task").glob("*/children")
-    return {int(pid) for task in tasks for pid in task.read_text().split()}
+    return server.canon("opt", "--canonicalize", "--no-cache", stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL
 
 
 def is_napping(pid):
@@ -53,11 +48,11 @@ def test_a_request_outlives_its_worker_and_blames_no_rewrite(lone, blow):
 def test_idle_workers_and_their_spawner_are_replaced_without_a_request(blow):
     with running_server("--workers=2") as server:
         wait_until(lambda: len(server.workers()) == 2)
-        before = children(server)
+        before = children(server.process.pid)
         assert len(before) == 3
         for pid in before:
             os.kill(pid, blow)
-        wait_until(lambda: len(children(server) - before) == 3 and not children(server) & before)
+        wait_until(lambda: len(now := children(server.process.pid)) == 3 and not now & before)
         assert works(server)
 
 
@@ -106,7 +101,7 @@ def test_workers_die_with_the_server_even_when_busy():
         wait_until(lambda: len(server.workers()) == 2)
         with server.begin("opt", stdin=faulty("stall")) as client:
             server.await_metric("busy_workers", 1)
-            family = children(server)
+            family = children(server.process.pid)
             server.process.kill()
             wait_until(lambda: all(map(has_exited, family)))
             assert client.wait() == 2

@@ -15,7 +15,7 @@ OVERLOADED = 'requests_total{outcome="overloaded",rpc="Canonicalize"}'
 
 @pytest.mark.parametrize("flag", ["--max-queue-length=0", "--max-queued-bytes=10"])
 def test_a_full_queue_refuses_and_the_client_tries_again(flag):
-    with running_server("--workers=1", flag, program=FAULTY_CANOND) as server:
+    with running_server("--workers=1", "--no-cache", flag, program=FAULTY_CANOND) as server:
         with server.begin("opt", stdin=faulty("stall")) as blocker:
             server.await_metric("busy_workers", 1)
             hasty = server.canon("opt", "--timeout=1s", stdin=ADD_ZERO)

@@ -8,7 +8,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from typing import Any
 ROOT = Path(__file__).absolute().parents[2]
 BIN = ROOT if "TEST_SRCDIR" in os.environ else ROOT / "bazel-bin"
 CANON = BIN / "client/canon"
+CANON_OPT = BIN / "client/canon-opt"
 CANOND = BIN / "server/canond"
 FAULTY_CANOND = BIN / "server/testing/faulty_canond"
 EXAMPLES = ROOT / "docs/examples"
@@ -49,6 +50,14 @@ def has_exited(pid: int) -> bool:
         return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
     except (FileNotFoundError, ProcessLookupError):
         return True
+
+
+def children(pid: int) -> set[int]:
+    found: set[int] = set()
+    for task in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # The thread may have ended.
+            found.update(map(int, task.read_text().split()))
+    return found
 
 
 def status_kilobytes(pid: int, field: str) -> int:

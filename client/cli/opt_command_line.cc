@@ -1,0 +1,166 @@
+#include "client/cli/opt_command_line.h"
+
+#include <algorithm>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/ascii.h"
+#include "base/version.h"
+#include "client/cli/commands.h"
+
+namespace canon::cli {
+namespace {
+
+constexpr char kCanonicalizeHelp[] =
+    R"(Canonicalize. Without it the input is only verified and printed.
+--canonicalize="OPTION=VALUE ..." takes:
+  max-iterations=N  max-num-rewrites=N  top-down=BOOL  test-convergence
+  region-simplify=disabled|normal|aggressive
+  enable-patterns=NAME,...  disable-patterns=NAME,...
+  fold=BOOL  cse-constants=BOOL  cse-between-iterations  stop-after-step=K)";
+
+constexpr char kFooter[] =
+    "Exit status: 0 done; 1 the input or options are wrong; 2 the server is\n"
+    "unreachable, refused the work or ran out of time.";
+
+bool HasOptionalValue(const std::string& flag) {
+  return flag == "--canonicalize" || flag == "--split-input-file" ||
+         flag == "--show-steps";
+}
+
+// Rewrites mlir-opt's spellings into CLI11's: `-flag`, `-o=FILE`, and
+// `--flag=`, after which CLI11 would take the next argument for the value.
+std::vector<std::string> Respell(const std::vector<std::string>& arguments) {
+  std::vector<std::string> respelled;
+  bool flags_ended = false;
+  for (std::string argument : arguments) {
+    const std::string previous = respelled.empty() ? "" : respelled.back();
+    flags_ended |= previous == "--";
+    if (flags_ended || previous == "-o" || previous == "--o" ||
+        !argument.starts_with('-')) {
+      respelled.push_back(argument);
+      continue;
+    }
+    if (argument.size() > 2 && absl::ascii_isalpha(argument[1]))
+      argument.insert(0, "-");
+    const bool is_empty = argument.find('=') == argument.size() - 1;
+    if (is_empty) argument.pop_back();
+    respelled.push_back(argument);
+    if (is_empty && !HasOptionalValue(argument)) respelled.emplace_back();
+  }
+  return respelled;
+}
+
+// A flag whose value is optional, and so never the next argument. Each use adds
+// its value to `values`, or an empty string.
+CLI::Option* AddFlagWithValue(CLI::App& app, const std::string& name,
+                              std::vector<std::string>& values,
+                              const std::string& help) {
+  return app.add_flag(name)->description(help)->each(
+      [&values](const std::string& value) {
+        values.push_back(value == "true" ? "" : value);
+      });
+}
+
+}  // namespace
+
+void DefineInput(CLI::App& app, RequestFlags& flags) {
+  app.add_option("FILE", flags.input,
+                 "MLIR text or bytecode. Default, and -: standard input");
+}
+
+void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
+  AddFlagWithValue(app, "--canonicalize", flags.canonicalize,
+                   kCanonicalizeHelp);
+  AddFlagWithValue(app, "--split-input-file", flags.split_markers,
+                   "Treat each piece between lines of '// -----', or of "
+                   "=MARKER, as a module");
+  app.add_option("--output-split-marker", flags.output_split_marker,
+                 "The line between their outputs");
+  app.add_flag("--allow-unregistered-dialect", flags.allow_unregistered,
+               "Accept ops of unknown dialects");
+  app.add_flag("--emit-bytecode", flags.emit_bytecode, "Write bytecode");
+  app.add_flag("--mlir-print-debuginfo", flags.print_debuginfo,
+               "Print locations");
+  app.add_flag("--mlir-print-local-scope", flags.print_local_scope,
+               "Print without aliases");
+  app.add_flag("--mlir-print-op-generic", flags.print_op_generic,
+               "Print ops in the generic form");
+  app.add_option("--mlir-elide-elementsattrs-if-larger", flags.elide_elements,
+                 "Elide constants of more elements than this");
+  app.add_option("--mlir-elide-resource-strings-if-larger",
+                 flags.elide_resources,
+                 "Elide resources of more characters than this");
+  app.add_flag("--mlir-disable-threading")
+      ->description("Accepted for mlir-opt's sake; a module takes one thread");
+  app.add_flag("--strict", flags.strict,
+               "Fail where a rewrite that crashes, hangs or builds invalid IR "
+               "would be left out");
+  app.add_option("--timeout", flags.timeout,
+                 "Give up after this long, such as 30s. Default: the server's")
+      ->type_name("DURATION");
+  app.add_option("--locations", flags.locations,
+                 "mlir-opt's locations, or those of each op's origins, fused")
+      ->check(CLI::IsMember({"upstream", "fused"}));
+  app.add_flag("--no-trace", flags.no_trace,
+               "Neither record nor store the run");
+  app.add_flag("--no-cache", flags.no_cache, "Compute the answer anew");
+  DefineLabelFlag(app, flags.labels,
+                  "Store the run with this label; may be repeated");
+}
+
+void DefineOptFlags(CLI::App& app, OptFlags& flags) {
+  DefineInput(app, flags.request);
+  DefineRequestFlags(app, flags.request);
+  app.add_option("-o,--o", flags.output,
+                 "Where to write. Default, and -: standard output")
+      ->type_name("FILE");
+  app.add_option("--trace-out", flags.trace_out,
+                 "Write the run's trace here too: as JSON, or as a page if the "
+                 "name ends in .html")
+      ->type_name("FILE");
+  app.add_flag("--show-summary", flags.show_summary,
+               "Report the run's id, steps, convergence and times");
+  app.add_flag("--show-fusions", flags.show_fusions,
+               "Report the ops that stand for several, or lost their location");
+  AddFlagWithValue(
+      app, "--show-steps", flags.show_steps,
+      "Report the steps; =diff or =ir with what they did to the IR");
+  app.add_flag("--profile-patterns", flags.profile_patterns,
+               "Report each pattern's attempts, successes and time");
+}
+
+absl::StatusOr<bool> Parse(CLI::App& app,
+                           const std::vector<std::string>& arguments,
+                           std::ostream& help) {
+  app.footer(kFooter);
+  std::vector<std::string> respelled = Respell(arguments);
+  std::ranges::reverse(respelled);  // CLI11 reads a vector from its end.
+  try {
+    app.parse(respelled);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version, help);
+    return false;
+  } catch (const CLI::ExtrasError& error) {
+    return absl::InvalidArgumentError(
+        std::string(error.what()) +
+        " (the one pass is --canonicalize; see --help)");
+  } catch (const CLI::ParseError& error) {
+    return absl::InvalidArgumentError(std::string(error.what()) +
+                                      " (see --help)");
+  }
+  return true;
+}
+
+absl::StatusOr<bool> ParseOpt(const std::vector<std::string>& arguments,
+                              SharedFlags& shared, OptFlags& flags,
+                              std::ostream& help) {
+  CLI::App app("Stands in for mlir-opt, through a warm canond server.",
+               "canon-opt");
+  app.set_version_flag("--version", std::string("canon-opt ") + kVersion);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  DefineOptFlags(app, flags);
+  Commands(shared).DefineSharedFlags(app);
+  return Parse(app, arguments, help);
+}
+
+}  // namespace canon::cli

@@ -1,0 +1,37 @@
+// mlir-opt's flags, for the commands and programs that take them.
+
+#ifndef CANON_CLIENT_CLI_OPT_COMMAND_LINE_H_
+#define CANON_CLIENT_CLI_OPT_COMMAND_LINE_H_
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cli/opt.h"
+
+namespace CLI {
+class App;
+}  // namespace CLI
+
+namespace canon::cli {
+
+// All but the input.
+void DefineRequestFlags(CLI::App& app, RequestFlags& flags);
+void DefineInput(CLI::App& app, RequestFlags& flags);
+void DefineOptFlags(CLI::App& app, OptFlags& flags);
+
+// Takes mlir-opt's spellings too. Returns false if the arguments ask for help
+// or the version, which it has written to `help`.
+absl::StatusOr<bool> Parse(CLI::App& app,
+                           const std::vector<std::string>& arguments,
+                           std::ostream& help);
+
+// Likewise, for the arguments of canon-opt.
+absl::StatusOr<bool> ParseOpt(const std::vector<std::string>& arguments,
+                              SharedFlags& shared, OptFlags& flags,
+                              std::ostream& help);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_OPT_COMMAND_LINE_H_

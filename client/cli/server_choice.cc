@@ -1,0 +1,75 @@
+#include "client/cli/server_choice.h"
+
+#include <cstdlib>
+
+#include "client/cli/text.h"
+#include "client/local_server.h"
+#include "client/user_server.h"
+
+namespace canon::cli {
+namespace {
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// A missing program or folder is not a mistake in the command.
+absl::StatusOr<Client> BlameSetUp(absl::StatusOr<Client> client) {
+  if (!absl::IsNotFound(client.status())) return client;
+  return absl::UnavailableError(client.status().message());
+}
+
+}  // namespace
+
+std::string ServerChoice::NamedServer() const {
+  return server.empty() ? Variable("CANON_SERVER") : server;
+}
+
+bool ServerChoice::IsLocal() const {
+  return local || *fell_back_ ||
+         (server.empty() && Variable("CANON_LOCAL") == "1");
+}
+
+bool ServerChoice::MayFallBack() const {
+  return fallback_local || Variable("CANON_FALLBACK_LOCAL") == "1";
+}
+
+absl::StatusOr<Client> ServerChoice::Connect(const absl::Status& lost) const {
+  absl::StatusOr<Client> client = absl::UnavailableError(lost.message());
+  if (!IsLocal() && (lost.ok() || !MayFallBack())) {
+    client = BlameSetUp(ConnectAsAsked());
+  }
+  const bool is_mistake = absl::IsInvalidArgument(client.status());
+  if (!client.ok() && !is_mistake && !IsLocal() && MayFallBack() &&
+      !fell_back_->exchange(true)) {
+    *errors << "canon: warning: using a local server: " +
+                   Printable(client.status().message()) + "\n";
+  }
+  if (IsLocal())
+    client = BlameSetUp(ConnectLocally(/*check_on_it=*/!lost.ok()));
+  if (!client.ok()) return client;
+  return client->Until(stop);
+}
+
+absl::StatusOr<Client> ServerChoice::ConnectAsAsked() const {
+  if (const std::string named = NamedServer(); !named.empty()) {
+    CANON_ASSIGN_OR_RETURN(const Credentials read, credentials.Read());
+    return Client::Connect(named, read);
+  }
+  CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
+  return ConnectToUserServer(canond);
+}
+
+absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_on_it) const {
+  const absl::MutexLock lock(&local_server->mutex);
+  std::optional<Client>& client = local_server->client;
+  if (!client || (check_on_it && !client->GetServerInfo().ok())) {
+    CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
+    CANON_ASSIGN_OR_RETURN(client,
+                           StartLocalServer(canond, local_server->workers));
+  }
+  return *client;
+}
+
+}  // namespace canon::cli

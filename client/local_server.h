@@ -1,0 +1,23 @@
+// A private server, for sandboxes and remote execution. It has no address and
+// writes no file. It ends with the last copy of its client, or with this
+// process, however that ends.
+
+#ifndef CANON_CLIENT_LOCAL_SERVER_H_
+#define CANON_CLIENT_LOCAL_SERVER_H_
+
+#include <filesystem>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "client/client.h"
+
+namespace canon {
+
+// Without `workers`, the server has its default number.
+absl::StatusOr<Client> StartLocalServer(
+    const std::filesystem::path& canond,
+    std::optional<int> workers = std::nullopt);
+
+}  // namespace canon
+
+#endif  // CANON_CLIENT_LOCAL_SERVER_H_

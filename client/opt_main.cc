@@ -1,0 +1,15 @@
+// canon-opt: `canon opt` as one program, to stand where mlir-opt is named.
+
+#include <iostream>
+
+#include "client/cli/opt_command_line.h"
+
+int main(int argc, char** argv) {
+  namespace cli = canon::cli;
+  cli::SharedFlags shared;
+  cli::OptFlags flags;
+  const absl::StatusOr<bool> parsed =
+      cli::ParseOpt({argv + 1, argv + argc}, shared, flags, std::cout);
+  if (!parsed.ok()) return cli::Finish(parsed.status());
+  return *parsed ? cli::Finish(cli::Opt(shared, flags)) : 0;
+}

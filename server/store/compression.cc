@@ -1,0 +1,52 @@
+#include "server/store/compression.h"
+
+#include <climits>
+#include <memory>
+
+#include "zstd.h"
+
+namespace canon {
+namespace {
+
+// Runs are written far more often than they are read.
+constexpr int kCompressionLevel = 1;
+
+ZSTD_CCtx* ThreadCompressor() {
+  // Setting one up costs more than compressing a typical run.
+  thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)>
+      compressor(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_compressionLevel,
+                         kCompressionLevel);
+  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_checksumFlag, 1);
+  return compressor.get();
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Compress(
+    const google::protobuf::MessageLite& message) {
+  std::string plain;
+  if (!message.SerializeToString(&plain)) {
+    return absl::ResourceExhaustedError("the run is larger than 2 GiB");
+  }
+  const size_t room = ZSTD_compressBound(plain.size());
+  const auto buffer = std::make_unique_for_overwrite<char[]>(room);
+  const size_t size = ZSTD_compress2(ThreadCompressor(), buffer.get(), room,
+                                     plain.data(), plain.size());
+  if (ZSTD_isError(size) != 0) {
+    return absl::InternalError(ZSTD_getErrorName(size));
+  }
+  return std::string(buffer.get(), size);
+}
+
+bool Decompress(absl::string_view blob,
+                google::protobuf::MessageLite& message) {
+  // Its error values are above INT_MAX too.
+  const auto size = ZSTD_getFrameContentSize(blob.data(), blob.size());
+  if (size > INT_MAX) return false;
+  const auto plain = std::make_unique_for_overwrite<char[]>(size);
+  return ZSTD_decompress(plain.get(), size, blob.data(), blob.size()) == size &&
+         message.ParseFromArray(plain.get(), static_cast<int>(size));
+}
+
+}  // namespace canon

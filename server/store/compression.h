@@ -1,0 +1,22 @@
+// A message as stored bytes: one zstd frame with a checksum.
+
+#ifndef CANON_SERVER_STORE_COMPRESSION_H_
+#define CANON_SERVER_STORE_COMPRESSION_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "google/protobuf/message_lite.h"
+
+namespace canon {
+
+absl::StatusOr<std::string> Compress(
+    const google::protobuf::MessageLite& message);
+
+// Returns false if `blob` is not what Compress made.
+bool Decompress(absl::string_view blob, google::protobuf::MessageLite& message);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_STORE_COMPRESSION_H_

@@ -1,0 +1,93 @@
+"""The rule mlir_canonicalize, in a workspace of its own."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain
+from tests.support.programs import BIN, ROOT, mlir_opt, run, scratch_folder
+
+WORKSPACE = """
+local_repository(name = "rules_canon", path = "{rules}")
+load("@rules_canon//:defs.bzl", "canon_programs")
+canon_programs(name = "canon_programs", path = "{programs}")
+"""
+
+BUILD = """
+load("@rules_canon//:defs.bzl", "mlir_canonicalize")
+mlir_canonicalize(name = "done", srcs = glob(["chains/*.mlir"]))
+mlir_canonicalize(name = "traced", srcs = ["zero.mlir"], trace = True, flags = ["--canonicalize=top-down=false fold"])
+mlir_canonicalize(name = "broken", srcs = ["broken.mlir"])
+"""
+
+CHAINS = 12
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.root = folder / "project"
+        (self.root / "ir/chains").mkdir(parents=True)
+        shutil.copytree(ROOT / "deploy/bazel", folder / "rules")
+        (self.root / "WORKSPACE").write_text(WORKSPACE.format(rules=folder / "rules", programs=BIN))
+        (self.root / "ir/BUILD").write_text(BUILD)
+        (self.root / "ir/zero.mlir").write_bytes(ADD_ZERO)
+        (self.root / "ir/broken.mlir").write_bytes(b"\n\n  oops")
+        for length in range(1, CHAINS + 1):
+            (self.root / f"ir/chains/{length}.mlir").write_bytes(add_chain(length))
+
+    def bazel(self, *arguments):
+        environment = {"HOME": str(self.folder), "USER": "tester", "PATH": "/usr/bin:/bin"}
+        return run("bazel", f"--output_user_root={self.folder}/cache", "--max_idle_secs=60", *arguments,
+                   cwd=self.root, env=environment, timeout=250)
+
+    def build(self, *arguments):
+        result = self.bazel("build", "--color=no", *arguments)
+        assert result.returncode == 0, result.stderr.decode()
+        return result.stderr.decode()
+
+    def output(self, path):
+        return (self.root / "bazel-bin/ir" / path).read_bytes()
+
+
+@pytest.fixture(scope="module")
+def project():
+    with scratch_folder() as folder:
+        made = Project(folder)
+        yield made
+        made.bazel("clean", "--expunge")
+
+
+def test_one_worker_serves_many_actions_and_a_change_rebuilds_one(project):
+    flags = ("//ir:done", "--experimental_worker_multiplex", "--worker_verbose", "--jobs=8")
+    log = project.build(*flags)
+    assert f"{CHAINS} worker" in log or f"{CHAINS} multiplex-worker" in log
+    assert len(set(re.findall(r"logging to (\S+)", log))) == 1
+    for length in range(1, CHAINS + 1):
+        assert project.output(f"done/chains/{length}.mlir") == mlir_opt("--canonicalize", stdin=add_chain(length)).stdout
+
+    (project.root / "ir/chains/3.mlir").write_bytes(ADD_ZERO)
+    assert re.search(r"\b1 (multiplex-)?worker\b", project.build(*flags))
+    assert project.output("done/chains/3.mlir") == ADD_ZERO_CANONICAL
+
+
+def test_a_plain_action_gives_the_same_bytes_as_a_worker_and_can_be_cached(project):
+    flags = ("//ir:traced", "--output_groups=+traces")
+    cache = f"--disk_cache={project.folder}/disk"
+    built = []
+    for more, strategy in (([], "worker"), (["--strategy=MlirCanonicalize=sandboxed", cache], "sandbox"),
+                           ([cache], "cache hit")):
+        project.bazel("clean")
+        assert re.search(rf"processes: .*{strategy}", project.build(*flags, *more))
+        built.append((project.output("traced/zero.mlir"), project.output("traced/zero.mlir.trace.json")))
+    [(output, trace)] = set(built)
+    assert output == ADD_ZERO_CANONICAL
+    assert json.loads(trace)["steps"][0]["root"]["locations"][0]["file"] == "ir/zero.mlir"
+
+
+@pytest.mark.parametrize("strategy", ["worker", "sandboxed"])
+def test_a_broken_input_fails_with_its_file_and_line(project, strategy):
+    result = project.bazel("build", "//ir:broken", f"--strategy=MlirCanonicalize={strategy}")
+    assert result.returncode == 1 and b"ir/broken.mlir:3:3: error: custom op 'oops'" in result.stderr
