@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/cord.h"
 #include "absl/strings/str_format.h"
+#include "canon/v1/canonicalize.pb.h"
 
 namespace canon {
 
@@ -29,6 +30,17 @@ inline bool IsOverload(const absl::Status& status) {
 // A call that meets a server on its way out is cancelled.
 inline bool IsLostServer(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsCancelled(status);
+}
+
+// What a request's modules add up to.
+inline size_t InputSize(const v1::CanonicalizeRequest& request) {
+  size_t bytes = request.input().size();
+  for (const auto* attachments :
+       {&request.transform_scripts(), &request.pdl_patterns()}) {
+    for (const v1::Attachment& each : *attachments)
+      bytes += each.contents().size();
+  }
+  return bytes;
 }
 
 inline absl::Status CheckInputSize(size_t bytes, int64_t limit) {

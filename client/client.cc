@@ -42,7 +42,7 @@ Client Client::Until(std::stop_token stop) const {
 }
 
 absl::Status Client::CheckSize(const v1::CanonicalizeRequest& request) const {
-  const size_t size = request.input().size();
+  const size_t size = InputSize(request);
   if (size <= kLargeInputBytes) return absl::OkStatus();
   CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info, GetServerInfo());
   return CheckInputSize(size, info.limits().max_input_bytes());
@@ -58,6 +58,12 @@ absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
 absl::StatusOr<v1::ListPatternsResponse> Client::ListPatterns(
     const v1::ListPatternsRequest& request) const {
   return connection_->Call(&v1::CanonService::Stub::ListPatterns, request,
+                           kQueryTimeout);
+}
+
+absl::StatusOr<v1::ListPassesResponse> Client::ListPasses(
+    const v1::ListPassesRequest& request) const {
+  return connection_->Call(&v1::CanonService::Stub::ListPasses, request,
                            kQueryTimeout);
 }
 

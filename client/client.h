@@ -54,6 +54,9 @@ class Client {
   absl::StatusOr<v1::ListPatternsResponse> ListPatterns(
       const v1::ListPatternsRequest& request) const;
 
+  absl::StatusOr<v1::ListPassesResponse> ListPasses(
+      const v1::ListPassesRequest& request) const;
+
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
   // Asks the server to exit. It may still be finishing requests on return, but

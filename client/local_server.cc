@@ -31,7 +31,8 @@ struct Child {
 }  // namespace
 
 absl::StatusOr<Client> StartLocalServer(const std::filesystem::path& canond,
-                                        std::optional<int> workers) {
+                                        std::optional<int> workers,
+                                        const std::vector<std::string>& flags) {
   std::array<int, 2> pipe = {-1, -1};
   std::array<int, 2> socket = {-1, -1};
   const bool made =
@@ -50,6 +51,7 @@ absl::StatusOr<Client> StartLocalServer(const std::filesystem::path& canond,
       .words = {std::filesystem::absolute(canond), kPrivateServerFlag},
       .descriptors = {its_input.get(), -1, STDERR_FILENO, its_socket.get()},
       .detached = true};
+  command.words.insert(command.words.end(), flags.begin(), flags.end());
   if (workers) command.words.push_back(absl::StrCat("--workers=", *workers));
   CANON_ASSIGN_OR_RETURN(child->pid, Spawn(std::move(command)));
   return Client(Connection::Over(std::move(our_socket), std::move(child)));

@@ -7,16 +7,19 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/client.h"
 
 namespace canon {
 
-// Without `workers`, the server has its default number.
+// Without `workers`, the server has its default number. `flags` are canond's.
 absl::StatusOr<Client> StartLocalServer(
     const std::filesystem::path& canond,
-    std::optional<int> workers = std::nullopt);
+    std::optional<int> workers = std::nullopt,
+    const std::vector<std::string>& flags = {});
 
 }  // namespace canon
 

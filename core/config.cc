@@ -1,11 +1,13 @@
 #include "core/config.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/pass_options.h"
 #include "base/status_macros.h"
-#include "core/ir/input_name.h"
+#include "core/pipeline/passes.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace canon {
@@ -58,24 +60,7 @@ std::vector<std::string> Entries(
   return {field.begin(), field.end()};
 }
 
-}  // namespace
-
-absl::StatusOr<RewriteOptions> ResolveOptions(
-    const v1::CanonicalizeRequest& request) {
-  const v1::Config& config = request.config();
-  const v1::OutputOptions& output = request.output_options();
-  CANON_RETURN_IF_ERROR(CheckNotNegative(
-      "elide-elementsattrs-if-larger", output.elide_elementsattrs_if_larger()));
-  CANON_RETURN_IF_ERROR(
-      CheckNotNegative("elide-resource-strings-if-larger",
-                       output.elide_resource_strings_if_larger()));
-  CANON_RETURN_IF_ERROR(
-      CheckNotNegative("first-step", request.trace_options().first_step()));
-  CANON_RETURN_IF_ERROR(CheckLabels(request));
-  if (!v1::Locations_IsValid(output.locations())) {
-    return absl::InvalidArgumentError("locations must be upstream or fused");
-  }
-
+absl::StatusOr<RewriteOptions> ResolveRewrite(const v1::Config& config) {
   RewriteOptions options;
   if (config.has_max_iterations()) {
     CANON_ASSIGN_OR_RETURN(
@@ -98,10 +83,6 @@ absl::StatusOr<RewriteOptions> ResolveOptions(
     options.cse_constants = config.cse_constants();
   }
   options.cse_between_iterations = config.cse_between_iterations();
-  options.locations =
-      EmitsLocations(output) && output.locations() != v1::LOCATIONS_FUSED
-          ? LocationPolicy::kUpstream
-          : LocationPolicy::kUnfused;
   CANON_ASSIGN_OR_RETURN(options.region_simplify,
                          ResolveLevel(config.region_simplify()));
   options.filter.enabled = Selection(Entries(config.enable_patterns()));
@@ -109,12 +90,103 @@ absl::StatusOr<RewriteOptions> ResolveOptions(
   return options;
 }
 
-absl::Status CheckFilters(const v1::Config& config, const Catalog& catalog) {
-  CANON_RETURN_IF_ERROR(catalog.Check("enable-patterns",
-                                      Entries(config.enable_patterns()),
-                                      Catalog::Folds::kRefused));
-  return catalog.Check("disable-patterns", Entries(config.disable_patterns()),
-                       Catalog::Folds::kAllowed);
+// Gives each canonicalize its options, and `whole` those that hold for all.
+absl::Status ResolveStages(Pipeline& pipeline, Stage& whole) {
+  const v1::Config base = whole.config;
+  return pipeline.ForEachPass([&](Stage& pass) -> absl::Status {
+    if (!pass.is_canonicalize()) return absl::OkStatus();
+    CANON_ASSIGN_OR_RETURN(const v1::Config own,
+                           ParsePassOptions(pass.options));
+    pass.config = base;
+    pass.config.MergeFrom(own);
+    CANON_ASSIGN_OR_RETURN(pass.rewrite, ResolveRewrite(pass.config));
+    pass.rewrite.locations = whole.rewrite.locations;
+    whole.config.set_strict(whole.config.strict() || own.strict());
+    whole.rewrite.stop_after_step =
+        std::min(whole.rewrite.stop_after_step, pass.rewrite.stop_after_step);
+    return absl::OkStatus();
+  });
+}
+
+// The entries that must be in the catalog. A request's own patterns are not,
+// and their text is not parsed here.
+std::vector<std::string> CatalogEntries(
+    const google::protobuf::RepeatedPtrField<std::string>& field,
+    const v1::CanonicalizeRequest& request) {
+  std::vector<std::string> entries = Entries(field);
+  std::erase_if(entries, [&](const std::string& entry) {
+    return !entry.empty() &&
+           llvm::any_of(
+               request.pdl_patterns(), [&](const v1::Attachment& module) {
+                 return llvm::StringRef(module.contents()).contains(entry);
+               });
+  });
+  return entries;
+}
+
+}  // namespace
+
+absl::StatusOr<Settings> ResolveSettings(
+    const v1::CanonicalizeRequest& request) {
+  const v1::OutputOptions& output = request.output_options();
+  CANON_RETURN_IF_ERROR(CheckNotNegative(
+      "elide-elementsattrs-if-larger", output.elide_elementsattrs_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("elide-resource-strings-if-larger",
+                       output.elide_resource_strings_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("first-step", request.trace_options().first_step()));
+  CANON_RETURN_IF_ERROR(CheckLabels(request));
+  if (!v1::Locations_IsValid(output.locations())) {
+    return absl::InvalidArgumentError("locations must be upstream or fused");
+  }
+
+  if (!v1::VerifyDiagnostics_IsValid(
+          request.input_options().verify_diagnostics())) {
+    return absl::InvalidArgumentError(
+        "verify-diagnostics must be all or only-expected");
+  }
+  if (!request.transform_scripts().empty() &&
+      !llvm::StringRef(request.pass_pipeline())
+           .contains("transform-interpreter")) {
+    return absl::InvalidArgumentError(
+        "a transform script needs the pass transform-interpreter to run it");
+  }
+
+  Settings settings = {
+      .whole = {.name = kCanonicalize, .config = request.config()},
+      .pipeline = std::nullopt,
+      .uses_locations = UsesLocations(request)};
+  CANON_ASSIGN_OR_RETURN(settings.whole.rewrite,
+                         ResolveRewrite(request.config()));
+  settings.whole.rewrite.locations =
+      settings.uses_locations && output.locations() != v1::LOCATIONS_FUSED
+          ? LocationPolicy::kUpstream
+          : LocationPolicy::kUnfused;
+  if (!request.pass_pipeline().empty()) {
+    CANON_ASSIGN_OR_RETURN(settings.pipeline,
+                           ParsePipeline(request.pass_pipeline()));
+    CANON_RETURN_IF_ERROR(ResolveStages(*settings.pipeline, settings.whole));
+  }
+  return settings;
+}
+
+absl::Status CheckRequest(const v1::CanonicalizeRequest& request,
+                          llvm::function_ref<const Catalog&()> catalog) {
+  const auto check = [&](const Stage& pass) -> absl::Status {
+    if (!pass.is_canonicalize()) return CheckPass(pass.name);
+    const auto enabled = CatalogEntries(pass.config.enable_patterns(), request);
+    const auto disabled =
+        CatalogEntries(pass.config.disable_patterns(), request);
+    if (enabled.empty() && disabled.empty()) return absl::OkStatus();
+    CANON_RETURN_IF_ERROR(
+        catalog().Check("enable-patterns", enabled, Catalog::Folds::kRefused));
+    return catalog().Check("disable-patterns", disabled,
+                           Catalog::Folds::kAllowed);
+  };
+  CANON_ASSIGN_OR_RETURN(Settings settings, ResolveSettings(request));
+  return settings.pipeline ? settings.pipeline->ForEachPass(check)
+                           : check(settings.whole);
 }
 
 }  // namespace canon

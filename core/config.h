@@ -1,22 +1,35 @@
-// Checks the options of a request, and turns them into those of the rewrite
-// engine.
+// Checks the options of a request, and turns them into those of the engine.
 
 #ifndef CANON_CORE_CONFIG_H_
 #define CANON_CORE_CONFIG_H_
 
+#include <optional>
+
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/patterns/catalog.h"
+#include "core/pipeline/stage.h"
 #include "core/rewrite/options.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace canon {
 
-// Checks every option of `request` but the entries of its filters.
-absl::StatusOr<RewriteOptions> ResolveOptions(
+struct Settings {
+  // Without a pipeline, the one canonicalization. With one, what holds for all
+  // of it: the location policy, the step to stop after, and strictness.
+  Stage whole;
+  std::optional<Pipeline> pipeline;
+  bool uses_locations = false;
+};
+
+// Checks every option of `request` but the names of patterns and passes.
+absl::StatusOr<Settings> ResolveSettings(
     const v1::CanonicalizeRequest& request);
 
-// Fails for an entry that matches nothing.
-absl::Status CheckFilters(const v1::Config& config, const Catalog& catalog);
+// Checks those too. Calls `catalog`, which is slow the first time, only if
+// there are filters.
+absl::Status CheckRequest(const v1::CanonicalizeRequest& request,
+                          llvm::function_ref<const Catalog&()> catalog);
 
 }  // namespace canon
 

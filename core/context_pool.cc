@@ -35,8 +35,8 @@ Context::Context(const mlir::DialectRegistry& registry,
   initial_dialect_count_ = mlir_.getLoadedDialects().size();
 }
 
-PatternSet& Context::patterns() {
-  if (!patterns_) patterns_.emplace(mlir_);
+PatternSet& Context::patterns(PatternSet::Extra extra) {
+  if (!patterns_) patterns_.emplace(mlir_, std::move(extra));
   return *patterns_;
 }
 

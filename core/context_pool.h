@@ -31,8 +31,9 @@ class Context {
   mlir::MLIRContext& mlir() { return mlir_; }
   const std::optional<Footprint>& footprint() const { return footprint_; }
 
-  // The patterns of the dialects that are loaded at the first call.
-  PatternSet& patterns();
+  // The patterns of the dialects that are loaded at the first call, and the
+  // `extra` of that call. A context with any must not be used again.
+  PatternSet& patterns(PatternSet::Extra extra = {});
 
   // Whether it has loaded a dialect or named a resource since it was built.
   bool HasOutgrownFootprint();

@@ -12,6 +12,7 @@
 #include "core/ir/dialects.h"
 #include "core/ir/input_name.h"
 #include "core/patterns/catalog.h"
+#include "core/pipeline/passes.h"
 #include "core/provenance/record.pb.h"
 #include "core/provenance/tracer.h"
 #include "core/query/compare.h"
@@ -46,6 +47,7 @@ v1::RunInfo DescribeRun(const v1::CanonicalizeRequest& request,
   info.set_input_name(InputName(request));
   *info.mutable_labels() = request.labels();
   *info.mutable_config() = request.config();
+  info.set_pass_pipeline(request.pass_pipeline());
   info.set_outcome(response.outcome());
   *info.mutable_summary() = response.summary();
   info.set_version(kVersion);
@@ -107,11 +109,8 @@ absl::StatusOr<v1::CanonicalizeResponse> Engine::Canonicalize(
 }
 
 absl::Status Engine::Check(const v1::CanonicalizeRequest& request) {
-  CANON_RETURN_IF_ERROR(ResolveOptions(request).status());
-  const v1::Config& config = request.config();
-  return config.enable_patterns().empty() && config.disable_patterns().empty()
-             ? absl::OkStatus()
-             : CheckFilters(config, state_->catalog());
+  return CheckRequest(request,
+                      [this]() -> const Catalog& { return state_->catalog(); });
 }
 
 absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
@@ -191,6 +190,11 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
 absl::StatusOr<v1::ListPatternsResponse> Engine::ListPatterns(
     const v1::ListPatternsRequest& request) {
   return state_->catalog().List(request);
+}
+
+absl::StatusOr<v1::ListPassesResponse> Engine::ListPasses(
+    const v1::ListPassesRequest& request) {
+  return canon::ListPasses(request);
 }
 
 std::vector<std::string> Engine::Dialects() const {

@@ -62,6 +62,9 @@ class Engine {
   absl::StatusOr<v1::ListPatternsResponse> ListPatterns(
       const v1::ListPatternsRequest& request);
 
+  static absl::StatusOr<v1::ListPassesResponse> ListPasses(
+      const v1::ListPassesRequest& request);
+
   // Sorted.
   std::vector<std::string> Dialects() const;
 

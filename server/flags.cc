@@ -1,6 +1,7 @@
 #include "server/flags.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <thread>
@@ -99,6 +100,24 @@ void DefineAccess(CLI::App& app, Flags& flags) {
        "Demand one of the bearer tokens in this file, one a line");
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback without both TLS and authentication");
+}
+
+void DefinePlugins(CLI::App& app, Plugins& plugins) {
+  // A worker finds the same file, wherever it starts.
+  const auto pin = [](const std::string& path) {
+    return std::filesystem::exists(path)
+               ? std::filesystem::absolute(path).string()
+               : path;
+  };
+  app.add_option("--load-dialect-plugin", plugins.dialects,
+                 "Load dialects, as mlir-opt does; may be repeated")
+      ->type_name("FILE")
+      ->transform(pin)
+      ->take_all();
+  app.add_option("--load-pass-plugin", plugins.passes, "Load passes likewise")
+      ->type_name("FILE")
+      ->transform(pin)
+      ->take_all();
 }
 
 void DefineLimits(CLI::App& app, Flags& flags, ServerOptions& options) {
@@ -226,6 +245,12 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
     CANON_ASSIGN_OR_RETURN(*flag.second,
                            ParsePositiveDuration(name.c_str(), *flag.first));
   }
+  for (const std::string& path : options.plugins.dialects) {
+    options.pool.command.push_back(kDialectPluginPrefix + path);
+  }
+  for (const std::string& path : options.plugins.passes) {
+    options.pool.command.push_back(kPassPluginPrefix + path);
+  }
   options.log.json = flags.log_format == "json";
   options.log.level = LogLevels().at(flags.log_level);
   return absl::OkStatus();
@@ -242,6 +267,7 @@ absl::StatusOr<std::optional<ServerOptions>> ParseServerFlags(int argc,
   Flags flags;
   ServerOptions options;
   DefineAccess(app, flags);
+  DefinePlugins(app, options.plugins);
   DefineLimits(app, flags, options);
   DefineOperation(app, flags, options);
   try {

@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "grpc/support/log.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

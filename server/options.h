@@ -10,6 +10,7 @@
 
 #include "absl/time/time.h"
 #include "base/address.h"
+#include "core/plugins.h"
 #include "core/run_control.h"
 #include "server/log.h"
 #include "server/worker/pool.h"
@@ -30,6 +31,7 @@ struct ServerOptions {
   bool is_private = false;  // See base/private_server.h.
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
+  Plugins plugins;
   LogOptions log;
   std::string data_dir;
   int64_t max_store_bytes = int64_t{1} << 30;

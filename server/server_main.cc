@@ -3,6 +3,7 @@
 #include <iostream>
 #include <string_view>
 
+#include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "server/flags.h"
 #include "server/server.h"
@@ -14,16 +15,34 @@ namespace {
 absl::Status ParseAndServe(int argc, char** argv, const EngineOptions& engine) {
   CANON_ASSIGN_OR_RETURN(const std::optional<ServerOptions> options,
                          ParseServerFlags(argc, argv));
-  return options ? Serve(*options, engine) : absl::OkStatus();
+  if (!options) return absl::OkStatus();
+  CANON_ASSIGN_OR_RETURN(const EngineOptions extended,
+                         LoadPlugins(options->plugins, engine));
+  return Serve(*options, extended);
+}
+
+absl::Status SpawnWorkers(int argc, char** argv, const EngineOptions& engine) {
+  Plugins plugins;
+  for (int i = 2; i < argc; ++i) {
+    absl::string_view path = argv[i];
+    if (absl::ConsumePrefix(&path, kDialectPluginPrefix)) {
+      plugins.dialects.emplace_back(path);
+    } else if (absl::ConsumePrefix(&path, kPassPluginPrefix)) {
+      plugins.passes.emplace_back(path);
+    }
+  }
+  CANON_ASSIGN_OR_RETURN(const EngineOptions extended,
+                         LoadPlugins(plugins, engine));
+  return RunSpawner(extended);
 }
 
 }  // namespace
 
 int ServerMain(int argc, char** argv, const EngineOptions& engine) {
-  if (argc == 2 && std::string_view(argv[1]) == kSpawnerFlag) {
-    return RunSpawner(engine);
-  }
-  const absl::Status status = ParseAndServe(argc, argv, engine);
+  const bool is_spawner =
+      argc >= 2 && std::string_view(argv[1]) == kSpawnerFlag;
+  const absl::Status status = is_spawner ? SpawnWorkers(argc, argv, engine)
+                                         : ParseAndServe(argc, argv, engine);
   if (!status.ok()) std::cerr << "canond: error: " << status.message() << "\n";
   return status.ok() ? 0 : 1;
 }

@@ -8,7 +8,7 @@
 namespace canon {
 
 // Returns the exit status. The program starts itself again for its workers, so
-// main() should do nothing else before.
+// main() should do nothing before but register its passes.
 int ServerMain(int argc, char** argv, const EngineOptions& engine = {});
 
 }  // namespace canon

@@ -136,7 +136,8 @@ class Job {
     one.set_cached(response->summary().cached() ? 1 : 0);
     if (response->outcome() != v1::OUTCOME_OK) {
       Fail(index, absl::OkStatus(), one, text);
-    } else if (const absl::Status written = Write(index, response->output());
+    } else if (const absl::Status written =
+                   Write(index, item.request(), response->output());
                !written.ok()) {
       Fail(index, written, one, text);
     } else {
@@ -158,12 +159,25 @@ class Job {
   bool refused() const { return refused_; }
 
  private:
-  absl::Status Write(size_t index, const std::string& output) {
+  absl::Status Write(size_t index, const v1::CanonicalizeRequest& request,
+                     const std::string& output) {
     if (flags_.check) return absl::OkStatus();
     const absl::ReaderMutexLock lock(&signals_.writing());
-    return WriteIfDifferent(
-        flags_.in_place ? inputs_.InputAt(index) : inputs_.OutputAt(index),
-        output);
+    if (!flags_.in_place)
+      return WriteIfDifferent(inputs_.OutputAt(index), output);
+
+    const std::string path = inputs_.InputAt(index);
+    if (flags_.request.split_markers.empty() &&
+        absl::StrContains(request.input(), "\n// -----")) {
+      return absl::InvalidArgumentError(
+          "'" + path +
+          "' would lose its split markers; pass --split-input-file");
+    }
+    if (ReadInput(fs::path(".") / path).value_or("") != request.input()) {
+      return absl::AbortedError(
+          "'" + path + "' has changed since it was read, and is left as it is");
+    }
+    return WriteIfDifferent(path, output);
   }
 
   // `error` is OK if `text` says it all.
@@ -193,7 +207,7 @@ class Job {
 
 absl::StatusOr<Batch::Item> MakeModel(const SharedFlags& shared,
                                       RequestFlags flags) {
-  if (flags.canonicalize.empty()) flags.canonicalize.emplace_back();
+  if (!flags.HasPasses()) flags.passes = {"canonicalize"};
   flags.no_trace |= shared.IsLocal();  // Nobody could ask for the traces.
   Batch::Item model;
   CANON_ASSIGN_OR_RETURN(*model.mutable_request(), MakeOptions(flags));
@@ -224,6 +238,13 @@ Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
       1) {
     return absl::InvalidArgumentError(
         "batch takes one of --out-dir=DIR, --in-place and --check");
+  }
+  if (flags.in_place &&
+      (flags.request.elide_elements || flags.request.elide_resources ||
+       !flags.request.verify_diagnostics.empty())) {
+    return absl::InvalidArgumentError(
+        "--in-place would lose what --mlir-elide-* or --verify-diagnostics "
+        "leaves out");
   }
   CANON_ASSIGN_OR_RETURN(Batch::Item model, MakeModel(shared, flags.request));
   CANON_ASSIGN_OR_RETURN(const BatchInputs inputs,

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <iostream>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -13,6 +15,7 @@
 #include "absl/strings/strip.h"
 #include "base/files.h"
 #include "base/status_macros.h"
+#include "client/cli/text.h"
 
 namespace canon::cli {
 namespace {
@@ -44,6 +47,11 @@ bool ComesBefore(const std::string& a, const std::string& b) {
 absl::StatusOr<BatchInputs> BatchInputs::Find(const Options& options) {
   BatchInputs inputs;
   inputs.options_ = options;
+  // Making the folders on the way could change where ".." leads.
+  if (std::error_code ignored; absl::StrContains(options.out_dir, "..")) {
+    inputs.options_.out_dir =
+        fs::weakly_canonical(fs::absolute(options.out_dir), ignored);
+  }
   for (const std::string& argument : options.arguments) {
     CANON_RETURN_IF_ERROR(argument.starts_with('@')
                               ? inputs.AddList(argument.substr(1))
@@ -105,7 +113,12 @@ absl::Status BatchInputs::AddFolder(const fs::path& folder) {
     if (std::error_code ignored; entry->is_directory(ignored)) {
       // An earlier run's outputs are no inputs.
       if (out_dir && IdOf(last) == out_dir) entry.disable_recursion_pending();
-    } else if (last.extension() == ".mlir" || last.extension() == ".mlirbc") {
+      if (entry->is_symlink(ignored)) {
+        std::cerr << "canon: warning: not following the link to a folder "
+                  << Printable(last.string()) << "\n";
+      }
+    } else if ((last.extension() == ".mlir" || last.extension() == ".mlirbc") &&
+               !entry->is_other(ignored)) {
       files_.push_back({last.string().substr(prefix),
                         static_cast<uint32_t>(bases_.size() - 1)});
     }
@@ -144,8 +157,19 @@ absl::Status BatchInputs::RefuseOverwrites() const {
   inputs.reserve(size());
   for (const File& file : files_) inputs.push_back(IdOf(InputOf(file)));
   std::ranges::sort(inputs);
+  std::map<std::optional<FileId>, std::string> linked;
+  for (const File& file : files_) {
+    if (std::error_code ignored; fs::is_symlink(OutputOf(file), ignored)) {
+      linked.emplace(IdOf(OutputOf(file)), OutputOf(file));
+    }
+  }
   for (const File& file : files_) {
     const std::optional<FileId> output = IdOf(OutputOf(file));
+    if (output && linked.contains(output) && linked[output] != OutputOf(file)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the outputs '", linked[output], "' and '",
+                       OutputOf(file), "' are one file"));
+    }
     if (output && std::ranges::binary_search(inputs, output)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "the output '", OutputOf(file),

@@ -25,6 +25,8 @@ std::string Remedy(const v1::Step& step, const v1::Config& config) {
     case v1::STEP_KIND_CONSTANT_MERGE:
     case v1::STEP_KIND_CONSTANT_HOIST:
       return flag("cse-constants=false");
+    case v1::STEP_KIND_PASS:
+      return "to disable it, take " + step.pattern() + " out of the pipeline\n";
     case v1::STEP_KIND_CSE:
       return flag("cse-between-iterations=false");
     case v1::STEP_KIND_REGION_SIMPLIFY:
@@ -127,7 +129,7 @@ class Bisection {
 
 Result Bisect(const SharedFlags& shared, RequestFlags flags,
               const std::string& test_command) {
-  if (flags.canonicalize.empty()) flags.canonicalize.emplace_back();
+  if (!flags.HasPasses()) flags.passes = {"canonicalize"};
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeRequest(flags));
   return Bisection(shared, flags, test_command, std::move(request)).Run();
 }

@@ -91,6 +91,8 @@ int Main(const std::vector<std::string>& arguments) {
               [&] { return Patterns(shared, filter); })
       .add_option("FILTER", filter, "A pattern's name, op:NAME or dialect:NAME")
       ->take_all();
+  commands.Define(app, "passes", "List the passes on offer",
+                  [&] { return Passes(shared); });
   commands.Define(app, "status", "Describe the server",
                   [&] { return Status(shared); });
   commands.Define(app, "stop", "Stop the server", [&] { return Stop(shared); });

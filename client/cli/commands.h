@@ -30,6 +30,15 @@ struct Commands {
                  "nothing behind");
     app.add_flag("--fallback-local", shared.fallback_local,
                  "Do so if the server is unreachable, or goes away");
+    for (const char* flag : {"--load-dialect-plugin", "--load-pass-plugin"}) {
+      app.add_option(flag,
+                     "With --local: have the private server load this plugin")
+          ->type_name("FILE")
+          ->take_all()
+          ->each([flag, &flags = shared.plugin_flags](const std::string& path) {
+            flags.push_back(flag + ("=" + path));
+          });
+    }
     app.add_option("--format", shared.format, "How to report")
         ->check(CLI::IsMember(formats));
     DefineCredentialFlags(app);

@@ -1,6 +1,7 @@
 #include "client/cli/opt_command_line.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
@@ -11,7 +12,7 @@ namespace canon::cli {
 namespace {
 
 constexpr char kCanonicalizeHelp[] =
-    R"(Canonicalize. Without it the input is only verified and printed.
+    R"(Canonicalize. Without a pass the input is only verified and printed.
 --canonicalize="OPTION=VALUE ..." takes:
   max-iterations=N  max-num-rewrites=N  top-down=BOOL  test-convergence
   region-simplify=disabled|normal|aggressive
@@ -22,30 +23,52 @@ constexpr char kFooter[] =
     "Exit status: 0 done; 1 the input or options are wrong; 2 the server is\n"
     "unreachable, refused the work or ran out of time.";
 
-bool HasOptionalValue(const std::string& flag) {
-  return flag == "--canonicalize" || flag == "--split-input-file" ||
-         flag == "--show-steps";
+// Stands for each pass that is given as a flag, so that they keep their order.
+constexpr char kPassFlag[] = "--pass";
+
+bool IsPass(const CLI::App& command, const std::string& flag) {
+  return command.get_option_no_throw(kPassFlag) != nullptr &&
+         flag.starts_with("--") && flag != "--" &&
+         !flag.starts_with("--mlir-") &&
+         (flag == "--canonicalize" ||
+          command.get_option_no_throw(flag) == nullptr);
 }
 
-// Rewrites mlir-opt's spellings into CLI11's: `-flag`, `-o=FILE`, and
+// Rewrites mlir-opt's spellings into CLI11's: passes, `-flag`, `-o=FILE`, and
 // `--flag=`, after which CLI11 would take the next argument for the value.
-std::vector<std::string> Respell(const std::vector<std::string>& arguments) {
+std::vector<std::string> Respell(const CLI::App& app,
+                                 const std::vector<std::string>& arguments) {
   std::vector<std::string> respelled;
+  const CLI::App* command = &app;
   bool flags_ended = false;
+  bool is_value = false;
   for (std::string argument : arguments) {
-    const std::string previous = respelled.empty() ? "" : respelled.back();
-    flags_ended |= previous == "--";
-    if (flags_ended || previous == "-o" || previous == "--o" ||
-        !argument.starts_with('-')) {
+    if (std::exchange(is_value, false) || flags_ended) {
+      respelled.push_back(argument);
+      continue;
+    }
+    flags_ended = argument == "--";
+    for (const CLI::App* inner : command->get_subcommands({})) {
+      if (inner->check_name(argument)) command = inner;
+    }
+    if (!argument.starts_with('-')) {
       respelled.push_back(argument);
       continue;
     }
     if (argument.size() > 2 && absl::ascii_isalpha(argument[1]))
       argument.insert(0, "-");
-    const bool is_empty = argument.find('=') == argument.size() - 1;
-    if (is_empty) argument.pop_back();
-    respelled.push_back(argument);
-    if (is_empty && !HasOptionalValue(argument)) respelled.emplace_back();
+    const std::string flag = argument.substr(0, argument.find('='));
+    if (IsPass(*command, flag)) {
+      respelled.insert(respelled.end(), {kPassFlag, argument.substr(2)});
+      continue;
+    }
+    const CLI::Option* option = command->get_option_no_throw(flag);
+    const bool takes_value =
+        option != nullptr && option->get_expected_min() > 0;
+    const bool is_empty = argument == flag + "=";
+    respelled.push_back(is_empty ? flag : argument);
+    if (is_empty && takes_value) respelled.emplace_back();
+    is_value = takes_value && argument == flag;
   }
   return respelled;
 }
@@ -69,8 +92,31 @@ void DefineInput(CLI::App& app, RequestFlags& flags) {
 }
 
 void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
-  AddFlagWithValue(app, "--canonicalize", flags.canonicalize,
-                   kCanonicalizeHelp);
+  app.add_flag("--canonicalize")->description(kCanonicalizeHelp);
+  app.add_option(kPassFlag, flags.passes,
+                 "Run a pass; usually written --NAME[=OPTIONS]. `canon passes` "
+                 "lists them")
+      ->type_name("NAME[=OPTIONS]")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_option("--pass-pipeline,-p", flags.pass_pipeline,
+                 "Run these instead, such as "
+                 "builtin.module(func.func(canonicalize,cse))")
+      ->type_name("PIPELINE");
+  app.add_option("--transform-script", flags.transform_scripts,
+                 "Send this script along, for --transform-interpreter, which "
+                 "runs first unless it is named")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_option("--pdl-patterns", flags.pdl_patterns,
+                 "Canonicalize with these patterns too")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->take_all();
+  AddFlagWithValue(app, "--verify-diagnostics", flags.verify_diagnostics,
+                   "Check diagnostics against the input's expected-* comments; "
+                   "=only-expected allows others");
   AddFlagWithValue(app, "--split-input-file", flags.split_markers,
                    "Treat each piece between lines of '// -----', or of "
                    "=MARKER, as a module");
@@ -133,17 +179,13 @@ absl::StatusOr<bool> Parse(CLI::App& app,
                            const std::vector<std::string>& arguments,
                            std::ostream& help) {
   app.footer(kFooter);
-  std::vector<std::string> respelled = Respell(arguments);
+  std::vector<std::string> respelled = Respell(app, arguments);
   std::ranges::reverse(respelled);  // CLI11 reads a vector from its end.
   try {
     app.parse(respelled);
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version, help);
     return false;
-  } catch (const CLI::ExtrasError& error) {
-    return absl::InvalidArgumentError(
-        std::string(error.what()) +
-        " (the one pass is --canonicalize; see --help)");
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(std::string(error.what()) +
                                       " (see --help)");

@@ -1,26 +1,67 @@
 #include "client/cli/request.h"
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/duration.h"
+#include "base/pass_options.h"
 #include "base/status_macros.h"
-#include "client/cli/pass_options.h"
 #include "client/cli/text.h"
 
 namespace canon::cli {
 namespace {
 
 constexpr char kDefaultSplitMarker[] = "// -----";
+constexpr char kInterpreter[] = "transform-interpreter";
 
-absl::StatusOr<v1::Config> MakeConfig(const RequestFlags& flags) {
-  if (flags.canonicalize.size() > 1) {
-    return absl::InvalidArgumentError("--canonicalize can be given only once");
+absl::Status SetPasses(const RequestFlags& flags,
+                       v1::CanonicalizeRequest& request) {
+  if (flags.pass_pipeline) {
+    if (!flags.passes.empty()) {
+      return absl::InvalidArgumentError(
+          "--pass-pipeline cannot be combined with a pass as a flag, such as "
+          "--" +
+          flags.passes.front());
+    }
+    if (flags.pass_pipeline->empty())
+      return absl::InvalidArgumentError("--pass-pipeline is empty");
+    request.set_pass_pipeline(ToUtf8(*flags.pass_pipeline));
+    return absl::OkStatus();
   }
-  if (!flags.canonicalize.empty()) {
-    return ParsePassOptions(ToUtf8(flags.canonicalize.front()));
+  std::vector<std::string> stages;
+  for (const std::string& pass : flags.passes) {
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(ToUtf8(pass), absl::MaxSplits('=', 1));
+    if (parts.first == "canonicalize" && flags.passes.size() == 1 &&
+        flags.transform_scripts.empty()) {
+      CANON_ASSIGN_OR_RETURN(*request.mutable_config(),
+                             ParsePassOptions(parts.second));
+      return absl::OkStatus();
+    }
+    stages.push_back(parts.second.empty()
+                         ? parts.first
+                         : parts.first + "{" + parts.second + "}");
+  }
+  std::string pipeline = absl::StrJoin(stages, ",");
+  if (!flags.transform_scripts.empty() &&
+      !absl::StrContains(pipeline, kInterpreter)) {
+    pipeline = kInterpreter + (pipeline.empty() ? "" : "," + pipeline);
   }
   // With no pass, mlir-opt only verifies and prints.
-  v1::Config config;
-  config.set_max_iterations(0);
-  return config;
+  if (pipeline.empty()) request.mutable_config()->set_max_iterations(0);
+  request.set_pass_pipeline(pipeline);
+  return absl::OkStatus();
+}
+
+absl::Status Attach(
+    const std::vector<std::string>& paths,
+    google::protobuf::RepeatedPtrField<v1::Attachment>& attachments) {
+  for (const std::string& path : paths) {
+    v1::Attachment& attachment = *attachments.Add();
+    attachment.set_name(ToUtf8(path));
+    CANON_ASSIGN_OR_RETURN(*attachment.mutable_contents(), ReadInput(path));
+  }
+  return absl::OkStatus();
 }
 
 v1::OutputOptions MakeOutputOptions(const RequestFlags& flags) {
@@ -69,7 +110,11 @@ absl::StatusOr<v1::CanonicalizeResponse> Send(
 
 absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   v1::CanonicalizeRequest request;
-  CANON_ASSIGN_OR_RETURN(*request.mutable_config(), MakeConfig(flags));
+  CANON_RETURN_IF_ERROR(SetPasses(flags, request));
+  CANON_RETURN_IF_ERROR(
+      Attach(flags.transform_scripts, *request.mutable_transform_scripts()));
+  CANON_RETURN_IF_ERROR(
+      Attach(flags.pdl_patterns, *request.mutable_pdl_patterns()));
   if (flags.strict) request.mutable_config()->set_strict(true);
   *request.mutable_output_options() = MakeOutputOptions(flags);
   v1::InputOptions& input = *request.mutable_input_options();
@@ -77,6 +122,16 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   for (const std::string& marker : flags.split_markers) {
     input.set_split_marker(marker.empty() ? kDefaultSplitMarker
                                           : ToUtf8(marker));
+  }
+  for (const std::string& level : flags.verify_diagnostics) {
+    if (!level.empty() && level != "all" && level != "only-expected") {
+      return absl::InvalidArgumentError(
+          "--verify-diagnostics takes all or only-expected, not '" + level +
+          "'");
+    }
+    input.set_verify_diagnostics(level == "only-expected"
+                                     ? v1::VERIFY_DIAGNOSTICS_ONLY_EXPECTED
+                                     : v1::VERIFY_DIAGNOSTICS_ALL);
   }
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *request.mutable_labels()));
   request.set_bypass_cache(flags.no_cache);

@@ -16,9 +16,19 @@
 namespace canon::cli {
 
 struct RequestFlags {
+  // Whether it names a pass, be it only through a script.
+  bool HasPasses() const {
+    return !passes.empty() || pass_pipeline || !transform_scripts.empty();
+  }
+
   std::string input = kStandardStream;
+  // As their flags give them: "NAME" or "NAME=OPTIONS".
+  std::vector<std::string> passes;
+  std::optional<std::string> pass_pipeline;
+  std::vector<std::string> transform_scripts;
+  std::vector<std::string> pdl_patterns;
   // One element for each use of the flag: its value, or an empty string.
-  std::vector<std::string> canonicalize;
+  std::vector<std::string> verify_diagnostics;
   std::vector<std::string> split_markers;
   std::optional<std::string> output_split_marker;
   bool allow_unregistered = false;

@@ -36,6 +36,11 @@ bool ServerChoice::MayFallBack() const {
 }
 
 absl::StatusOr<Client> ServerChoice::Connect(const absl::Status& lost) const {
+  if (!plugin_flags.empty() && !IsLocal()) {
+    return absl::InvalidArgumentError(
+        "a request cannot name a plugin; start canond with that flag, or pass "
+        "--local");
+  }
   absl::StatusOr<Client> client = absl::UnavailableError(lost.message());
   if (!IsLocal() && (lost.ok() || !MayFallBack())) {
     client = BlameSetUp(ConnectAsAsked());
@@ -63,11 +68,11 @@ absl::StatusOr<Client> ServerChoice::ConnectAsAsked() const {
 
 absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_on_it) const {
   const absl::MutexLock lock(&local_server->mutex);
-  std::optional<Client>& client = local_server->client;
+  std::optional<Client>& client = local_server->by_flags[plugin_flags];
   if (!client || (check_on_it && !client->GetServerInfo().ok())) {
     CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
-    CANON_ASSIGN_OR_RETURN(client,
-                           StartLocalServer(canond, local_server->workers));
+    CANON_ASSIGN_OR_RETURN(
+        client, StartLocalServer(canond, local_server->workers, plugin_flags));
   }
   return *client;
 }

@@ -6,11 +6,13 @@
 
 #include <atomic>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
@@ -25,7 +27,8 @@ namespace canon::cli {
 struct LocalServer {
   std::optional<int> workers = 1;
   absl::Mutex mutex;
-  std::optional<Client> client ABSL_GUARDED_BY(mutex);
+  std::map<std::vector<std::string>, std::optional<Client>> by_flags
+      ABSL_GUARDED_BY(mutex);
 };
 
 class ServerChoice {
@@ -63,6 +66,7 @@ class ServerChoice {
 
   std::string server;
   CredentialFlags credentials;
+  std::vector<std::string> plugin_flags;  // For a private server.
   bool local = false;
   bool fallback_local = false;
 

@@ -47,6 +47,20 @@ Result Patterns(const SharedFlags& shared,
   return shared.Report(catalog, [&] { return Table(rows); });
 }
 
+Result Passes(const SharedFlags& shared) {
+  CANON_ASSIGN_OR_RETURN(const v1::ListPassesResponse all,
+                         shared.WithClient([&](const Client& client) {
+                           return client.AllPages(&Client::ListPasses,
+                                                  v1::ListPassesRequest());
+                         }));
+  std::vector<std::vector<std::string>> rows = {{"NAME", "DESCRIPTION"}};
+  for (const v1::Pass& pass : all.passes()) {
+    rows.push_back({pass.name(), pass.description().substr(
+                                     0, pass.description().find('\n'))});
+  }
+  return shared.Report(all, [&] { return Table(rows); });
+}
+
 Result Status(const SharedFlags& shared) {
   std::string address;
   CANON_ASSIGN_OR_RETURN(const v1::GetServerInfoResponse info,

@@ -14,6 +14,8 @@ namespace canon::cli {
 Result Patterns(const SharedFlags& shared,
                 const std::vector<std::string>& filter);
 
+Result Passes(const SharedFlags& shared);
+
 Result Status(const SharedFlags& shared);
 
 Result Stop(const SharedFlags& shared);

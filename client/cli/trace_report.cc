@@ -31,9 +31,11 @@ std::string Action(v1::StepKind kind, const std::string& pattern) {
 }
 
 std::string Headline(const v1::Step& step) {
-  std::string line =
-      absl::StrCat("step ", step.number(), ", iteration ", step.iteration(),
-                   ": ", Action(step.kind(), step.pattern()));
+  std::string line = absl::StrCat(
+      "step ", step.number(),
+      step.iteration() == 0 ? ""
+                            : absl::StrCat(", iteration ", step.iteration()),
+      ": ", Action(step.kind(), step.pattern()));
   if (step.kind() != v1::STEP_KIND_REGION_SIMPLIFY &&
       step.kind() != v1::STEP_KIND_CSE) {
     absl::StrAppend(&line, " on ", step.root().name(), " at ",
@@ -152,6 +154,10 @@ std::string FormatDescent(const v1::Descent& descent) {
   std::string text =
       absl::StrCat("input line ", at.line(), ": ", at.text(), "\n",
                    descent.op().name(), " ", Verdict(descent.fate()), "\n");
+  if (descent.fate() == v1::OP_FATE_ERASED && !descent.steps().empty() &&
+      descent.steps().rbegin()->kind() == v1::STEP_KIND_PASS) {
+    text += "  as far as is known: it could not be followed through the pass\n";
+  }
   for (const v1::Op& op : descent.descendants()) {
     absl::StrAppend(&text, "  output line ", op.output().line(), ": ",
                     op.output().text(), "\n");

@@ -2,8 +2,9 @@
 
 #include <utility>
 
+#include "core/ir/expectations.h"
 #include "core/ir/input_name.h"
-#include "llvm/Support/JSON.h"
+#include "core/ir/utf8.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
 #include "mlir/Support/DebugStringHelper.h"
@@ -32,19 +33,17 @@ v1::Severity ToProto(mlir::DiagnosticSeverity severity) {
 
 }  // namespace
 
-std::string ToUtf8(llvm::StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-}
-
 Diagnostics::Diagnostics(const Source& source, std::string input_name)
     : source_(source), input_name_(std::move(input_name)) {}
 
 void Diagnostics::Add(mlir::Diagnostic& diagnostic) {
-  v1::Diagnostic& added = collected_.emplace_back(
-      Convert(ToProto(diagnostic.getSeverity()), diagnostic.getLocation(),
-              diagnostic.str()));
+  Entry& entry = collected_.emplace_back(
+      Entry{Convert(ToProto(diagnostic.getSeverity()), diagnostic.getLocation(),
+                    diagnostic.str()),
+            /*is_mlirs=*/true});
+  v1::Diagnostic& added = entry.diagnostic;
   auto call = diagnostic.getLocation()->findInstanceOf<mlir::CallSiteLoc>();
-  for (int depth = 0; call && depth < kMaxCallers; ++depth) {
+  for (; call && entry.callers < kMaxCallers; ++entry.callers) {
     *added.add_notes() =
         Convert(v1::SEVERITY_NOTE, call.getCaller(), "called from");
     call = call.getCaller()->findInstanceOf<mlir::CallSiteLoc>();
@@ -57,13 +56,39 @@ void Diagnostics::Add(mlir::Diagnostic& diagnostic) {
 
 void Diagnostics::Add(v1::Severity severity, Position position,
                       llvm::StringRef message) {
-  collected_.push_back(At(severity, input_name_, position, message));
+  collected_.push_back({At(severity, input_name_, position, message)});
 }
 
 bool Diagnostics::HasErrorSince(size_t size) const {
   return llvm::any_of(llvm::drop_begin(collected_, size), [](const auto& each) {
-    return each.severity() == v1::SEVERITY_ERROR;
+    return each.diagnostic.severity() == v1::SEVERITY_ERROR;
   });
+}
+
+bool Diagnostics::Verify(v1::VerifyDiagnostics level) {
+  std::vector<v1::Diagnostic> emitted;
+  for (Entry& entry : collected_) {
+    if (!entry.is_mlirs) continue;
+    entry.diagnostic.mutable_notes()->DeleteSubrange(0, entry.callers);
+    emitted.push_back(std::move(entry.diagnostic));
+  }
+  std::erase_if(collected_, [](const Entry& entry) { return entry.is_mlirs; });
+  const std::vector<v1::Diagnostic> errors =
+      CheckExpectations(source_.is_bytecode() ? "" : source_.contents(),
+                        input_name_, level, emitted);
+  for (const v1::Diagnostic& error : errors) {
+    const v1::Location& at = error.location();
+    collected_.push_back({At(v1::SEVERITY_ERROR, at.file(),
+                             {at.line(), at.column()}, error.message())});
+  }
+  return errors.empty();
+}
+
+std::vector<v1::Diagnostic> Diagnostics::Take() {
+  std::vector<v1::Diagnostic> taken;
+  for (Entry& entry : std::exchange(collected_, {}))
+    taken.push_back(std::move(entry.diagnostic));
+  return taken;
 }
 
 v1::Diagnostic Diagnostics::Convert(v1::Severity severity,

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "canon/v1/diagnostic.pb.h"
+#include "canon/v1/canonicalize.pb.h"
 #include "core/ir/source.h"
 #include "llvm/ADT/StringRef.h"
 #include "mlir/IR/Diagnostics.h"
@@ -27,7 +27,8 @@ class Diagnostics {
   // The result is good until the next is added.
   const v1::Diagnostic& Add(v1::Severity severity, mlir::Location location,
                             llvm::StringRef message) {
-    return collected_.emplace_back(Convert(severity, location, message));
+    return collected_.emplace_back(Entry{Convert(severity, location, message)})
+        .diagnostic;
   }
 
   // Adds a message about a place in the input; line 0 means all of it.
@@ -41,9 +42,19 @@ class Diagnostics {
   // Forgets all but the first `size` diagnostics.
   void Truncate(size_t size) { collected_.resize(size); }
 
-  std::vector<v1::Diagnostic> Take() { return std::move(collected_); }
+  // Replaces MLIR's own diagnostics with an error for each that is not as the
+  // input expects. Returns whether all are.
+  bool Verify(v1::VerifyDiagnostics level);
+
+  std::vector<v1::Diagnostic> Take();
 
  private:
+  struct Entry {
+    v1::Diagnostic diagnostic;
+    bool is_mlirs = false;
+    int callers = 0;  // How many of its notes, from the first, are ours.
+  };
+
   v1::Diagnostic Convert(v1::Severity severity, mlir::Location location,
                          llvm::StringRef message) const;
   v1::Diagnostic At(v1::Severity severity, llvm::StringRef file,
@@ -51,11 +62,8 @@ class Diagnostics {
 
   const Source& source_;
   const std::string input_name_;
-  std::vector<v1::Diagnostic> collected_;
+  std::vector<Entry> collected_;
 };
-
-// `text` as the valid UTF-8 that a proto string must be.
-std::string ToUtf8(llvm::StringRef text);
 
 }  // namespace canon
 

@@ -1,17 +1,19 @@
 #include "core/patterns/pattern_set.h"
 
 #include <optional>
+#include <utility>
 
 #include "mlir/IR/Dialect.h"
 
 namespace canon {
 
-PatternSet::PatternSet(mlir::MLIRContext& context)
-    : frozen_(Collect(context)), applicator_(frozen_) {
+PatternSet::PatternSet(mlir::MLIRContext& context, Extra extra)
+    : frozen_(Collect(context, std::move(extra))), applicator_(frozen_) {
   applicator_.applyDefaultCostModel();
 }
 
-mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context) {
+mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context,
+                                            Extra extra) {
   mlir::RewritePatternSet set(&context);
   const auto describe_new_patterns = [&](llvm::StringRef registrant,
                                          llvm::StringRef dialect) {
@@ -46,6 +48,8 @@ mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context) {
     op.getCanonicalizationPatterns(set, &context);
     describe_new_patterns(op.getStringRef(), op.getDialectNamespace());
   }
+  for (auto& pattern : extra) set.add(std::move(pattern));
+  describe_new_patterns("pdl", "pdl");
   return set;
 }
 

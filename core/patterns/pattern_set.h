@@ -6,6 +6,9 @@
 #ifndef CANON_CORE_PATTERNS_PATTERN_SET_H_
 #define CANON_CORE_PATTERNS_PATTERN_SET_H_
 
+#include <memory>
+#include <vector>
+
 #include "core/patterns/pattern_info.h"
 #include "llvm/ADT/DenseMap.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
@@ -15,7 +18,10 @@ namespace canon {
 
 class PatternSet {
  public:
-  explicit PatternSet(mlir::MLIRContext& context);
+  using Extra = std::vector<std::unique_ptr<mlir::RewritePattern>>;
+
+  // `extra` are a request's own, and count as the pdl dialect's.
+  explicit PatternSet(mlir::MLIRContext& context, Extra extra = {});
 
   // The applicator refers to `frozen_`.
   PatternSet(const PatternSet&) = delete;
@@ -31,7 +37,7 @@ class PatternSet {
   mlir::PatternApplicator& applicator() { return applicator_; }
 
  private:
-  mlir::RewritePatternSet Collect(mlir::MLIRContext& context);
+  mlir::RewritePatternSet Collect(mlir::MLIRContext& context, Extra extra);
 
   llvm::DenseMap<const mlir::Pattern*, PatternInfo> infos_;
   mlir::FrozenRewritePatternSet frozen_;

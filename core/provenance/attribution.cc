@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "core/provenance/origin_graph.h"
 #include "llvm/ADT/DenseMap.h"
@@ -145,6 +146,44 @@ class Attribution {
 
 void AttributeLastStep(const Changes& changes, record::Run& run) {
   Attribution(changes, run).Apply();
+}
+
+void AttributeLastPass(const PassEffects& effects, record::Run& run) {
+  const uint32_t number = run.steps_size();
+  const auto entry = [&](OpId op) {
+    return run.mutable_ops(static_cast<int>(op));
+  };
+  std::vector<std::optional<Ref>> nodes(effects.sources.size());
+  llvm::DenseMap<OpId, const PassEffects::Source*> source_of;
+  // A parent comes before its children, whose guess it may be.
+  for (const PassEffects::Created& created : effects.created) {
+    const PassEffects::Source& source = effects.sources[created.source];
+    source_of[created.id] = &source;
+    std::optional<Ref>& node = nodes[created.source];
+    if (!node) {
+      llvm::SmallVector<Edge> edges;
+      for (const OpId op : source.ops) {
+        edges.push_back({HeadOf(run, op), source.is_guess
+                                              ? v1::REASON_NOT_FOLLOWED
+                                          : entry(op)->erased_by() == number
+                                              ? v1::REASON_REPLACED
+                                              : v1::REASON_SAME_LOCATION});
+      }
+      node = AddNode(run, number, edges);
+    }
+    entry(created.id)->set_head(*node);
+  }
+  for (const auto& [replaced, heir] : effects.replaced) {
+    const PassEffects::Source* source = source_of.lookup(heir);
+    if (source != nullptr && llvm::is_contained(source->ops, replaced))
+      continue;
+    const bool is_duplicate = entry(replaced)->name() == entry(heir)->name();
+    entry(heir)->set_head(
+        AddNode(run, number,
+                {{HeadOf(run, heir), v1::REASON_KEPT},
+                 {HeadOf(run, replaced),
+                  is_duplicate ? v1::REASON_MERGED : v1::REASON_REPLACED}}));
+  }
 }
 
 }  // namespace canon

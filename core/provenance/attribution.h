@@ -6,6 +6,7 @@
 
 #include "core/provenance/changes.h"
 #include "core/provenance/record.pb.h"
+#include "core/rewrite/pass_effects.h"
 
 namespace canon {
 
@@ -13,6 +14,9 @@ namespace canon {
 // created ops that were kept and the erased ops that are older than the step,
 // and the ops of `run` are up to date with it.
 void AttributeLastStep(const Changes& changes, record::Run& run);
+
+// Likewise, for a step that is a pass.
+void AttributeLastPass(const PassEffects& effects, record::Run& run);
 
 }  // namespace canon
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

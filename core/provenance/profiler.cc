@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/proto_time.h"
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
 
 namespace canon {

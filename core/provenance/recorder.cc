@@ -94,6 +94,9 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
     RecordUnannounced(attempt.op, attempt.key.op);
   }
   kind_ = attempt.key.kind;
+  if (kind_ == StepKind::kPass) {
+    attempt.op->walk([this](mlir::Operation* op) { IdOfOlder(op); });
+  }
   first_new_id_ = ids_->next();
   changes_.Clear();
   suspects_.clear();
@@ -181,12 +184,11 @@ void Recorder::notifyOperationErased(mlir::Operation* op) {
 void Recorder::AfterAttempt(const Attempt& attempt, bool is_step) {
   block_merges_.reset();
   if (overflowed_ || !is_step) return;
-  RecordStep(attempt);
+  if (kind_ != StepKind::kPass) RecordStep(attempt);
   overflowed_ = attempt.key.step >= last_allowed_step_;
 }
 
-void Recorder::RecordStep(const Attempt& attempt) {
-  const auto number = static_cast<uint32_t>(attempt.key.step);
+record::Step& Recorder::AddStep(const Attempt& attempt) {
   record::Step& step = *run_.add_steps();
   step.set_kind(ToProto(kind_));
   step.set_iteration(attempt.iteration);
@@ -196,6 +198,35 @@ void Recorder::RecordStep(const Attempt& attempt) {
     step.set_pattern_name(strings_.IndexOf(attempt.pattern->name));
     step.set_pattern_full_name(strings_.IndexOf(attempt.pattern->full_name));
   }
+  return step;
+}
+
+void Recorder::OnPassEffects(const Attempt& attempt,
+                             const PassEffects& effects) {
+  if (overflowed_) return;
+  const auto number = static_cast<uint32_t>(attempt.key.step);
+  record::Step& step = AddStep(attempt);
+  for (mlir::Operation* op : effects.arrived) liveness_->Forget(op);
+  for (const PassEffects::Created& each : effects.created) {
+    Entry(each.id).set_name(
+        strings_.IndexOf(each.op->getName().getStringRef()));
+    Entry(each.id).set_created_by(number);
+    step.add_created(each.id);
+  }
+  for (const OpId id : effects.erased) Entry(id).set_erased_by(number);
+  step.mutable_erased()->Add(effects.erased.begin(), effects.erased.end());
+  step.mutable_modified()->Add(effects.modified.begin(),
+                               effects.modified.end());
+  for (const auto& [replaced, heir] : effects.replaced)
+    step.add_replaced(replaced);
+  SortAndDeduplicate(*step.mutable_replaced());
+  last_allowed_step_ += kStepLimitPerInputOp * std::ssize(effects.created);
+  AttributeLastPass(effects, run_);
+}
+
+void Recorder::RecordStep(const Attempt& attempt) {
+  const auto number = static_cast<uint32_t>(attempt.key.step);
+  record::Step& step = AddStep(attempt);
 
   // Ops that came and went within the step are of no interest.
   const auto is_new = [this](OpId id) { return id >= first_new_id_; };

@@ -46,6 +46,8 @@ class Recorder final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnPassEffects(const Attempt& attempt,
+                     const PassEffects& effects) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void AfterRewrite(mlir::Operation* root) override;
 
@@ -69,6 +71,7 @@ class Recorder final : public Observer {
   void RecordInput(mlir::Operation* op);
   void RecordUnannounced(mlir::Operation* op, OpId id);
   OpId IdOfOlder(mlir::Operation* op);
+  record::Step& AddStep(const Attempt& attempt);
   void RecordStep(const Attempt& attempt);
   void SuspectProducersOf(mlir::Operation* op, std::optional<OpId> parent);
   void FindLeftDead();

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace canon {
@@ -42,6 +42,14 @@ Verdict Snapshotter::BeforeAttempt(const Attempt& attempt) {
   return Verdict::kProceed;
 }
 
+void Snapshotter::OnPassEffects(const Attempt& attempt,
+                                const PassEffects& effects) {
+  for (mlir::Operation* op : effects.arrived) lines_.Forget(op);
+  for (const OpId id : effects.erased) touched_[id].op = nullptr;
+  attempt.op->walk(
+      [this](mlir::Operation* op) { touched_[ids_->Of(op)].op = op; });
+}
+
 void Snapshotter::AfterAttempt(const Attempt& attempt, bool is_step) {
   if (!is_step || Full()) return;
   Snapshot snapshot;
@@ -57,7 +65,7 @@ void Snapshotter::AfterAttempt(const Attempt& attempt, bool is_step) {
 std::string Snapshotter::UpdateLines(const Attempt& attempt) {
   // Region simplification edits branches without telling the rewriter.
   if (attempt.key.kind == StepKind::kRegionSimplify) {
-    module_.op()->walk([this](mlir::Operation* op) {
+    attempt.op->walk([this](mlir::Operation* op) {
       if (const auto id = ids_->Find(op)) touched_[*id].op = op;
     });
   }

@@ -26,6 +26,8 @@ class Snapshotter final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnPassEffects(const Attempt& attempt,
+                     const PassEffects& effects) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
   void notifyOperationInserted(mlir::Operation* op,

@@ -24,6 +24,8 @@ inline v1::StepKind ToProto(StepKind kind) {
     case StepKind::kUnreachableBlocks:
     case StepKind::kRegionSimplify:
       return v1::STEP_KIND_REGION_SIMPLIFY;
+    case StepKind::kPass:
+      return v1::STEP_KIND_PASS;
     case StepKind::kCse:
       return v1::STEP_KIND_CSE;
   }

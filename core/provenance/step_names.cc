@@ -8,6 +8,7 @@ namespace canon {
 std::string StepName(const record::Run& run, const record::Step& step) {
   switch (step.kind()) {
     case v1::STEP_KIND_PATTERN:
+    case v1::STEP_KIND_PASS:
       return StringAt(run, step.pattern_name());
     case v1::STEP_KIND_FOLD:
       return kFoldPrefix.str() + OpName(run, step.root());

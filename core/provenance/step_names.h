@@ -19,7 +19,7 @@ inline const std::string& OpName(const record::Run& run, uint32_t op) {
   return StringAt(run, run.ops(static_cast<int>(op)).name());
 }
 
-// Its pattern, "fold:OP", or else its kind, such as "constant-merge".
+// Its pattern or pass, "fold:OP", or else its kind, such as "constant-merge".
 std::string StepName(const record::Run& run, const record::Step& step);
 
 // How many steps each pattern and folder took, by StepName.

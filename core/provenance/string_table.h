@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "core/provenance/record.pb.h"
 #include "llvm/ADT/StringMap.h"
 

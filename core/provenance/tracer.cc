@@ -44,6 +44,7 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
       .position_of =
           [&module](mlir::Operation* op) { return module.PositionOf(op); },
       .blocks_may_merge =
+          !request_.pass_pipeline().empty() ||
           request_.config().region_simplify() == v1::REGION_SIMPLIFY_AGGRESSIVE,
       .fuse_locations =
           request_.output_options().locations() == v1::LOCATIONS_FUSED,

@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "core/ir/diagnostics.h"
 #include "core/ir/source.h"
+#include "core/ir/utf8.h"
 #include "core/provenance/origin_graph.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"

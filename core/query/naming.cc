@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/ir/input_name.h"
+#include "core/pipeline/stage.h"
 
 namespace canon {
 namespace {
@@ -59,7 +60,7 @@ class Namer {
 bool CanRunAnonymously(const v1::CanonicalizeRequest& request) {
   // A diagnostic quotes the input for a location that spells out its name.
   const std::string spelled = '"' + InputName(request) + '"';
-  return !EmitsLocations(request.output_options()) &&
+  return !UsesLocations(request) &&
          memmem(request.input().data(), request.input().size(), spelled.data(),
                 spelled.size()) == nullptr;
 }

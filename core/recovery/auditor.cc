@@ -39,8 +39,15 @@ Verdict Auditor::BeforeAttempt(const Attempt& attempt) {
     near_feedback_ = MayHoldFeedback(attempt.op) && IsNearFeedback(attempt.op);
   }
   last_ = attempt.key;
-  beacon_.BeginAttempt(attempt.key, near_feedback_);
+  beacon_.BeginAttempt(attempt.key, attempt.key.kind == StepKind::kPass
+                                        ? Pace::kAny
+                                    : near_feedback_ ? Pace::kQuick
+                                                     : Pace::kUsual);
   return fault_ ? Verdict::kStop : Verdict::kProceed;
+}
+
+void Auditor::OnPassEffects(const Attempt&, const PassEffects& effects) {
+  for (const OpId op : effects.modified) Touch(op);
 }
 
 void Auditor::AfterAttempt(const Attempt& attempt, bool is_step) {
@@ -89,16 +96,19 @@ void Auditor::CheckAfterStep() {
 }
 
 std::optional<std::string> Auditor::CheckOutput() {
-  if (flaw_) return flaw_;
+  return flaw_ ? flaw_ : Verify(root_);
+}
+
+std::optional<std::string> Auditor::Verify(mlir::Operation* op) {
   std::string complaint;
   const mlir::ScopedDiagnosticHandler listener(
-      root_->getContext(), [&](mlir::Diagnostic& diagnostic) {
+      op->getContext(), [&](mlir::Diagnostic& diagnostic) {
         const bool is_error =
             diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error;
         if (is_error && complaint.empty()) complaint = diagnostic.str();
         return mlir::success(is_error);
       });
-  if (mlir::succeeded(mlir::verify(root_))) return std::nullopt;
+  if (mlir::succeeded(mlir::verify(op))) return std::nullopt;
   return complaint;
 }
 

@@ -36,8 +36,13 @@ class Auditor final : public Observer {
   // After the rewrite: what is wrong with the IR, if anything is.
   std::optional<std::string> CheckOutput();
 
+  // The verifier's complaint about `op`, if it has one.
+  static std::optional<std::string> Verify(mlir::Operation* op);
+
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnPassEffects(const Attempt& attempt,
+                     const PassEffects& effects) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void AfterRewrite(mlir::Operation* root) override;
   void notifyOperationModified(mlir::Operation* op) override;

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 
+#include "core/recovery/pace.h"
 #include "core/recovery/plan.pb.h"
 #include "core/rewrite/attempt_key.h"
 
@@ -22,10 +23,7 @@ class Beacon {
   // Stands still for as long as one phase or attempt lasts.
   uint64_t moves() const { return moves_.load(std::memory_order_relaxed); }
 
-  // Whether the attempt's op feeds itself, or is fed by one that does.
-  bool near_feedback() const {
-    return near_feedback_.load(std::memory_order_relaxed);
-  }
+  Pace pace() const { return pace_.load(std::memory_order_relaxed); }
 
   void BeginRun() {
     module_ = 0;
@@ -40,8 +38,8 @@ class Beacon {
     moves_.store(moves() + 1, std::memory_order_relaxed);
   }
 
-  void BeginAttempt(const AttemptKey& key, bool near_feedback) {
-    near_feedback_.store(near_feedback, std::memory_order_relaxed);
+  void BeginAttempt(const AttemptKey& key, Pace pace) {
+    pace_.store(pace, std::memory_order_relaxed);
     attempt_ = key;
     Enter(record::PHASE_ATTEMPT);
   }
@@ -60,7 +58,7 @@ class Beacon {
  private:
   std::atomic<record::Phase> phase_ = record::PHASE_UNSPECIFIED;
   std::atomic<uint64_t> moves_ = 0;
-  std::atomic<bool> near_feedback_ = false;
+  std::atomic<Pace> pace_ = Pace::kUsual;
   uint32_t module_ = 0;
   AttemptKey attempt_;
   AttemptKey last_step_;

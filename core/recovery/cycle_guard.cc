@@ -83,8 +83,17 @@ Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
   return Verdict::kProceed;
 }
 
+// What a pass creates is as good as input.
+void CycleGuard::OnPassEffects(const Attempt&, const PassEffects& effects) {
+  link_of_.resize(ids_->next() - first_id_, 0);
+  for (const PassEffects::Created& each : effects.created) {
+    honest_length_ += kLengthPerItem * (1 + each.op->getNumOperands());
+  }
+}
+
 void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
-  if (!is_step || attempt.key.kind == StepKind::kDeadOp ||
+  if (!is_step || attempt.key.kind == StepKind::kPass ||
+      attempt.key.kind == StepKind::kDeadOp ||
       attempt.key.kind == StepKind::kConstantMerge) {
     return;
   }

@@ -33,6 +33,8 @@ class CycleGuard final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnPassEffects(const Attempt& attempt,
+                     const PassEffects& effects) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
  private:

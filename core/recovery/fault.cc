@@ -1,7 +1,7 @@
 #include "core/recovery/fault.h"
 
 #include "absl/strings/str_cat.h"
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 
 namespace canon {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/enum_words.h"
+#include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
 #include "core/provenance/step_kinds.h"
 #include "core/recovery/fault.h"
@@ -71,11 +72,10 @@ const char* DescribeScope(v1::Scope scope) {
 
 }  // namespace
 
-Skipper::Skipper(const record::Plan& plan,
-                 const v1::CanonicalizeRequest& request,
+Skipper::Skipper(const record::Plan& plan, bool strict, size_t input_bytes,
                  Diagnostics& diagnostics, v1::CanonicalizeResponse& response)
-    : strict_(request.config().strict()),
-      faults_per_scope_(FaultsPerScope(request.input().size())),
+    : strict_(strict),
+      faults_per_scope_(FaultsPerScope(input_bytes)),
       diagnostics_(diagnostics),
       response_(response) {
   for (const record::Fault& fault : plan.faults()) {
@@ -85,11 +85,14 @@ Skipper::Skipper(const record::Plan& plan,
 
 void Skipper::BeforeRewrite(mlir::Operation*, OpIds& ids) {
   ids_ = &ids;
+  stopped_at_pass_ = false;
   failed_ = strict_ && gave_up_;
 }
 
 Verdict Skipper::BeforeAttempt(const Attempt& attempt) {
-  if (gave_up_) return Verdict::kStop;
+  // A pipeline's other passes are no best effort, so they still run.
+  const bool is_pass = attempt.key.kind == StepKind::kPass;
+  if (gave_up_ && !is_pass) return Verdict::kSkip;
   first_new_id_ = ids_->next();
   for (Blamed& blamed : blamed_) {
     AttemptKey key = KeyOf(*blamed.fault);
@@ -98,6 +101,14 @@ Verdict Skipper::BeforeAttempt(const Attempt& attempt) {
       key.op = attempt.key.op;
     }
     if (!key.Covers(attempt.key)) continue;
+    if (is_pass) {
+      stopped_at_pass_ = true;
+      diagnostics_.Add(v1::SEVERITY_ERROR, NearestLocation(attempt.op),
+                       "the pass " + attempt.pattern->name + " on '" +
+                           attempt.op->getName().getStringRef().str() + "' " +
+                           DescribeMisdeed(*blamed.fault));
+      return Verdict::kStop;
+    }
     if (!blamed.op) {
       blamed.op = attempt.op->getName();
       const v1::Cause cause = blamed.fault->cause();

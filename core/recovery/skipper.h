@@ -29,12 +29,15 @@ namespace canon {
 
 class Skipper final : public Observer {
  public:
-  Skipper(const record::Plan& plan, const v1::CanonicalizeRequest& request,
+  Skipper(const record::Plan& plan, bool strict, size_t input_bytes,
           Diagnostics& diagnostics, v1::CanonicalizeResponse& response);
 
   // Whether the request is strict, and the last module met a fault. It goes on
   // all the same, as a later try may put the blame elsewhere.
   bool failed() const { return failed_; }
+
+  // Whether the last module's fault was in a pass, which cannot be left out.
+  bool stopped_at_pass() const { return stopped_at_pass_; }
 
   // Whether it has ended all rewriting.
   bool gave_up() const { return gave_up_; }
@@ -77,6 +80,7 @@ class Skipper final : public Observer {
   OpIds* ids_ = nullptr;
   OpId first_new_id_ = 0;
   bool failed_ = false;
+  bool stopped_at_pass_ = false;
   bool gave_up_ = false;
 };
 

@@ -21,6 +21,7 @@ enum class StepKind : uint8_t {
   kUnreachableBlocks,
   kRegionSimplify,
   kCse,
+  kPass,  // One of MLIR's, on the op that it is given.
 };
 
 // Whether a step of this kind runs a dialect's code, which may create ops.

@@ -19,6 +19,7 @@
 #include "core/patterns/pattern_info.h"
 #include "core/rewrite/attempt_key.h"
 #include "core/rewrite/op_ids.h"
+#include "core/rewrite/pass_effects.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
@@ -28,7 +29,7 @@ struct Attempt {
   int64_t iteration = 0;  // From 1.
   // May dangle by AfterAttempt, since a step can erase it.
   mlir::Operation* op = nullptr;
-  const PatternInfo* pattern = nullptr;  // Set for kPattern.
+  const PatternInfo* pattern = nullptr;  // Set for kPattern and kPass.
 };
 
 // Ordered by strength: among observers, the strongest verdict wins.
@@ -49,6 +50,10 @@ class Observer : public mlir::RewriterBase::Listener {
 
   // The folder's results did not fit its op, and are left out.
   virtual void OnRefusedFold(const Attempt& attempt, const std::string& why) {}
+
+  // Stands for all the notifications of a kPass, whose ops are gone by now.
+  virtual void OnPassEffects(const Attempt& attempt,
+                             const PassEffects& effects) {}
 
   // Follows every attempt that ran.
   virtual void AfterAttempt(const Attempt& attempt, bool is_step) {}

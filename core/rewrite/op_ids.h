@@ -34,6 +34,9 @@ class OpIds {
     return entry == ids_.end() ? std::nullopt : std::optional(entry->second);
   }
 
+  // For an op that has taken the place of the one with `id`.
+  void Assign(mlir::Operation* op, OpId id) { ids_[op] = id; }
+
   void Forget(mlir::Operation* op) { ids_.erase(op); }
 
   // The number that the next new op gets.

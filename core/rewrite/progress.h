@@ -21,6 +21,7 @@ enum class Ending : uint8_t {
 // one, so that a number means one thing in the whole run.
 struct Numbering {
   int64_t steps = 0;
+  int64_t idle_steps = 0;  // Passes that changed nothing.
   OpId ops = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include "core/rewrite/constants.h"
 #include "core/rewrite/fold.h"
-#include "core/rewrite/stepper.h"
 #include "core/rewrite/worklist.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -20,14 +19,20 @@ size_t CountBlockArguments(mlir::Operation* root) {
 
 class Driver {
  public:
-  Driver(mlir::Operation* root, PatternSet& patterns,
-         const RewriteOptions& options, Numbering& numbering,
-         llvm::ArrayRef<Observer*> observers)
+  Driver(Stepper& stepper, mlir::Operation* root, PatternSet& patterns,
+         const RewriteOptions& options)
       : root_(root),
         patterns_(patterns),
         options_(options),
         worklist_(root),
-        stepper_(root, options, numbering, worklist_, observers) {}
+        stepper_(stepper) {
+    stepper_.set_worklist(&worklist_);
+  }
+
+  ~Driver() {
+    stepper_.set_worklist(nullptr);
+    stepper_.set_iteration(0);
+  }
 
   RewriteResult Run();
 
@@ -52,7 +57,7 @@ class Driver {
   PatternSet& patterns_;
   const RewriteOptions& options_;
   Worklist worklist_;
-  Stepper stepper_;
+  Stepper& stepper_;
   bool out_of_rewrites_ = false;
 };
 
@@ -202,7 +207,13 @@ bool Driver::EliminateCommonSubexpressions() {
 RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
                       const RewriteOptions& options, Numbering& numbering,
                       llvm::ArrayRef<Observer*> observers) {
-  return Driver(root, patterns, options, numbering, observers).Run();
+  Stepper stepper(root, options, numbering, observers);
+  return Rewrite(stepper, root, patterns, options);
+}
+
+RewriteResult Rewrite(Stepper& stepper, mlir::Operation* root,
+                      PatternSet& patterns, const RewriteOptions& options) {
+  return Driver(stepper, root, patterns, options).Run();
 }
 
 }  // namespace canon

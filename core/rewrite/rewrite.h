@@ -10,6 +10,7 @@
 #include "core/rewrite/observer.h"
 #include "core/rewrite/options.h"
 #include "core/rewrite/progress.h"
+#include "core/rewrite/stepper.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace canon {
@@ -27,6 +28,11 @@ struct RewriteResult {
 RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
                       const RewriteOptions& options, Numbering& numbering,
                       llvm::ArrayRef<Observer*> observers = {});
+
+// Likewise, as one part of the work on a module. `root` is the stepper's root
+// or lies in it, and it is the stepper's options that say when to stop.
+RewriteResult Rewrite(Stepper& stepper, mlir::Operation* root,
+                      PatternSet& patterns, const RewriteOptions& options);
 
 }  // namespace canon
 

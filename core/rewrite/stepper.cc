@@ -5,12 +5,10 @@
 namespace canon {
 
 Stepper::Stepper(mlir::Operation* root, const RewriteOptions& options,
-                 Numbering& numbering, Listener& worklist,
-                 llvm::ArrayRef<Observer*> observers)
+                 Numbering& numbering, llvm::ArrayRef<Observer*> observers)
     : root_(root),
       options_(options),
       numbering_(numbering),
-      worklist_(worklist),
       observers_(observers),
       rewriter_(root->getContext()),
       ids_(numbering.ops) {
@@ -79,6 +77,13 @@ void Stepper::End(bool applied) {
   touched_older_op_ = false;
 }
 
+void Stepper::EndPass(const PassEffects& effects) {
+  for (Observer* observer : observers_)
+    observer->OnPassEffects(attempt_, effects);
+  if (!effects.changed) ++numbering_.idle_steps;
+  End(/*applied=*/true);
+}
+
 void Stepper::Adopt(mlir::Operation* op) {
   created_.emplace_back(op, ids_.Of(op));
   for (Observer* observer : observers_) {
@@ -136,7 +141,7 @@ bool Stepper::NoteTouched(mlir::Operation* op) {
 
 void Stepper::notifyOperationInserted(mlir::Operation* op,
                                       mlir::OpBuilder::InsertPoint previous) {
-  worklist_.notifyOperationInserted(op, previous);
+  worklist_->notifyOperationInserted(op, previous);
   if (previous.isSet() && NoteTouched(op)) {
     for (Observer* observer : observers_) {
       observer->notifyOperationInserted(op, previous);
@@ -150,7 +155,7 @@ void Stepper::notifyOperationInserted(mlir::Operation* op,
 }
 
 void Stepper::notifyOperationModified(mlir::Operation* op) {
-  worklist_.notifyOperationModified(op);
+  worklist_->notifyOperationModified(op);
   if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationModified(op);
 }
@@ -165,7 +170,7 @@ void Stepper::notifyOperationReplaced(mlir::Operation* op,
 }
 
 void Stepper::notifyOperationErased(mlir::Operation* op) {
-  worklist_.notifyOperationErased(op);
+  worklist_->notifyOperationErased(op);
   if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationErased(op);
   ids_.Forget(op);

@@ -26,11 +26,15 @@ namespace canon {
 class Stepper final : private mlir::RewriterBase::Listener {
  public:
   Stepper(mlir::Operation* root, const RewriteOptions& options,
-          Numbering& numbering, Listener& worklist,
-          llvm::ArrayRef<Observer*> observers);
+          Numbering& numbering, llvm::ArrayRef<Observer*> observers);
   ~Stepper() override;
 
   mlir::PatternRewriter& rewriter() { return rewriter_; }
+
+  OpIds& ids() { return ids_; }
+
+  // Who else hears of the changes, during one canonicalization.
+  void set_worklist(Listener* worklist) { worklist_ = worklist; }
 
   void set_iteration(int64_t iteration) { attempt_.iteration = iteration; }
 
@@ -47,6 +51,9 @@ class Stepper final : private mlir::RewriterBase::Listener {
   bool Begin(StepKind kind, mlir::Operation* op,
              const PatternInfo* pattern = nullptr);
   void End(bool applied);
+
+  // End, for a kPass.
+  void EndPass(const PassEffects& effects);
 
   // Makes the attempt a step, for a change that the rewriter did not report.
   void NoteSilentChange() { touched_older_op_ = true; }
@@ -80,7 +87,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
   mlir::Operation* const root_;
   const RewriteOptions& options_;
   Numbering& numbering_;
-  Listener& worklist_;
+  Listener* worklist_ = nullptr;
   const llvm::ArrayRef<Observer*> observers_;
   mlir::PatternRewriter rewriter_;
   OpIds ids_;

@@ -4,13 +4,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
-#include "absl/time/clock.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/ExtensibleDialect.h"
@@ -50,8 +51,8 @@ LogicalResult Hog(Operation*) {
 
 LogicalResult Nap(Operation* op) {
   if (op->hasAttr("rested")) return mlir::failure();
-  absl::SleepFor(
-      absl::Milliseconds(op->getAttrOfType<mlir::IntegerAttr>("ms").getInt()));
+  std::this_thread::sleep_for(std::chrono::milliseconds(
+      op->getAttrOfType<mlir::IntegerAttr>("ms").getInt()));
   op->setAttr("rested", mlir::UnitAttr::get(op->getContext()));
   return mlir::success();
 }

@@ -54,7 +54,9 @@ def _mlir_canonicalize_impl(ctx):
             arguments.add("--trace-out", outputs[1])
         else:
             arguments.add("--no-trace")
-        arguments.add("--").add(source)
+
+        # Bazel would read "@x" as a file of more arguments.
+        arguments.add("--").add(source, format = "./%s" if source.path.startswith("@") else "%s")
 
         ctx.actions.run(
             executable = ctx.file._canon,

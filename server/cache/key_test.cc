@@ -21,7 +21,7 @@ void FindLeaves(const google::protobuf::Descriptor& type, Path path,
   path.emplace_back();
   for (int i = 0; i < type.field_count(); ++i) {
     path.back() = type.field(i);
-    if (path.back()->message_type() == nullptr || path.back()->is_map()) {
+    if (path.back()->message_type() == nullptr || path.back()->is_repeated()) {
       leaves.push_back(path);
     } else {
       FindLeaves(*path.back()->message_type(), path, leaves);
@@ -36,7 +36,7 @@ void Change(const Path& path, Message& root) {
   }
   const FieldDescriptor* field = path.back();
   const auto& fields = *message->GetReflection();
-  if (field->is_map()) {
+  if (field->message_type() != nullptr) {
     fields.AddMessage(message, field);
     return;
   }
@@ -75,8 +75,7 @@ TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {
     for (int i = 0; i < seed % 40; ++i) {
       Change(leaves[random() % leaves.size()], request);
     }
-    const bool shows_name = request.output_options().print_debuginfo() ||
-                            request.output_options().emit_bytecode();
+    const bool shows_name = !CanRunAnonymously(request);
     std::set<std::string> keys = {KeyOf(request)};
     for (const Path& leaf : leaves) {
       v1::CanonicalizeRequest changed = request;

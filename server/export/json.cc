@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "canon/v1/trace_service.pb.h"
-#include "core/ir/diagnostics.h"
+#include "core/ir/utf8.h"
 #include "core/provenance/origin_graph.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"

@@ -24,9 +24,10 @@ std::string NewRunId() {
 
 absl::StatusOr<Supervisor::Finished> Compute(
     const Backend& backend, const v1::CanonicalizeRequest& request,
-    bool anonymous, const Interruption& interruption) {
+    bool anonymous, Call& call) {
   const auto compute = [&] {
-    return backend.supervisor.Canonicalize(request, anonymous, interruption);
+    return backend.supervisor.Canonicalize(
+        request, anonymous, call.interruption(), [&] { call.StartWork(); });
   };
   // Whoever asks for a profile wants it measured.
   if (!backend.options.use_cache || request.bypass_cache() ||
@@ -34,7 +35,8 @@ absl::StatusOr<Supervisor::Finished> Compute(
     return compute();
   }
   return backend.cache.Get(CacheKey(backend.identity, request, anonymous),
-                           std::ssize(request.input()), interruption, compute);
+                           std::ssize(request.input()), call.interruption(),
+                           compute);
 }
 
 void StoreRun(Store& store, const v1::CanonicalizeRequest& request,
@@ -75,12 +77,11 @@ absl::StatusOr<v1::CanonicalizeResponse> AnswerRequest(
   call.fields() = {{"input", request.input_name()},
                    {"bytes", std::ssize(request.input())}};
   CANON_RETURN_IF_ERROR(
-      CheckInputSize(request.input().size(), backend.options.max_input_bytes));
+      CheckInputSize(InputSize(request), backend.options.max_input_bytes));
   CANON_RETURN_IF_ERROR(backend.engine.Check(request));
   const bool anonymous = CanRunAnonymously(request);
-  CANON_ASSIGN_OR_RETURN(
-      Supervisor::Finished finished,
-      Compute(backend, request, anonymous, call.interruption()));
+  CANON_ASSIGN_OR_RETURN(Supervisor::Finished finished,
+                         Compute(backend, request, anonymous, call));
   if (anonymous) PutName(InputName(request), finished.response);
   if (finished.run) {
     StoreRun(backend.store, request, *finished.run, finished.response);

@@ -1,6 +1,5 @@
 #include "server/rpc/call.h"
 
-#include <algorithm>
 #include <chrono>
 
 #include "absl/strings/ascii.h"
@@ -19,17 +18,29 @@ constexpr char kPushbackMilliseconds[] = "20";
 // A client's timer fires a little before the deadline that the server derives.
 constexpr absl::Duration kClockSlack = absl::Milliseconds(20);
 
-Interruption InterruptionOf(const grpc::ServerContext& context,
-                            const Call::Terms& terms,
-                            absl::Duration default_deadline) {
-  absl::Time deadline = absl::Now() + terms.timeout;
-  if (context.deadline() != std::chrono::system_clock::time_point::max()) {
-    deadline = std::min(deadline, absl::FromChrono(context.deadline()));
-  }
-  const bool has_own = deadline != absl::InfiniteFuture();
-  if (!has_own) deadline = absl::Now() + default_deadline;
-  return [&terms, has_own, deadline, default_deadline] {
-    const absl::Duration left = deadline - absl::Now();
+// A status's message may quote the request, so only its code is logged.
+std::string OutcomeOf(const absl::Status& failure) {
+  if (IsOverload(failure)) return "overloaded";
+  return absl::StrReplaceAll(
+      absl::AsciiStrToLower(absl::StatusCodeToString(failure.code())),
+      {{"_", "-"}});
+}
+
+}  // namespace
+
+void Call::SetDeadline(const grpc::ServerContext& context, const Terms& terms,
+                       absl::Duration default_deadline) {
+  const bool has_deadline =
+      context.deadline() != std::chrono::system_clock::time_point::max();
+  const bool has_timeout = terms.timeout != absl::InfiniteDuration();
+  const bool has_own = has_deadline || has_timeout;
+  timeout_ = terms.timeout;
+  deadline_ = has_deadline
+                  ? absl::FromChrono(context.deadline())
+                  : absl::Now() + default_deadline +
+                        (has_timeout ? timeout_ : absl::ZeroDuration());
+  interruption_ = [this, &terms, has_own, default_deadline] {
+    const absl::Duration left = deadline_ - absl::Now();
     if (left > absl::ZeroDuration() && !terms.is_cancelled()) {
       return absl::OkStatus();
     }
@@ -41,16 +52,6 @@ Interruption InterruptionOf(const grpc::ServerContext& context,
                       absl::FormatDuration(default_deadline));
   };
 }
-
-// A status's message may quote the request, so only its code is logged.
-std::string OutcomeOf(const absl::Status& failure) {
-  if (IsOverload(failure)) return "overloaded";
-  return absl::StrReplaceAll(
-      absl::AsciiStrToLower(absl::StatusCodeToString(failure.code())),
-      {{"_", "-"}});
-}
-
-}  // namespace
 
 grpc::Status Call::Serve(const Backend& backend, grpc::ServerContext& context,
                          const google::protobuf::Descriptor& response,
@@ -71,8 +72,7 @@ absl::Status Call::Run(const Backend& backend,
   const absl::Time start = absl::Now();
   const Lifetime::Activity activity(backend.lifetime);
   Call call;
-  call.interruption_ =
-      InterruptionOf(context, terms, backend.options.default_deadline);
+  call.SetDeadline(context, terms, backend.options.default_deadline);
   absl::Status status = CheckToken(backend.options.credentials.tokens, context);
   if (status.ok() && activity.is_late()) {
     status = absl::UnavailableError("the server is shutting down");

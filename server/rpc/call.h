@@ -4,6 +4,7 @@
 #ifndef CANON_SERVER_RPC_CALL_H_
 #define CANON_SERVER_RPC_CALL_H_
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <utility>
@@ -22,7 +23,8 @@ class Call {
  public:
   struct Terms {
     std::string rpc;
-    // For an item of a stream, which has it on top of the stream's deadline.
+    // For an item of a stream, from StartWork on. The stream's deadline holds
+    // too.
     absl::Duration timeout = absl::InfiniteDuration();
     std::function<bool()> is_cancelled;
   };
@@ -55,6 +57,10 @@ class Call {
   // Fails once the call is cancelled or out of time.
   const Interruption& interruption() const { return interruption_; }
 
+  // Says that the wait for a worker is over. A batch's items wait for one
+  // another, which is not to use up their time.
+  void StartWork() { deadline_ = std::min(deadline_, absl::Now() + timeout_); }
+
   // What the log and the metrics say unless the call fails. Default: "ok".
   void set_outcome(std::string outcome) { outcome_ = std::move(outcome); }
 
@@ -62,6 +68,11 @@ class Call {
   LogFields& fields() { return fields_; }
 
  private:
+  void SetDeadline(const grpc::ServerContext& context, const Terms& terms,
+                   absl::Duration default_deadline);
+
+  absl::Duration timeout_;
+  absl::Time deadline_;
   Interruption interruption_;
   std::string outcome_ = "ok";
   LogFields fields_;

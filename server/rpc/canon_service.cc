@@ -76,6 +76,13 @@ class CanonService final : public v1::CanonService::Service {
     });
   }
 
+  grpc::Status ListPasses(ServerContext* context,
+                          const v1::ListPassesRequest* request,
+                          v1::ListPassesResponse* response) override {
+    return Call::Reply(backend_, context, response,
+                       [&](Call&) { return Engine::ListPasses(*request); });
+  }
+
   grpc::Status GetServerInfo(ServerContext* context,
                              const v1::GetServerInfoRequest*,
                              v1::GetServerInfoResponse* response) override {

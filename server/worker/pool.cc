@@ -25,7 +25,7 @@ constexpr absl::Duration kRound = absl::Milliseconds(250);
 class Pool final : public Workers {
  public:
   explicit Pool(PoolOptions options)
-      : options_(std::move(options)), spawner_(options_.program) {}
+      : options_(std::move(options)), spawner_(options_.command) {}
 
   ~Pool() override;
 

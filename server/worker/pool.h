@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/worker/watchdog.h"
@@ -20,8 +21,9 @@ struct PoolOptions {
   Watchdog::Limits limits = {};
   // A worker that holds more after a request is replaced.
   int64_t recycle_bytes = int64_t{512} << 20;
-  // It must call RunSpawner when given kSpawnerFlag.
-  std::string program = "/proc/self/exe";
+  // A program that calls RunSpawner when its first argument is kSpawnerFlag,
+  // and its further arguments.
+  std::vector<std::string> command = {"/proc/self/exe"};
   // Hears why a worker was lost: "crash", "hang", "out-of-memory", "killed",
   // "interrupted" or "recycled". Is called from any thread.
   std::function<void(const std::string&)> on_loss = [](const std::string&) {};

@@ -93,7 +93,7 @@ Watchdog::Reading WorkerProcess::Measure() const {
           .in_attempt = vitals_->beacon.phase() == record::PHASE_ATTEMPT,
           .bytes = ReadPrivateBytes(memory_file_) - private_bytes_,
           .cpu_time = absl::DurationFromTimespec(used),
-          .near_feedback = vitals_->beacon.near_feedback()};
+          .pace = vitals_->beacon.pace()};
 }
 
 absl::StatusOr<std::variant<Answer, WorkerProcess::Death>>

@@ -65,7 +65,8 @@ class SyscallFilter {
 absl::Status SandboxSpawner() {
   SyscallFilter filter;
   // A worker is under this filter too, and needs them to enter its own.
-  filter.Allow({"clone", "wait4", "getppid", "prctl", "seccomp", "tgkill"});
+  filter.Allow({"clone", "wait4", "getppid", "prctl", "seccomp", "tgkill",
+                "dup2", "dup3"});
   return filter.Load();
 }
 

@@ -11,7 +11,6 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -72,18 +71,9 @@ std::optional<pid_t> PlaceOrder(pid_t helper, int line,
   return reply;
 }
 
-// What MLIR prints may quote IR, which has no place in the server's log.
-bool SilenceStandardError() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  return true;  // Reports go there.
-#else
-  return dup2(STDOUT_FILENO, STDERR_FILENO) >= 0;
-#endif
-}
-
 }  // namespace
 
-int RunSpawner(const EngineOptions& options) {
+absl::Status RunSpawner(const EngineOptions& options) {
   const pid_t server = getppid();
   prctl(PR_SET_NAME, "canond-spawner");
   // When the machine runs out of memory, a worker is the thing to lose.
@@ -92,13 +82,14 @@ int RunSpawner(const EngineOptions& options) {
   auto* const forked =
       static_cast<pid_t*>(mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE,
                                MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  const int log = dup(STDERR_FILENO);
-  if (forked == MAP_FAILED || !SilenceStandardError()) return 1;
-  if (const absl::Status status = SandboxSpawner(); !status.ok()) {
-    dprintf(log, "canond: error: %s\n", status.ToString().c_str());
-    return 1;
-  }
-  close(log);
+  if (forked == MAP_FAILED)
+    return absl::ErrnoToStatus(errno, "cannot map memory");
+  CANON_RETURN_IF_ERROR(SandboxSpawner());
+  // What MLIR prints may quote IR, which has no place in the server's log. A
+  // sanitizer's reports do.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  dup2(STDOUT_FILENO, STDERR_FILENO);
+#endif
 
   while (true) {
     Order order;
@@ -152,10 +143,12 @@ absl::Status Spawner::StartHelper() {
   }
   line_ = Descriptor(ends[0]);
   const Descriptor its_end(ends[1]);
+  std::vector<std::string> words = {"canond", kSpawnerFlag};
+  words.insert(words.end(), command_.begin() + 1, command_.end());
   // Detached, so that Ctrl-C leaves the workers to finish their requests.
   CANON_ASSIGN_OR_RETURN(
-      helper_, Spawn({.words = {"canond", kSpawnerFlag},
-                      .program = program_,
+      helper_, Spawn({.words = std::move(words),
+                      .program = command_.front(),
                       .descriptors = {-1, -1, STDERR_FILENO, its_end.get()},
                       .detached = true}));
   return absl::OkStatus();

@@ -12,6 +12,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
@@ -20,15 +21,17 @@
 
 namespace canon {
 
-// The one argument that makes the program a helper, which calls RunSpawner.
+// The first argument that makes the program a helper, which calls RunSpawner.
 inline constexpr char kSpawnerFlag[] = "--worker";
 
 struct EngineOptions;
-int RunSpawner(const EngineOptions& options);
+// Returns only if it cannot begin.
+absl::Status RunSpawner(const EngineOptions& options);
 
 class Spawner {
  public:
-  explicit Spawner(std::string program) : program_(std::move(program)) {}
+  explicit Spawner(std::vector<std::string> command)
+      : command_(std::move(command)) {}
   ~Spawner();
 
   // Starts a worker that holds copies of both descriptors. The caller reaps it.
@@ -40,7 +43,7 @@ class Spawner {
   absl::Status StartHelper() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void EndHelper() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  const std::string program_;
+  const std::vector<std::string> command_;
   absl::Mutex mutex_;
   pid_t helper_ ABSL_GUARDED_BY(mutex_) = 0;
   Descriptor line_ ABSL_GUARDED_BY(mutex_);

@@ -32,10 +32,11 @@ std::optional<PackedRun> TakeRun(worker::Result& result) {
 
 absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
     const v1::CanonicalizeRequest& request, bool anonymous,
-    const Interruption& interruption) {
+    const Interruption& interruption, const std::function<void()>& on_turn) {
   CANON_ASSIGN_OR_RETURN(
       const Queue::Turn turn,
       queue_.Enter(std::ssize(request.input()), interruption));
+  on_turn();
   const std::unique_ptr<Lease> lease = workers_.Take();
   worker::Job job;
   worker::Try& next_try = *job.mutable_try_request();

@@ -4,6 +4,7 @@
 #ifndef CANON_SERVER_WORKER_SUPERVISOR_H_
 #define CANON_SERVER_WORKER_SUPERVISOR_H_
 
+#include <functional>
 #include <optional>
 
 #include "absl/status/statusor.h"
@@ -28,9 +29,10 @@ class Supervisor {
       : queue_(queue), workers_(workers), max_nesting_(max_nesting) {}
 
   // `request` must have passed Engine::Check.
-  absl::StatusOr<Finished> Canonicalize(const v1::CanonicalizeRequest& request,
-                                        bool anonymous,
-                                        const Interruption& interruption);
+  absl::StatusOr<Finished> Canonicalize(
+      const v1::CanonicalizeRequest& request, bool anonymous,
+      const Interruption& interruption,
+      const std::function<void()>& on_turn = [] {});
 
   absl::StatusOr<Snapshots> Replay(const record::Run& run,
                                    const worker::Replay& wanted,

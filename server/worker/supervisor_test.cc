@@ -35,7 +35,7 @@ class SupervisorTest : public testing::Test {
   Queue queue{{.working = kWorkers, .max_length = 100, .max_bytes = 1 << 20}};
   const std::unique_ptr<Workers> workers =
       StartWorkerPool(
-          {.count = kWorkers, .program = "server/testing/faulty_canond"})
+          {.count = kWorkers, .command = {"server/testing/faulty_canond"}})
           .value();
   Supervisor supervisor{queue, *workers, kDefaultMaxNesting};
 };
@@ -80,7 +80,7 @@ TEST_F(SupervisorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
 TEST(PoolTest, SaysSoIfNoWorkerStarts) {
   for (const char* program : {"/nowhere", "/bin/false"}) {
     EXPECT_TRUE(
-        absl::IsUnavailable(StartWorkerPool({.program = program}).status()));
+        absl::IsUnavailable(StartWorkerPool({.command = {program}}).status()));
   }
 }
 

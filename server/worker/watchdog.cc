@@ -37,10 +37,10 @@ std::optional<Watchdog::Alarm> Watchdog::Check(const Reading& now) {
         absl::StrCat("the server's --max-memory-bytes is ", max_bytes_),
         took_most ? std::optional(now.moves) : std::nullopt};
   }
-  const absl::Duration longest = now.near_feedback
+  const absl::Duration longest = now.pace == Pace::kQuick
                                      ? max_attempt_time_ / kFeedbackDiscount
                                      : max_attempt_time_ * kGrowthAllowance;
-  if (now.in_attempt &&
+  if (now.in_attempt && now.pace != Pace::kAny &&
       (now.cpu_time - last_progress_.cpu_time > max_attempt_time_ ||
        now.cpu_time - last_move_->cpu_time > longest)) {
     return Alarm{v1::CAUSE_HANG, "past the server's --max-attempt-time",

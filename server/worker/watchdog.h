@@ -16,6 +16,7 @@
 
 #include "absl/time/time.h"
 #include "canon/v1/recovery.pb.h"
+#include "core/recovery/pace.h"
 
 namespace canon {
 
@@ -32,7 +33,7 @@ class Watchdog {
     bool in_attempt = false;
     int64_t bytes = 0;  // Taken since the job began.
     absl::Duration cpu_time;
-    bool near_feedback = false;
+    Pace pace = Pace::kUsual;
   };
 
   struct Alarm {

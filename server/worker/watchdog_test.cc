@@ -30,7 +30,8 @@ TEST(WatchdogTest, GrowthBuysLimitedTimeAndNoneForAnOpThatFeedsItself) {
     Watchdog watchdog(kLimits, /*input_bytes=*/0);
     int seconds = 0;
     while (!watchdog.Check({1, /*in_attempt=*/true, seconds * kMiB,
-                            absl::Seconds(seconds), near_feedback})) {
+                            absl::Seconds(seconds),
+                            near_feedback ? Pace::kQuick : Pace::kUsual})) {
       ++seconds;
     }
     EXPECT_EQ(seconds, near_feedback ? 1 : 11);

@@ -48,6 +48,9 @@ OPTION_SETS = {
     "disable-list": [f"--canonicalize=disable-patterns={COMMON_PATTERNS}"],
     "enable-list": [f"--canonicalize=enable-patterns={COMMON_PATTERNS}"],
     "bytecode": ["--canonicalize", "--emit-bytecode"],
+    "with-cse": ["--canonicalize", "--cse", "--canonicalize"],
+    "clean-up": ["--inline", "--sccp", "--canonicalize", "--loop-invariant-code-motion", "--symbol-dce"],
+    "nested": ["--pass-pipeline=builtin.module(func.func(cse,canonicalize{top-down=false}),any(canonicalize),sccp)"],
 }
 
 

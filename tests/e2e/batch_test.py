@@ -63,6 +63,8 @@ def test_mirrors_files_folders_and_lists_and_a_bad_module_fails_alone(folder):
         (["--out-dir=out", "a/x.mlir", "b/x.mlir"], b"would both land on 'out/x.mlir'"),
         (["--out-dir=out", "a", "c"], b"would both land on 'out/x.mlir'"),
         (["--out-dir=./a/", "a"], b"pass --in-place"),
+        (["--out-dir=nope/../a", "a"], b"pass --in-place"),
+        (["--in-place", "--mlir-elide-elementsattrs-if-larger=1", "a"], b"would lose"),
         (["--out-dir=out", "--root=a", "b"], b"is not below --root"),
         (["--out-dir=out", "@nowhere"], b"cannot read 'nowhere'"),
         (["--out-dir=out", "a", "--canonicalize=disable-patterns=Nope"], b"Nope"),
@@ -100,6 +102,33 @@ def test_checks_and_rewrites_in_place(server, folder):
     assert set(after.values()) == {ADD_ZERO_CANONICAL}
     assert (folder / "in/link.mlir").is_symlink() and (folder / "in/a.mlir").stat().st_mode & 0o777 == 0o640
     assert server.canon("batch", "--check", "in", cwd=folder, check=True).stdout == b""
+
+
+def test_in_place_loses_no_edit_and_no_split_marker(faulty_server, folder):
+    make(folder, {"edited.mlir": faulty("nap", "ms = 1500"), "split.mlir": ADD_ZERO + b"// -----\n"})
+    with faulty_server.begin("batch", "--in-place", folder, stdin=b"") as client:
+        wait_until(lambda: "split.mlir" in faulty_server.log.read_text())
+        make(folder, {"edited.mlir": b"// An edit.\n"})
+        errors = client.communicate()[1]
+    assert b"has changed since it was read" in errors and b"would lose its split markers" in errors
+    assert tree(folder) == {"edited.mlir": b"// An edit.\n", "split.mlir": ADD_ZERO + b"// -----\n"}
+
+
+def test_is_not_misled_by_links_and_pipes(server, folder):
+    make(folder, {"in/a.mlir": ADD_ZERO, "in/b.mlir": ADD_ZERO, "out/b.mlir": b""})
+    os.mkfifo(folder / "in/pipe.mlir")
+    (folder / "in/loop").symlink_to(".")
+    result = server.canon("batch", "--check", "in", cwd=folder)
+    assert result.stdout == b"in/a.mlir\nin/b.mlir\n" and b"not following the link" in result.stderr
+    (folder / "out/a.mlir").symlink_to("b.mlir")
+    assert b"are one file" in server.canon("batch", "--out-dir=out", "in", cwd=folder).stderr
+
+
+def test_waiting_for_the_other_files_does_not_use_up_a_files_time(folder):
+    make(folder, naps(30, milliseconds=100))
+    with running_server("--workers=1", program=FAULTY_CANOND) as server:
+        summary = server.json("batch", "--out-dir=out", "in", "--streams=30", "--timeout=1500ms", cwd=folder)
+    assert tally(summary) == {"changed": 30}
 
 
 def test_an_item_past_a_limit_fails_alone(folder):

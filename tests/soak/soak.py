@@ -65,7 +65,7 @@ class Soak:
     def __init__(self, server: Server, good: list[Sample], options: argparse.Namespace) -> None:
         self.server = server
         self.good = good
-        self.faulty = [Sample(text, {}, None) for text in (UNRANKED_SUB, DYNAMIC_XOR, SELF_FEEDING)]
+        self.faulty = [Sample(text + MARKED, {}, None) for text in (UNRANKED_SUB, DYNAMIC_XOR, SELF_FEEDING)]
         self.options = options
         self.numbers = itertools.count()
         self.verdicts: list[str] = []

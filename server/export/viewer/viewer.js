@@ -97,7 +97,7 @@ function showOps(title, found, side) {
 
 function pickStep(number) {
   const step = run.steps[number - 1];
-  const wholeModule = step.kind === 'region-simplify' || step.kind === 'cse';
+  const wholeModule = ['region-simplify', 'cse', 'pass'].includes(step.kind);
   const touched = [...(wholeModule ? [] : [step.root]), ...step.created, ...step.erased];
   const inputOps = touched.flatMap((id) => (run.ops[id].input ? [id] : graph.origins([id]).ops));
   input.lightUp(inputOps);

@@ -1,4 +1,4 @@
-#include "client/cli/pass_options.h"
+#include "base/pass_options.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -14,7 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 
-namespace canon::cli {
+namespace canon {
 namespace {
 
 using ::google::protobuf::FieldDescriptor;
@@ -150,4 +150,4 @@ absl::StatusOr<v1::Config> ParsePassOptions(absl::string_view text) {
   return config;
 }
 
-}  // namespace canon::cli
+}  // namespace canon

@@ -1,11 +1,11 @@
-#include "client/cli/pass_options.h"
+#include "base/pass_options.h"
 
 #include <string>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace canon::cli {
+namespace canon {
 namespace {
 
 using ::testing::ElementsAre;
@@ -66,4 +66,4 @@ TEST(PassOptionsTest, NamesWhatIsWrong) {
 }
 
 }  // namespace
-}  // namespace canon::cli
+}  // namespace canon

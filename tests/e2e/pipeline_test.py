@@ -1,0 +1,167 @@
+"""Pass pipelines, their traces, and --verify-diagnostics."""
+
+import pytest
+
+from tests.support.modules import ADD_ZERO, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB
+from tests.support.programs import mlir_opt
+
+TWICE = b"""func.func @zero(%a: i32, %b: i32) -> i32 {
+  %one = arith.addi %a, %b : i32
+  %left = arith.muli %one, %b : i32
+  %other = arith.addi %a, %b : i32
+  %right = arith.muli %other, %b : i32
+  %none = arith.xori %left, %right : i32
+  return %none : i32
+}
+"""
+
+LOOP = b"""func.func private @add(%x: f32) -> f32 {
+  %y = arith.addf %x, %x : f32
+  return %y : f32
+}
+func.func @fill(%m: memref<8xf32>, %x: f32) {
+  affine.for %i = 0 to 8 {
+    %y = func.call @add(%x) : (f32) -> f32
+    affine.store %y, %m[%i] : memref<8xf32>
+  }
+  return
+}
+"""
+
+ROUND = ("--canonicalize", "--cse", "--canonicalize")
+
+
+def input_lines(server, line):
+    [ancestry] = server.json("trace", "why", "last", str(line))["ancestries"]
+    return {(each["op"]["input"]["line"], each["reason"], each["pattern"]) for each in ancestry["origins"]}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ROUND,
+        ["-cse", "-canonicalize=top-down=false max-iterations=1", "--mlir-print-debuginfo"],
+        ["--inline", "--symbol-dce", "--affine-loop-invariant-code-motion", "--affine-loop-unroll=unroll-factor=2"],
+        ["--pass-pipeline=builtin.module(func.func(cse, canonicalize{region-simplify=aggressive}),sccp)"],
+        ["-p", "any(any(canonicalize),inline{default-pipeline=cse})"],
+        ["--pass-pipeline", "builtin.module()"],
+        ["--lower-affine", "--convert-scf-to-cf", "--canonicalize", "--convert-to-llvm", "--emit-bytecode"],
+        ["--lower-affine", "--generate-runtime-verification", "--canonicalize"],
+        ["--pass-pipeline=func.func(cse)"],
+    ],
+)
+def test_gives_what_mlir_opt_gives_and_can_replay_it(server, folder, flags):
+    (folder / "in.mlir").write_bytes(TWICE + LOOP + ADD_ZERO)
+    ours, theirs = server.canon("opt", *flags, "in.mlir", cwd=folder), mlir_opt(*flags, "in.mlir", cwd=folder)
+    assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
+    server.canon("trace", "show", "last", "--diff", check=True)
+
+
+def test_origins_carry_across_cse(server):
+    assert b"arith.constant 0" in server.canon("opt", *ROUND, stdin=TWICE).stdout
+    assert {line for line, _, _ in input_lines(server, 3)} == {2, 3, 4, 5, 6}
+    assert {(4, "REASON_MERGED", "cse"), (5, "REASON_MERGED", "cse")} <= input_lines(server, 3)
+    first = server.json("trace", "show", "last", "--diff")["steps"][0]
+    assert (first["kind"], first["pattern"], len(first["erased"])) == ("STEP_KIND_PASS", "cse", 2)
+    assert "- %other = arith.addi" in first["diff"] and "+ %none = arith.xori %left, %left" in first["diff"]
+
+
+def test_origins_carry_across_inlining_and_lowering(server):
+    output = server.canon("opt", "--inline", "--lower-affine", stdin=LOOP).stdout.decode().splitlines()
+    for op, line in (("arith.addf", 2), ("memref.store", 8), ("scf.for", 6)):
+        [number] = [number for number, text in enumerate(output, start=1) if op in text]
+        assert line in {each[0] for each in input_lines(server, number)}
+
+
+def test_the_trace_says_where_it_cannot_follow(server):
+    server.canon("opt", "--strip-debuginfo", "--lower-affine", stdin=LOOP)
+    assert b"not-followed in step 2 (pass lower-affine)" in server.canon("trace", "why", "last", "7").stdout
+    assert b"could not be followed" in server.canon("trace", "fate", "last", "8").stdout
+
+
+def test_a_pass_that_changes_nothing_is_a_step_but_no_change(server):
+    summary = server.json("opt", "--cse", "--symbol-dce", stdin=ADD_ZERO)["summary"]
+    assert (summary["steps"], summary["changed"]) == ("2", False)
+
+
+def test_bisect_names_a_pass(server, folder):
+    (folder / "in.mlir").write_bytes(TWICE)
+    result = server.canon("bisect", folder / "in.mlir", *ROUND, "--test=test $(grep -c arith.muli) = 2")
+    assert b"step 1: pass cse" in result.stdout and b"take cse out" in result.stdout
+
+
+@pytest.mark.parametrize("text", [DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB])
+def test_a_canonicalize_in_a_pipeline_is_recovered_from(server, text):
+    result = server.canon("opt", "--pass-pipeline=builtin.module(cse,func.func(canonicalize),canonicalize,sccp)",
+                          stdin=TWICE + text)
+    assert result.returncode == 0 and b"warning: left out" in result.stderr
+    assert b"arith.muli" not in mlir_opt(stdin=result.stdout, check=True).stdout
+
+
+def test_a_crash_inside_one_of_mlirs_passes_names_that_pass(server):
+    result = server.canon("opt", "--cse", "--inline", stdin=UNRANKED_SUB)
+    assert result.returncode == 1 and b"error: the pass inline on 'builtin.module' crashed" in result.stderr
+
+
+SCRIPT = b"""module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.apply_registered_pass "snapshot-op-locations" to %f : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["--csee"], b"no pass or flag 'csee'; the nearest pass is 'cse'"),
+        (["--mlir-timing"], b"--mlir-timing"),
+        (["--gpu-module-to-binary"], b"is not available: it starts programs"),
+        (["--transform-preload-library=transform-library-paths=x"], b"--transform-script"),
+        (["--composite-fixed-point-pass=pipeline=snapshot-op-locations"], b"is not available: it writes a file"),
+        (["--transform-interpreter"], b"'snapshot-op-locations' is not available"),
+        (["--cse=nope=1"], b"cannot add the pass 'cse'"),
+        (["--cse", "--canonicalize=disable-patterns=Nope"], b"'Nope' matches nothing"),
+        (["--cse", "--pass-pipeline=any(cse)"], b"cannot be combined"),
+        (["--pass-pipeline=builtin.module(cse"], b"needs ',' or ')' at its end"),
+        (["--pass-pipeline=builtin.module(affine-loop-unroll-jam,tosa-to-linalg)"], b"error"),
+        (["--pass-pipeline=" + "a(" * 5000], b"less nesting"),
+        (["--load-pass-plugin=x.so"], b"a request cannot name a plugin"),
+    ],
+)
+def test_refuses_clearly(server, flags, message):
+    result = server.canon("opt", *flags, stdin=ADD_ZERO + SCRIPT)
+    assert (result.returncode, result.stdout) == (1, b"") and message in result.stderr
+
+
+def test_lists_the_passes_on_offer(server):
+    names = {each["name"] for each in server.json("passes")["passes"]}
+    assert {"canonicalize", "cse", "one-shot-bufferize", "buffer-deallocation-pipeline", "convert-to-llvm"} <= names
+    assert not names & {"snapshot-op-locations", "gpu-module-to-binary", "print-ir", "help"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"// expected-error@+1 {{custom op 'oops' is unknown}}\noops\n// -----\n" + ADD_ZERO,
+        b"// expected-error@below {{something else}}\noops\n",
+        b"func.func @f() -> i1 {\n  return // expected-error-re {{has {{[0-9]+}} operands}}\n}\n",
+        b"func.func private @f() // expected-note {{see existing}}\nfunc.func private @f() // expected-error {{redef}}\n",
+        b"func.func private @f()\nfunc.func private @f() // expected-error {{redef}}\n",
+        b"// expected-remark@+1 {{never}}\n" + ADD_ZERO,
+        b"// expected-error@unknown {{has 0 operands}}\n\nfunc.func @f() -> i1 { return loc(unknown) }\n",
+        b'func.func @f() -> i1 { return loc("elsewhere":1:1) }\n',
+        b"// expected-error@+1 {{could not find a nested named sequence}}\nmodule {}\n",
+    ],
+)
+@pytest.mark.parametrize("level", ["", "=only-expected"])
+def test_verifies_diagnostics_as_mlir_opt_does(server, folder, text, level):
+    (folder / "in.mlir").write_bytes(text)
+    for one_pass in ("--canonicalize=max-iterations=1", "--transform-interpreter"):
+        flags = ("in.mlir", one_pass, "--split-input-file", "--verify-diagnostics" + level)
+        ours, theirs = server.canon("opt", *flags, cwd=folder), mlir_opt(*flags, cwd=folder)
+        assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
+        for said in (b"was not produced", b"unexpected error", b"unexpected note"):
+            assert ours.stderr.count(said) == theirs.stderr.count(said)
