@@ -218,9 +218,10 @@ void Lane::Read(Stream& stream) {
       item = unanswered_.extract(found).mapped();
     }
     progress_.NoteAnswer();
-    progress_.Note(
-        error.ok() ? batch_.done(*item, std::move(*result.mutable_response()))
-                   : batch_.done(*item, error));
+    absl::StatusOr<v1::CanonicalizeResponse> answer =
+        std::move(*result.mutable_response());
+    if (!error.ok()) answer = error;
+    progress_.Note(batch_.done(*item, std::move(answer)));
   }
   const absl::MutexLock lock(&mutex_);
   closed_ = true;

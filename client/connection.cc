@@ -117,7 +117,7 @@ absl::Status Connection::Invoke(
       context.AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
     }
     const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
-    const absl::Status status = FromGrpc(rpc(context));
+    absl::Status status = FromGrpc(rpc(context));
     const std::optional<absl::Duration> pushback =
         absl::IsResourceExhausted(status) ? PushbackOf(context) : std::nullopt;
     if (!pushback) return Explain(status, timeout);

@@ -152,6 +152,15 @@ absl::StatusOr<Settings> ResolveSettings(
     return absl::InvalidArgumentError(
         "a transform script needs the pass transform-interpreter to run it");
   }
+  const bool canonicalizes =
+      request.pass_pipeline().empty()
+          ? !request.config().has_max_iterations() ||
+                request.config().max_iterations() != 0
+          : llvm::StringRef(request.pass_pipeline()).contains(kCanonicalize);
+  if (!request.pdl_patterns().empty() && !canonicalizes) {
+    return absl::InvalidArgumentError(
+        "PDL patterns need the pass canonicalize to apply them");
+  }
 
   Settings settings = {
       .whole = {.name = kCanonicalize, .config = request.config()},

@@ -199,7 +199,7 @@ absl::StatusOr<ServerCredentials> ReadCredentials(const Flags& flags) {
 absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
   const auto parse = [&](const std::string& text, bool is_guarded,
                          const char* remedy) -> absl::StatusOr<Address> {
-    CANON_ASSIGN_OR_RETURN(const Address address, Address::Parse(text));
+    CANON_ASSIGN_OR_RETURN(Address address, Address::Parse(text));
     if (address.IsLocal() || is_guarded || flags.allow_insecure) return address;
     return absl::InvalidArgumentError(
         absl::StrCat(text, " can be reached from other machines", remedy,
@@ -243,7 +243,7 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
   for (const auto& [name, flag] : flags.durations) {
     if (!flag.first) continue;
     CANON_ASSIGN_OR_RETURN(*flag.second,
-                           ParsePositiveDuration(name.c_str(), *flag.first));
+                           ParsePositiveDuration(name, *flag.first));
   }
   for (const std::string& path : options.plugins.dialects) {
     options.pool.command.push_back(kDialectPluginPrefix + path);

@@ -232,7 +232,7 @@ Result Conclude(const SharedFlags& shared, const BatchFlags& flags,
 
 }  // namespace
 
-Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
+Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
   if (int{!flags.inputs.out_dir.empty()} + int{flags.in_place} +
           int{flags.check} !=
       1) {

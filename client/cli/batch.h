@@ -18,7 +18,7 @@ struct BatchFlags {
   int streams = 4;
 };
 
-Result BatchCommand(const SharedFlags& shared, BatchFlags flags);
+Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags);
 
 }  // namespace canon::cli
 

@@ -59,6 +59,7 @@ std::vector<std::string> Respell(const CLI::App& app,
       argument.insert(0, "-");
     const std::string flag = argument.substr(0, argument.find('='));
     if (IsPass(*command, flag)) {
+      if (argument == flag + "=true") argument = flag;
       respelled.insert(respelled.end(), {kPassFlag, argument.substr(2)});
       continue;
     }
@@ -99,7 +100,7 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
       ->type_name("NAME[=OPTIONS]")
       ->allow_extra_args(false)
       ->take_all();
-  app.add_option("--pass-pipeline,-p", flags.pass_pipeline,
+  app.add_option("--pass-pipeline,-p,--p", flags.pass_pipeline,
                  "Run these instead, such as "
                  "builtin.module(func.func(canonicalize,cse))")
       ->type_name("PIPELINE");
@@ -136,6 +137,8 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_option("--mlir-elide-resource-strings-if-larger",
                  flags.elide_resources,
                  "Elide resources of more characters than this");
+  app.add_flag("--verify-each")
+      ->description("Accepted for mlir-opt's sake; each pass is verified");
   app.add_flag("--mlir-disable-threading")
       ->description("Accepted for mlir-opt's sake; a module takes one thread");
   app.add_flag("--strict", flags.strict,

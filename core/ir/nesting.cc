@@ -29,7 +29,8 @@ bool NestsDeeperThan(llvm::StringRef text, int limit) {
     } else if (text[at] == '}') {
       depth = std::max(depth - 1, 0);
     } else if (text[at] == '"') {
-      while (++at < text.size() && text[at] != '"' && text[at] != '\n') {
+      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n';
+           ++at) {
         if (text[at] == '\\') ++at;
       }
     } else if (text.substr(at).starts_with("//")) {

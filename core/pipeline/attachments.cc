@@ -102,6 +102,12 @@ CompilePatterns(const v1::CanonicalizeRequest& request,
         });
     if (checked.wasInterrupted()) return mlir::failure();
 
+    // The input need not have loaded the dialects of the ops that they create.
+    module.get()->walk([&](mlir::pdl::OperationOp op) {
+      if (op.getOpName() && op->getParentOfType<mlir::pdl::RewriteOp>()) {
+        context.getOrLoadDialect(op.getOpName()->split('.').first);
+      }
+    });
     const size_t earlier = patterns.size();
     module.get()->walk([&](mlir::pdl::PatternOp pattern) {
       const std::string numbered = "pdl" + std::to_string(patterns.size() + 1);

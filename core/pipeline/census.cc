@@ -1,7 +1,9 @@
 #include "core/pipeline/census.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include <unordered_map>
+
 #include "llvm/ADT/STLExtras.h"
+#include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OperationSupport.h"
 
 namespace canon {
@@ -13,16 +15,6 @@ constexpr size_t kMaxSources = 16;
 // Locations share their parts, so a small one can unfold into a huge tree.
 constexpr int kMaxVisits = 64;
 
-// Whether a pass that keeps an op might give it `now` in place of `before`.
-bool IsRelabelled(mlir::Location before, mlir::Location now) {
-  const auto call = llvm::dyn_cast<mlir::CallSiteLoc>(now);
-  const auto fused = llvm::dyn_cast<mlir::FusedLoc>(now);
-  return llvm::isa<mlir::UnknownLoc>(now) ||
-         (call && call.getCallee() == before) ||
-         (fused && fused.getLocations().size() == 1 &&
-          fused.getLocations().front() == before);
-}
-
 }  // namespace
 
 Census::Census(mlir::Operation* root, OpIds& ids)
@@ -33,7 +25,10 @@ Census::Census(mlir::Operation* root, OpIds& ids)
 std::vector<Census::Entry> Census::List() const {
   std::vector<Entry> entries;
   root_->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
-    entries.push_back({op, 0, op->getName(), op->getLoc(), 0, {}});
+    const llvm::hash_code content =
+        llvm::hash_combine(op->getRawDictionaryAttrs(), op->hashProperties(),
+                           mlir::TypeRange(op->getResultTypes()));
+    entries.push_back({op, 0, op->getName(), op->getLoc(), content, 0, {}});
   });
   return entries;
 }
@@ -42,9 +37,8 @@ void Census::Describe(std::vector<Entry>& entries) {
   for (Entry& entry : entries) entry.id = ids_.Of(entry.op);
   for (Entry& entry : entries) {
     mlir::Operation* op = entry.op;
-    entry.form = llvm::hash_combine(
-        op->getRawDictionaryAttrs(), op->hashProperties(), entry.location,
-        mlir::TypeRange(op->getResultTypes()), ids_.Find(op->getParentOp()));
+    entry.form = llvm::hash_combine(entry.content, entry.location,
+                                    ids_.Find(op->getParentOp()));
     for (const mlir::Value operand : op->getOperands()) {
       const auto argument =
           llvm::dyn_cast_if_present<mlir::BlockArgument>(operand);
@@ -88,49 +82,57 @@ PassEffects Census::Compare() {
 }
 
 void Census::Match() {
-  const auto pair = [](Entry& older, Entry& newer) {
-    if (older.twin != nullptr || newer.twin != nullptr) return;
-    older.twin = &newer;
-    newer.twin = &older;
+  before_.front().twin = &after_.front();
+  after_.front().twin = &before_.front();
+  const auto has_location = [](const Entry& entry) {
+    return !llvm::isa<mlir::UnknownLoc>(entry.location);
   };
-  pair(before_.front(), after_.front());
+  MatchBy([](const Entry& entry, bool) -> size_t {
+    return llvm::hash_combine(entry.name, entry.location, entry.content);
+  });
+  // Ops that were changed in place.
+  MatchBy([&](const Entry& entry, bool) -> std::optional<size_t> {
+    if (!has_location(entry)) return std::nullopt;
+    return llvm::hash_combine(entry.name, entry.location);
+  });
+  // Ops that lost their location.
+  MatchBy([&](const Entry& entry, bool is_older) -> std::optional<size_t> {
+    if (!is_older && has_location(entry)) return std::nullopt;
+    return llvm::hash_combine(entry.name, entry.content);
+  });
+}
 
-  struct Lookalikes {
-    llvm::SmallVector<Entry*, 1> older;
-    llvm::SmallVector<Entry*, 1> newer;
-  };
-  llvm::DenseMap<std::pair<mlir::OperationName, mlir::Location>, Lookalikes>
-      looks;
-  llvm::DenseMap<mlir::Operation*, Entry*> was_at;
-  for (Entry& entry : llvm::drop_begin(before_)) {
-    looks[{entry.name, entry.location}].older.push_back(&entry);
-    was_at[entry.op] = &entry;
-  }
-  for (Entry& entry : llvm::drop_begin(after_)) {
-    looks[{entry.name, entry.location}].newer.push_back(&entry);
-  }
-
-  // Among ops without a location, the look says nothing. Among unequal numbers
-  // of lookalikes, it does not say which is which.
-  for (auto& [look, ops] : looks) {
-    const bool is_known = !llvm::isa<mlir::UnknownLoc>(look.second);
-    for (Entry* newer : ops.newer) {
-      Entry* older = was_at.lookup(newer->op);
-      if (older != nullptr && older->name == look.first &&
-          older->location == look.second &&
-          (!is_known || ops.older.size() != ops.newer.size())) {
-        pair(*older, *newer);
+void Census::MatchBy(
+    llvm::function_ref<std::optional<size_t>(const Entry&, bool is_older)>
+        key_of) {
+  using Group = llvm::SmallVector<Entry*, 1>;
+  std::unordered_map<size_t, std::pair<Group, Group>> groups;
+  for (const bool is_older : {true, false}) {
+    for (Entry& entry : is_older ? before_ : after_) {
+      if (entry.twin != nullptr) continue;
+      if (const std::optional<size_t> key = key_of(entry, is_older)) {
+        (is_older ? groups[*key].first : groups[*key].second).push_back(&entry);
       }
     }
-    if (!is_known || ops.older.size() != ops.newer.size()) continue;
-    for (const auto [older, newer] : llvm::zip(ops.older, ops.newer))
-      pair(*older, *newer);
   }
-  for (Entry& newer : after_) {
-    Entry* older = was_at.lookup(newer.op);
-    if (older != nullptr && older->name == newer.name &&
-        IsRelabelled(older->location, newer.location)) {
-      pair(*older, newer);
+  for (const auto& [key, group] : groups) MatchGroup(group.first, group.second);
+}
+
+void Census::MatchGroup(llvm::ArrayRef<Entry*> older,
+                        llvm::ArrayRef<Entry*> newer) {
+  llvm::SmallDenseMap<mlir::Operation*, Entry*> was_at;
+  for (Entry* entry : older) was_at[entry->op] = entry;
+  const bool all_stayed = llvm::all_of(
+      newer, [&](const Entry* entry) { return was_at.contains(entry->op); });
+  // Without a location, only a constant is known by its content.
+  const bool by_order =
+      !all_stayed && older.size() == newer.size() &&
+      (!llvm::isa<mlir::UnknownLoc>(newer.front()->location) ||
+       newer.front()->op->hasTrait<mlir::OpTrait::ConstantLike>());
+  for (const auto [index, entry] : llvm::enumerate(newer)) {
+    if (Entry* twin = by_order ? older[index] : was_at.lookup(entry->op)) {
+      twin->twin = entry;
+      entry->twin = twin;
     }
   }
 }

@@ -36,7 +36,8 @@ class Census {
     OpId id;
     mlir::OperationName name;
     mlir::Location location;
-    llvm::hash_code form;
+    llvm::hash_code content;  // Of its attributes and result types.
+    llvm::hash_code form;     // Of that, its location, its parent and operands.
     // An op's id for each operand, if an op gives it.
     llvm::SmallVector<std::optional<OpId>, 2> producers;
     // The same op on the other side of the pass.
@@ -46,6 +47,12 @@ class Census {
   std::vector<Entry> List() const;
   void Describe(std::vector<Entry>& entries);
   void Match();
+  // Pairs the entries without a twin that have equal keys.
+  void MatchBy(
+      llvm::function_ref<std::optional<size_t>(const Entry&, bool is_older)>
+          key_of);
+  static void MatchGroup(llvm::ArrayRef<Entry*> older,
+                         llvm::ArrayRef<Entry*> newer);
   void FindReplacements(PassEffects& effects) const;
   void FindSources(PassEffects& effects) const;
 

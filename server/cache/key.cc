@@ -3,6 +3,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <bit>
 #include <cstdint>
 #include <set>
 
@@ -24,10 +25,8 @@ std::string IdentityOf(const dl_phdr_info& object) {
   for (const auto& segment :
        llvm::ArrayRef(object.dlpi_phdr, object.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    notes.append(
-        reinterpret_cast<const char*>(object.dlpi_addr + segment.p_vaddr),
-        segment.p_memsz);
+    const auto address = object.dlpi_addr + segment.p_vaddr;
+    notes.append(std::bit_cast<const char*>(address), segment.p_memsz);
   }
   static constexpr char kBuildIdMark[] = {
       NT_GNU_BUILD_ID, 0, 0, 0, 'G', 'N', 'U', 0};

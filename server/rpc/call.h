@@ -49,7 +49,7 @@ class Call {
     return Serve(backend, *context, *Response::descriptor(),
                  [&](Call& call) -> absl::Status {
                    absl::StatusOr<Response> result = handler(call);
-                   if (result.ok()) *response = *std::move(result);
+                   if (result.ok()) response->Swap(&*result);
                    return result.status();
                  });
   }

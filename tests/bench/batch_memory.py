@@ -20,14 +20,14 @@ def main() -> None:
             path = folder / f"in/{number // 1000}/{number}.mlir"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(add_chain(3).replace(b"constant 3", b"constant %d" % number))
-        peaks = [(0.0, 0.0, 0.0)] * PARTS
+        peaks = [[0.0, 0.0, 0.0]] * PARTS
         start = time.monotonic()
         with server.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as client:
             while client.poll() is None:
                 part = min(int(server.metrics()["cache_misses_total"]) * PARTS // MODULES, PARTS - 1)
                 with suppress(OSError, IndexError):  # The client may just have ended.
                     now = (megabytes(client.pid), megabytes(server.process.pid), megabytes(*server.workers()))
-                    peaks[part] = (max(now[0], peaks[part][0]), max(now[1], peaks[part][1]), max(now[2], peaks[part][2]))
+                    peaks[part] = [max(pair) for pair in zip(now, peaks[part])]
                 time.sleep(0.2)
             print(f"{client.communicate()[0].decode().strip()}, in {time.monotonic() - start:.0f} s")
     for part, (of_client, of_server, of_workers) in enumerate(peaks, start=1):

@@ -66,7 +66,8 @@ def test_one_worker_serves_many_actions_and_a_change_rebuilds_one(project):
     assert f"{CHAINS} worker" in log or f"{CHAINS} multiplex-worker" in log
     assert len(set(re.findall(r"logging to (\S+)", log))) == 1
     for length in range(1, CHAINS + 1):
-        assert project.output(f"done/chains/{length}.mlir") == mlir_opt("--canonicalize", stdin=add_chain(length)).stdout
+        expected = mlir_opt("--canonicalize", stdin=add_chain(length)).stdout
+        assert project.output(f"done/chains/{length}.mlir") == expected
 
     (project.root / "ir/chains/3.mlir").write_bytes(ADD_ZERO)
     assert re.search(r"\b1 (multiplex-)?worker\b", project.build(*flags))

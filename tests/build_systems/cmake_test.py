@@ -32,7 +32,8 @@ def test_builds_rebuilds_one_output_and_names_a_broken_line(folder, generator):
     with running_server() as server:
         def build():
             result = run("cmake", "--build", out, env=os.environ | {"CANON_SERVER": server.address})
-            return result.returncode, (result.stdout + result.stderr).decode(), server.log.read_text().count("rpc=Canon")
+            requests = server.log.read_text().count("rpc=Canonicalize")
+            return result.returncode, (result.stdout + result.stderr).decode(), requests
 
         assert build()[::2] == (0, 3)
         assert (out / "chains/b b/x.mlir").read_bytes() == mlir_opt("--canonicalize", stdin=add_chain(3)).stdout

@@ -82,7 +82,8 @@ def test_refuses_up_front(server, folder, arguments, message):
 
 def test_mirrors_paths_below_a_root(server, folder):
     make(folder, {"a/x.mlir": ADD_ZERO, "b/x.mlir": ADD_ZERO, "y.mlir": ADD_ZERO})
-    server.canon("batch", "--out-dir=out", "--root=.", folder / "a/x.mlir", "b", "./b", "y.mlir", cwd=folder, check=True)
+    inputs = (folder / "a/x.mlir", "b", "./b", "y.mlir")
+    server.canon("batch", "--out-dir=out", "--root=.", *inputs, cwd=folder, check=True)
     assert tree(folder / "out") == dict.fromkeys(["a/x.mlir", "b/x.mlir", "y.mlir"], ADD_ZERO_CANONICAL)
 
 
@@ -174,7 +175,8 @@ def test_spreads_over_replicas_and_resends_what_one_left_unanswered(folder, blow
     make(folder, naps(300))
     with running_server(program=FAULTY_CANOND) as doomed, running_server(program=FAULTY_CANOND) as spared:
         with round_robin_proxy([doomed.address, spared.address]) as address:
-            with spared.begin("batch", f"--server={address}", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
+            arguments = (f"--server={address}", f"--out-dir={folder}/out", folder / "in")
+            with spared.begin("batch", *arguments, stdin=b"") as job:
                 wait_until(lambda: all("CanonicalizeBatch" in each.log.read_text() for each in (doomed, spared)))
                 doomed.process.send_signal(blow)
                 assert job.communicate()[0].startswith(b"300 files: 300 changed, 0 unchanged, 0 failed")

@@ -22,8 +22,12 @@ def lamp_server(request):
 
 @pytest.mark.parametrize(
     "flags",
-    [["--canonicalize"], ["--canonicalize=disable-patterns=lamp-joins"],
-     ["--pass-pipeline=builtin.module(canonicalize,lamp-count)"], ["--canonicalize=enable-patterns=lamp-joins", "--mlir-print-debuginfo"]],
+    [
+        ["--canonicalize"],
+        ["--canonicalize=disable-patterns=lamp-joins"],
+        ["--canonicalize=enable-patterns=lamp-joins", "--mlir-print-debuginfo"],
+        ["--pass-pipeline=builtin.module(canonicalize,lamp-count)"],
+    ],
 )
 def test_a_dialect_of_ones_own_gives_what_it_gives_in_mlir_opt(lamp_server, flags):
     assert lamp_server.canon("opt", EVENING, *flags).stdout == mlir_opt(*LOAD_LAMP, EVENING, *flags, check=True).stdout
@@ -43,7 +47,8 @@ def test_its_patterns_and_folders_are_listed_filtered_and_traced(lamp_server):
 
 
 def test_a_private_server_loads_the_clients_plugins():
-    assert b"lamp.count = 1" in run(CANON, "opt", "--local", *LOAD_LAMP, "--canonicalize", "--lamp-count", EVENING).stdout
+    result = run(CANON, "opt", "--local", *LOAD_LAMP, "--canonicalize", "--lamp-count", EVENING)
+    assert b"lamp.count = 1" in result.stdout
 
 
 def test_a_plugins_faults_are_recovered_from_and_named():
@@ -71,6 +76,12 @@ def test_a_requests_patterns_are_traced_by_name_and_gone_for_the_next(server):
     assert b"arith.muli" in server.canon("opt", "--cse", "--canonicalize", PATTERNS, stdin=DOUBLED).stdout
     for flags in (["--canonicalize", "--no-cache"], ["--canonicalize=disable-patterns=AddSelfToMul", PATTERNS]):
         assert server.canon("opt", *flags, stdin=DOUBLED).stdout == mlir_opt(stdin=DOUBLED).stdout
+
+
+def test_a_requests_pattern_may_create_an_op_of_a_dialect_that_the_input_lacks(server, folder):
+    (folder / "power.pdl").write_text((EXAMPLES / "double.pdl").read_text().replace("arith.muli", "math.ipowi"))
+    assert b"math.ipowi" in server.canon("opt", "--canonicalize=true", "--pdl-patterns=power.pdl",
+                                         stdin=DOUBLED, cwd=folder).stdout
 
 
 def test_a_requests_pattern_that_never_ends_is_left_out(server, folder):

@@ -33,7 +33,8 @@ def test_a_local_server_does_everything_and_leaves_nothing_behind(folder):
 
 def test_a_local_server_ends_with_a_client_that_is_killed(folder):
     (folder / "a.mlir").write_bytes(SLOW)
-    with subprocess.Popen([CANON, "--local", "opt", *SLOW_FLAGS, folder / "a.mlir"], stdout=subprocess.DEVNULL) as client:
+    command = [CANON, "--local", "opt", *SLOW_FLAGS, folder / "a.mlir"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as client:
         wait_until(lambda: any(len(children(server)) == 2 for server in children(client.pid)))
         [server] = children(client.pid)
         family = {server, *children(server)}
@@ -66,7 +67,7 @@ def test_does_not_fall_back_from_a_refusal():
 def test_canon_opt_stands_where_mlir_opt_is_named(server, folder):
     (folder / "opt").write_bytes(ADD_ZERO + b"// -----\n" + add_chain(2))
     for variables in ({"CANON_SERVER": server.address}, {"CANON_LOCAL": "1"}):
-        for arguments in (["opt", "-canonicalize", "-split-input-file"], ["--split-input-file", "opt", "-o", "-"], ["opt"]):
+        for arguments in (["opt", "-canonicalize", "-split-input-file"], ["--cse", "opt", "-o", "-"], ["opt"]):
             ours, theirs = run(CANON_OPT, *arguments, cwd=folder, env=variables), mlir_opt(*arguments, cwd=folder)
             assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
     assert run(CANON_OPT, "--version", check=True).stdout.startswith(b"canon-opt ")

@@ -44,6 +44,7 @@ def input_lines(server, line):
         ["--inline", "--symbol-dce", "--affine-loop-invariant-code-motion", "--affine-loop-unroll=unroll-factor=2"],
         ["--pass-pipeline=builtin.module(func.func(cse, canonicalize{region-simplify=aggressive}),sccp)"],
         ["-p", "any(any(canonicalize),inline{default-pipeline=cse})"],
+        ["-p=builtin.module(cse)", "--verify-each"],
         ["--pass-pipeline", "builtin.module()"],
         ["--lower-affine", "--convert-scf-to-cf", "--canonicalize", "--convert-to-llvm", "--emit-bytecode"],
         ["--lower-affine", "--generate-runtime-verification", "--canonicalize"],
@@ -73,6 +74,32 @@ def test_origins_carry_across_inlining_and_lowering(server):
         assert line in {each[0] for each in input_lines(server, number)}
 
 
+def test_constants_that_a_pass_rebuilds_keep_their_own_origins(server):
+    text = b"""func.func @f() -> (i8, i8, i8) {
+      %three = arith.constant 3 : i8
+      %four = arith.constant 4 : i8
+      %seven = arith.addi %three, %four : i8
+      return %three, %four, %seven : i8, i8, i8
+    }"""
+    for _ in range(10):
+        output = server.canon("opt", "--sccp", "--no-cache", stdin=text).stdout.decode().splitlines()
+        for value, line in ((3, 2), (4, 3), (7, 4)):
+            [number] = [number for number, each in enumerate(output, start=1) if f"constant {value}" in each]
+            assert {each[0] for each in input_lines(server, number)} == {line}
+
+
+def test_ops_that_share_a_location_keep_their_identity_when_one_moves(server):
+    server.canon("opt", "--loop-invariant-code-motion", stdin=b"""func.func @f(%n: index, %m: memref<?xindex>) {
+      affine.for %i = 0 to 8 {
+        %varies = arith.addi %i, %n : index loc("m.py":1:1)
+        %stays = arith.addi %n, %n : index loc("m.py":1:1)
+        memref.store %stays, %m[%varies] : memref<?xindex>
+      }
+      return
+    }""")
+    assert {each[0] for each in input_lines(server, 3)} == {4}
+
+
 def test_the_trace_says_where_it_cannot_follow(server):
     server.canon("opt", "--strip-debuginfo", "--lower-affine", stdin=LOOP)
     assert b"not-followed in step 2 (pass lower-affine)" in server.canon("trace", "why", "last", "7").stdout
@@ -92,7 +119,7 @@ def test_bisect_names_a_pass(server, folder):
 
 @pytest.mark.parametrize("text", [DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB])
 def test_a_canonicalize_in_a_pipeline_is_recovered_from(server, text):
-    result = server.canon("opt", "--pass-pipeline=builtin.module(cse,func.func(canonicalize),canonicalize,sccp)",
+    result = server.canon("opt", "--pass-pipeline=builtin.module(cse,func.func(canonicalize),canonicalize,symbol-dce)",
                           stdin=TWICE + text)
     assert result.returncode == 0 and b"warning: left out" in result.stderr
     assert b"arith.muli" not in mlir_opt(stdin=result.stdout, check=True).stdout
@@ -128,6 +155,7 @@ SCRIPT = b"""module attributes {transform.with_named_sequence} {
         (["--pass-pipeline=builtin.module(cse"], b"needs ',' or ')' at its end"),
         (["--pass-pipeline=builtin.module(affine-loop-unroll-jam,tosa-to-linalg)"], b"error"),
         (["--pass-pipeline=" + "a(" * 5000], b"less nesting"),
+        (["--cse", "--pdl-patterns=/dev/null"], b"need the pass canonicalize"),
         (["--load-pass-plugin=x.so"], b"a request cannot name a plugin"),
     ],
 )
@@ -148,7 +176,8 @@ def test_lists_the_passes_on_offer(server):
         b"// expected-error@+1 {{custom op 'oops' is unknown}}\noops\n// -----\n" + ADD_ZERO,
         b"// expected-error@below {{something else}}\noops\n",
         b"func.func @f() -> i1 {\n  return // expected-error-re {{has {{[0-9]+}} operands}}\n}\n",
-        b"func.func private @f() // expected-note {{see existing}}\nfunc.func private @f() // expected-error {{redef}}\n",
+        b"func.func private @f() // expected-note {{see existing}}\n"
+        b"func.func private @f() // expected-error {{redef}}\n",
         b"func.func private @f()\nfunc.func private @f() // expected-error {{redef}}\n",
         b"// expected-remark@+1 {{never}}\n" + ADD_ZERO,
         b"// expected-error@unknown {{has 0 operands}}\n\nfunc.func @f() -> i1 { return loc(unknown) }\n",

@@ -16,7 +16,7 @@ def keys():
     """Two authorities, each with a server and a client, and token files."""
     with scratch_folder() as folder:
         def issue(name, *more):
-            run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2",
+            run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
                 "-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem", *more, cwd=folder, check=True)
 
         for side in ("right", "wrong"):

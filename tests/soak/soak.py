@@ -32,7 +32,7 @@ MAX_FILE_BYTES = 32_000
 MAX_GROWTH = 1.1
 MARK = b"7777777777"  # Each request has another number of as many digits here.
 MARKED = b"\nfunc.func private @soak() attributes {soak.mark = " + MARK + b" : i64}\n"
-CONFIGS = {
+CONFIGS: dict[str, dict[str, Any]] = {
     "": {},
     "top-down=false": {"top_down": False},
     "region-simplify=aggressive": {"region_simplify": "REGION_SIMPLIFY_AGGRESSIVE"},
@@ -124,13 +124,14 @@ class Soak:
                 self.done.set()
             watcher.result()
         counts = Counter(self.verdicts)
-        print(f"{len(self.verdicts):,} requests in {time.monotonic() - start:.0f} s, {self.kills} kills: {dict(counts)}")
+        seconds = time.monotonic() - start
+        print(f"{len(self.verdicts):,} requests in {seconds:.0f} s, {self.kills} kills: {dict(counts)}")
         cuts = statistics.quantiles(self.latencies, n=100)
         print(f"latency of the good ones: median {cuts[49] * 1000:.0f} ms, 99th percentile {cuts[98] * 1000:.0f} ms")
         return self.memory_is_flat() and counts["right"] + counts["recovered"] == self.options.requests
 
     def memory_is_flat(self) -> bool:
-        totals = []
+        totals: list[float] = []
         for quarter in range(4):
             rows = [row[1:] for row in self.memory if row[0] * 4 // (len(self.verdicts) + 1) == quarter]
             server, workers = (statistics.median(column) for column in zip(*rows))

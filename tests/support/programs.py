@@ -93,7 +93,7 @@ class Server:
         with tempfile.TemporaryFile() as file:
             file.write(stdin)
             file.seek(0)
-            command = [CANON, f"--server={self.address}", *arguments]
+            command: list[Argument] = [CANON, f"--server={self.address}", *arguments]
             with subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as client:
                 try:
                     yield client

@@ -11,6 +11,7 @@ namespace {
 
 // One operand, one result, and no effects.
 template <typename Self>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR needs them.
 struct LampOp
     : mlir::Op<Self, mlir::OpTrait::OneOperand, mlir::OpTrait::OneResult,
                mlir::MemoryEffectOpInterface::Trait> {
@@ -46,6 +47,7 @@ struct DimOp : LampOp<DimOp> {
   mlir::IntegerAttr By() {
     return (*this)->getAttrOfType<mlir::IntegerAttr>("by");
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   mlir::LogicalResult verify() {
     return By() ? mlir::success() : emitOpError("needs 'by'");
   }
