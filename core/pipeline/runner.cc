@@ -63,8 +63,10 @@ class Runner {
       context->registerActionHandler(nullptr);
     };
     const bool succeeded = mlir::succeeded(manager.run(module_));
-    CANON_RETURN_IF_ERROR(refusal_);
-    return succeeded;
+    if (refusal_.ok()) return succeeded;
+    // It may be this module's own script that asked.
+    mlir::emitError(module_.getLoc(), std::string(refusal_.message()));
+    return false;
   }
 
  private:

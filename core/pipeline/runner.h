@@ -22,7 +22,8 @@ struct PipelineHooks {
 };
 
 // Returns whether every pass succeeded. One that did not has told the context.
-// Fails for a pass that is withheld, or has wrong options.
+// Fails if the pipeline names a pass that is withheld, or gives one wrong
+// options.
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,
                                  const PipelineHooks& hooks);

@@ -164,6 +164,13 @@ def test_refuses_clearly(server, flags, message):
     assert (result.returncode, result.stdout) == (1, b"") and message in result.stderr
 
 
+def test_a_module_whose_script_runs_a_withheld_pass_fails_alone(server, folder):
+    (folder / "bad.mlir").write_bytes(ADD_ZERO + SCRIPT)
+    (folder / "good.mlir").write_bytes(ADD_ZERO + SCRIPT.replace(b"snapshot-op-locations", b"cse"))
+    summary = server.json("batch", "--check", "--transform-interpreter", ".", cwd=folder)
+    assert (summary["failedInputs"], summary["unchanged"]) == (["./bad.mlir"], 1)
+
+
 def test_lists_the_passes_on_offer(server):
     names = {each["name"] for each in server.json("passes")["passes"]}
     assert {"canonicalize", "cse", "one-shot-bufferize", "buffer-deallocation-pipeline", "convert-to-llvm"} <= names
