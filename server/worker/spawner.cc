@@ -87,7 +87,7 @@ absl::Status RunSpawner(const EngineOptions& options) {
   CANON_RETURN_IF_ERROR(SandboxSpawner());
   // What MLIR prints may quote IR, which has no place in the server's log. A
   // sanitizer's reports do.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
   dup2(STDOUT_FILENO, STDERR_FILENO);
 #endif
 
