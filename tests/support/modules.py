@@ -1,5 +1,7 @@
 """Small inputs that several tests use."""
 
+import random
+
 ADD_ZERO = b"""func.func @f(%x: i32) -> i32 {
   %zero = arith.constant 0 : i32
   %sum = arith.addi %x, %zero : i32
@@ -53,3 +55,26 @@ def equal_constants(count: int) -> bytes:
     pair = "  %c{0} = arith.constant 7 : i32\n  func.call @use(%c{0}) : (i32) -> ()\n"
     body = "".join(pair.format(i) for i in range(count))
     return f"func.func private @use(i32)\nfunc.func @f() {{\n{body}  return\n}}\n".encode()
+
+
+def many_functions(count: int, size: int) -> bytes:
+    """Functions of `size` random integer ops, loads and stores each, with locations."""
+    dice = random.Random(count)
+    lines = []
+    for function in range(count):
+        lines.append(f"func.func @f{function}(%a: i32, %b: i32, %cells: memref<?xi32>, %at: index) -> i32 {{")
+        recent = ["%a", "%b"]
+        for index in range(size):
+            left, right = dice.choices(recent, k=2)
+            choices = {
+                f"%v{index} = arith.constant {dice.choice((0, 1, 1, 2, 3, 4, 8, dice.randrange(100)))} : i32": 25,
+                f"%v{index} = arith.{dice.choice('addi addi muli subi xori ori'.split())} {left}, {right} : i32": 60,
+                f"%v{index} = memref.load %cells[%at] : memref<?xi32>": 8,
+                f"memref.store {recent[-1]}, %cells[%at] : memref<?xi32>": 7,
+            }
+            (op,) = dice.choices(list(choices), list(choices.values()))
+            lines.append(f'  {op} loc("f{function}.py":{index + 1}:1)')
+            if op.startswith("%"):
+                recent = [*recent[-5:], f"%v{index}"]
+        lines.append(f"  return {recent[-1]} : i32\n}}")
+    return "\n".join([*lines, ""]).encode()
