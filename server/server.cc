@@ -1,6 +1,5 @@
 #include "server/server.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,6 +31,7 @@
 #include "server/store/data_dir.h"
 #include "server/store/sqlite_store.h"
 #include "server/worker/threads.h"
+#include "server/worker/heap.h"
 
 namespace canon {
 namespace {
@@ -163,9 +163,8 @@ absl::Status Listen(const Backend& backend) {
       absl::StrCat("canond ", kVersion, " with MLIR ", Engine::MlirVersion(),
                    " is listening on ", Join(addresses)));
 
-  // Without a trim, one large module would leave the process large for good.
   const std::string reason =
-      backend.lifetime.Wait(options.idle_timeout, [] { malloc_trim(0); });
+      backend.lifetime.Wait(options.idle_timeout, TrimHeap);
 
   server->GetHealthCheckService()->Shutdown();
   Log(LogLevel::kInfo, "stopping: " + reason);

@@ -58,39 +58,41 @@ int Main(const std::vector<std::string>& arguments) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 
   SharedFlags shared;
-  Commands commands(shared);
+  Commands commands(shared, arguments);
   commands.DefineSharedFlags(app);
 
   OptFlags opt;
-  DefineOptFlags(
-      commands.Define(app, "opt", "Canonicalize, with mlir-opt's flags",
-                      [&] { return Opt(shared, opt); }),
-      opt);
+  commands.Define(app, "opt", "Canonicalize, with mlir-opt's flags",
+                  [&] { return Opt(shared, opt); },
+                  [&](CLI::App& command) { DefineOptFlags(command, opt); });
 
   BatchFlags batch;
-  DefineBatchFlags(commands.Define(app, "batch", "Canonicalize many files",
-                                   [&] { return BatchCommand(shared, batch); }),
-                   batch);
+  commands.Define(app, "batch", "Canonicalize many files",
+                  [&] { return BatchCommand(shared, batch); },
+                  [&](CLI::App& command) { DefineBatchFlags(command, batch); });
 
   TraceFlags trace;
-  DefineTraceCommands(app, commands, trace);
+  CLI::App& trace_command = *app.add_subcommand("trace", "Ask about stored runs");
+  if (commands.IsMentioned("trace")) DefineTraceCommands(trace_command, commands, trace);
 
   std::string test_command;
-  CLI::App& bisect = commands.Define(
+  commands.Define(
       app, "bisect", "Find the step that makes a test fail",
-      [&] { return Bisect(shared, opt.request, test_command); });
-  bisect.add_option("--test", test_command, kTestHelp)
-      ->type_name("COMMAND")
-      ->required();
-  DefineInput(bisect, opt.request);
-  DefineRequestFlags(bisect, opt.request);
+      [&] { return Bisect(shared, opt.request, test_command); },
+      [&](CLI::App& command) {
+        command.add_option("--test", test_command, kTestHelp)
+            ->type_name("COMMAND")
+            ->required();
+        DefineInput(command, opt.request);
+        DefineRequestFlags(command, opt.request);
+      });
 
   std::vector<std::string> filter;
-  commands
-      .Define(app, "patterns", "List the canonicalization patterns",
-              [&] { return Patterns(shared, filter); })
-      .add_option("FILTER", filter, "A pattern's name, op:NAME or dialect:NAME")
-      ->take_all();
+  commands.Define(app, "patterns", "List the canonicalization patterns",
+              [&] { return Patterns(shared, filter); },
+              [&](CLI::App& command) {
+      command.add_option("FILTER", filter, "A pattern's name, op:NAME or dialect:NAME")
+      ->take_all(); });
   commands.Define(app, "passes", "List the passes on offer",
                   [&] { return Passes(shared); });
   commands.Define(app, "status", "Describe the server",

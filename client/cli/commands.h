@@ -4,6 +4,7 @@
 #ifndef CANON_CLIENT_CLI_COMMANDS_H_
 #define CANON_CLIENT_CLI_COMMANDS_H_
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
@@ -15,7 +16,13 @@
 namespace canon::cli {
 
 struct Commands {
-  explicit Commands(SharedFlags& shared) : shared(shared) {}
+  Commands(SharedFlags& shared, const std::vector<std::string>& arguments)
+      : shared(shared), arguments(arguments) {}
+
+  // Defining the flags of every command takes longer than a typical request.
+  bool IsMentioned(const std::string& command) const {
+    return std::ranges::find(arguments, command) != arguments.end();
+  }
 
   // The flags that go before or after any command.
   void DefineSharedFlags(CLI::App& app,
@@ -65,16 +72,19 @@ struct Commands {
                  "Send it to another machine even without TLS");
   }
 
-  CLI::App& Define(CLI::App& parent, const std::string& name,
-                   const std::string& help, const std::function<Result()>& run,
-                   const std::vector<std::string>& formats = {"text", "json"}) {
+  void Define(CLI::App& parent, const std::string& name,
+              const std::string& help, const std::function<Result()>& run,
+              const std::function<void(CLI::App&)>& define_flags = nullptr,
+              const std::vector<std::string>& formats = {"text", "json"}) {
     CLI::App& command = *parent.add_subcommand(name, help);
+    if (!IsMentioned(name)) return;
     command.callback([this, run] { chosen = run; });
     DefineSharedFlags(command, formats);
-    return command;
+    if (define_flags) define_flags(command);
   }
 
   SharedFlags& shared;
+  const std::vector<std::string>& arguments;
   std::function<Result()> chosen;
 };
 

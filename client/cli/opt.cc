@@ -108,6 +108,8 @@ Result Opt(const SharedFlags& shared, const OptFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request,
                          MakeRequest(flags.request));
   *request.mutable_trace_options() = tracing;
+  request.mutable_trace_options()->set_omit_fusions(!flags.show_fusions &&
+                                                    !shared.wants_json());
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
                          Send(shared, flags.request, request));
 

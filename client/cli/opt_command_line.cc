@@ -204,7 +204,7 @@ absl::StatusOr<bool> ParseOpt(const std::vector<std::string>& arguments,
   app.set_version_flag("--version", std::string("canon-opt ") + kVersion);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   DefineOptFlags(app, flags);
-  Commands(shared).DefineSharedFlags(app);
+  Commands(shared, arguments).DefineSharedFlags(app);
   return Parse(app, arguments, help);
 }
 

@@ -135,6 +135,7 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   }
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *request.mutable_labels()));
   request.set_bypass_cache(flags.no_cache);
+  request.mutable_trace_options()->set_omit_fusions(true);
   if (flags.no_trace) request.mutable_trace_options()->set_enabled(false);
   return request;
 }

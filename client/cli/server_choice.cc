@@ -5,6 +5,7 @@
 #include "client/cli/text.h"
 #include "client/local_server.h"
 #include "client/user_server.h"
+#include "grpc/grpc.h"
 
 namespace canon::cli {
 namespace {
@@ -41,6 +42,8 @@ absl::StatusOr<Client> ServerChoice::Connect(const absl::Status& lost) const {
         "a request cannot name a plugin; start canond with that flag, or pass "
         "--local");
   }
+  // Never undone: gRPC is slow to end its threads, and the exit does that.
+  grpc_init();
   absl::StatusOr<Client> client = absl::UnavailableError(lost.message());
   if (!IsLocal() && (lost.ok() || !MayFallBack())) {
     client = BlameSetUp(ConnectAsAsked());

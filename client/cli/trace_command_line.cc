@@ -42,18 +42,18 @@ void DefineStepFilter(CLI::App& app, TraceFlags& flags) {
 
 }  // namespace
 
-void DefineTraceCommands(CLI::App& app, Commands& commands, TraceFlags& flags) {
-  CLI::App& trace = *app.add_subcommand("trace", "Ask about stored runs");
+void DefineTraceCommands(CLI::App& trace, Commands& commands, TraceFlags& flags) {
   trace.require_subcommand(1);
   commands.DefineSharedFlags(trace);
   using Command = Result (*)(const SharedFlags&, const TraceFlags&);
   const auto define = [&](const char* name, const char* help, Command run,
                           const std::vector<std::string>& formats = {
                               "text", "json"}) -> CLI::App& {
-    return commands.Define(
+    commands.Define(
         trace, name, help,
         [&commands, &flags, run] { return run(commands.shared, flags); },
-        formats);
+        /*define_flags=*/nullptr, formats);
+    return *trace.get_subcommand(name);
   };
   const auto of_run = [&flags](CLI::App& command) -> CLI::App& {
     command.add_option("RUN", flags.run, kRunHelp)->required();

@@ -91,9 +91,11 @@ v1::ListFusionsResponse ListFusions(const record::Run& run, Page page) {
 v1::Trace InlineTrace(const record::Run& run, const v1::TraceOptions& options,
                       const Snapshots& snapshots) {
   v1::Trace trace;
-  v1::ListFusionsResponse fusions = ListFusions(run, Page::Inline());
-  trace.mutable_fusions()->Swap(fusions.mutable_fusions());
-  trace.set_next_fusions_page_token(fusions.next_page_token());
+  if (!options.omit_fusions()) {
+    v1::ListFusionsResponse fusions = ListFusions(run, Page::Inline());
+    trace.mutable_fusions()->Swap(fusions.mutable_fusions());
+    trace.set_next_fusions_page_token(fusions.next_page_token());
+  }
   if (options.include_steps() || options.include_diffs() ||
       options.include_ir()) {
     v1::ListStepsResponse steps = ListSteps(

@@ -1,6 +1,5 @@
 #include "server/worker/worker_main.h"
 
-#include <malloc.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "server/worker/job.h"
 #include "server/worker/sandbox.h"
 #include "server/worker/vitals.h"
+#include "server/worker/heap.h"
 
 namespace canon {
 namespace {
@@ -32,8 +32,7 @@ bool DieWith(pid_t server) {
 }
 
 bool ServeOne(Engine& engine, Channel& channel, Beacon& beacon) {
-  // Without a trim, one large module would leave the process large for good.
-  if (!channel.AwaitLetter(kLull)) malloc_trim(0);
+  if (!channel.AwaitLetter(kLull)) TrimHeap();
   Channel::Letter letter;
   worker::Job job;
   if (!channel.Receive(letter, {}) || !job.ParseFromString(letter.header)) {

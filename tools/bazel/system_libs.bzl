@@ -23,8 +23,7 @@ _PKG_CONFIG_LIBRARIES = {
     "zstd": ["libzstd"],
 }
 
-# Loading these as shared libraries would be most of the client's running time.
-# OpenSSL stays shared, so that the system's updates reach it.
+# These are many small libraries, and slow to load as shared ones.
 _STATIC_PREFIXES = ["absl_", "address_sorting", "cares", "gpr", "grpc", "protobuf", "re2", "upb"]
 
 # The `test` dialects and transform ops that mlir-opt accepts are not in libMLIR.so.
@@ -83,6 +82,7 @@ def _mlir_libraries(ctx):
 def _system_libs_impl(ctx):
     targets = [_pkg_config_library(ctx, name, packages) for name, packages in _PKG_CONFIG_LIBRARIES.items()]
     targets.append(_library("grpc_reflection", linkopts = [_link_flag("-lgrpc++_reflection")], deps = [":grpc"]))
+    targets.append(_library("mimalloc", linkopts = ["-lmimalloc"]))
     targets += _mlir_libraries(ctx)
 
     for tool in ["protoc", "grpc_cpp_plugin"]:

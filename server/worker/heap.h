@@ -1,0 +1,13 @@
+// The allocator of the server and its workers.
+
+#ifndef CANON_SERVER_WORKER_HEAP_H_
+#define CANON_SERVER_WORKER_HEAP_H_
+
+namespace canon {
+
+// Gives free memory back to the system. Without it, one large module would leave the process large for good.
+void TrimHeap();
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_WORKER_HEAP_H_
