@@ -1,5 +1,7 @@
 #include "core/context_pool.h"
 
+#include <sched.h>
+
 #include <utility>
 #include <vector>
 
@@ -11,7 +13,13 @@ namespace {
 // Past this, callers destroy their own contexts, so the garbage stays bounded.
 constexpr int kMaxJanitorBacklog = 4;
 
-bool HoldsResources(mlir::Dialect* dialect) {
+// From now on the thread gets only cores that are idle.
+void YieldToRequests() {
+  const sched_param none = {};
+  sched_setscheduler(/*pid=*/0, SCHED_IDLE, &none);
+}
+
+bool HasBlobs(mlir::Dialect* dialect) {
   bool holds = false;
   if (const auto* resources =
           llvm::dyn_cast<mlir::ResourceBlobManagerDialectInterface>(dialect)) {
@@ -41,9 +49,12 @@ PatternSet& Context::patterns(PatternSet::Extra extra) {
 }
 
 bool Context::HasOutgrownFootprint() {
-  const std::vector<mlir::Dialect*> dialects = mlir_.getLoadedDialects();
-  return dialects.size() != initial_dialect_count_ ||
-         llvm::any_of(dialects, HoldsResources);
+  return mlir_.getLoadedDialects().size() != initial_dialect_count_ ||
+         HoldsResources();
+}
+
+bool Context::HoldsResources() {
+  return llvm::any_of(mlir_.getLoadedDialects(), HasBlobs);
 }
 
 ContextPool::ContextPool(const mlir::DialectRegistry& registry, Limits limits)
@@ -87,6 +98,7 @@ void ContextPool::Discard(std::unique_ptr<Context> context) {
   if (janitor_backlog_ >= kMaxJanitorBacklog) return;
   ++janitor_backlog_;
   janitor_.async([this, context = std::move(context)]() mutable {
+    YieldToRequests();
     // A context that has served before is likely to be wanted again.
     std::optional<Footprint> wanted;
     if (context->patterns_) wanted = context->footprint();

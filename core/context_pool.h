@@ -11,6 +11,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
@@ -38,6 +39,12 @@ class Context {
   // Whether it has loaded a dialect or named a resource since it was built.
   bool HasOutgrownFootprint();
 
+  bool HoldsResources();
+
+  // Has `remains` destroyed with it, which spares the request that time. It
+  // must not be used again.
+  void Keep(std::shared_ptr<void> remains) { remains_ = std::move(remains); }
+
  private:
   friend class ContextPool;
 
@@ -45,6 +52,7 @@ class Context {
   mlir::MLIRContext mlir_;
   size_t initial_dialect_count_ = 0;
   std::optional<PatternSet> patterns_;
+  std::shared_ptr<void> remains_;
   absl::Duration busy_;
 };
 

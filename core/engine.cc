@@ -1,8 +1,10 @@
 #include "core/engine.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/base/call_once.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "base/status_macros.h"
@@ -11,6 +13,7 @@
 #include "core/context_pool.h"
 #include "core/ir/dialects.h"
 #include "core/ir/input_name.h"
+#include "core/parallel/crew.h"
 #include "core/patterns/catalog.h"
 #include "core/pipeline/passes.h"
 #include "core/provenance/record.pb.h"
@@ -21,6 +24,7 @@
 #include "core/recovery/planner.h"
 #include "core/run.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/ThreadPool.h"
 #include "mlir/IR/DialectRegistry.h"
 
 namespace canon {
@@ -86,6 +90,7 @@ struct Engine::State {
 
   mlir::DialectRegistry registry;
   ContextPool contexts;
+  llvm::StdThreadPool helpers{llvm::hardware_concurrency(MaxThreads())};
   absl::once_flag catalog_once;
   std::unique_ptr<const Catalog> built_catalog;
 };
@@ -120,16 +125,23 @@ absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
   const bool traced = !tracing.has_enabled() || tracing.enabled();
   const bool fuses =
       request.output_options().locations() == v1::LOCATIONS_FUSED;
+  const Crew crew(state_->helpers, control.threads);
   if (!traced && !fuses) {
-    return ExecuteRun(request, plan, control, state_->contexts, nullptr);
+    return ExecuteRun(request, plan, control, state_->contexts, crew, nullptr);
   }
 
-  record::Run run;
+  record::Run unwanted;
+  record::Run& run = control.record != nullptr ? *control.record : unwanted;
+  absl::Cleanup leave_empty = [&run] { run.Clear(); };
+  if (traced && control.record != nullptr) {
+    *run.mutable_request() = request;
+    if (control.anonymous) Anonymize(*run.mutable_request());
+  }
   Tracer tracer(request, traced ? InlineSnapshots(tracing) : SnapshotRequest(),
                 run);
   CANON_ASSIGN_OR_RETURN(
       TryResult result,
-      ExecuteRun(request, plan, control, state_->contexts, &tracer));
+      ExecuteRun(request, plan, control, state_->contexts, crew, &tracer));
   if (std::holds_alternative<record::Fault>(result)) return result;
   auto& response = std::get<v1::CanonicalizeResponse>(result);
   if (!tracer.Finish()) {
@@ -140,12 +152,11 @@ absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
     if (control.anonymous) Anonymize(*run.mutable_info());
     *response.mutable_trace() = InlineTrace(run, tracing, tracer.snapshots());
     if (control.record != nullptr) {
-      *run.mutable_request() = request;
-      if (control.anonymous) Anonymize(*run.mutable_request());
       *run.mutable_diagnostics() = response.diagnostics();
       *run.mutable_recoveries() = response.recoveries();
       *run.mutable_plan() = plan;
-      *control.record = std::move(run);
+      run.mutable_plan()->clear_plain();
+      std::move(leave_empty).Cancel();
     }
   }
   return result;
@@ -155,6 +166,9 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
                                          const SnapshotRequest& wanted,
                                          const RunControl& control) {
   const absl::Time patience = absl::Now() + kReplayPatience;
+  record::Plan plan = run.plan();
+  plan.set_plain(true);
+  const Crew alone(state_->helpers, /*size=*/1);
   bool same_output = false;
   for (int attempt = 0;
        attempt < kMinReplays || (same_output && absl::Now() < patience);
@@ -162,8 +176,8 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
     record::Run again;
     Tracer tracer(run.request(), wanted, again);
     CANON_ASSIGN_OR_RETURN(const TryResult result,
-                           ExecuteRun(run.request(), run.plan(), control,
-                                      state_->contexts, &tracer));
+                           ExecuteRun(run.request(), plan, control,
+                                      state_->contexts, alone, &tracer));
     if (std::holds_alternative<record::Fault>(result)) continue;
 
     Snapshots& snapshots = tracer.snapshots();
@@ -200,6 +214,13 @@ absl::StatusOr<v1::ListPassesResponse> Engine::ListPasses(
 std::vector<std::string> Engine::Dialects() const {
   const auto names = state_->registry.getDialectNames();
   return {names.begin(), names.end()};
+}
+
+int Engine::MaxThreads() {
+  // More gain little, as the printer takes one.
+  constexpr unsigned kMost = 8;
+  return static_cast<int>(
+      std::min(llvm::hardware_concurrency().compute_thread_count(), kMost));
 }
 
 std::string Engine::MlirVersion() { return LLVM_VERSION_STRING; }

@@ -1,9 +1,9 @@
 // The engine as a library: a request in, a result out. It opens no socket or
 // file and starts no process.
 //
-// Thread-safe: requests run in parallel, each on its caller's thread, and no
-// answer depends on another request. MLIR recurses over nested regions, so that
-// thread wants a stack of kEngineStackBytes.
+// Thread-safe: requests run in parallel, each on its caller's thread unless it
+// is allowed more, and no answer depends on another request. MLIR recurses over
+// nested regions, so that thread wants a stack of kEngineStackBytes.
 
 #ifndef CANON_CORE_ENGINE_H_
 #define CANON_CORE_ENGINE_H_
@@ -67,6 +67,9 @@ class Engine {
 
   // Sorted.
   std::vector<std::string> Dialects() const;
+
+  // The most that are of use to one run on this machine.
+  static int MaxThreads();
 
   static std::string MlirVersion();
 

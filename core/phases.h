@@ -35,6 +35,15 @@ class Phases {
     return work();
   }
 
+  // Returns `work()`, which another thread does during another phase.
+  template <typename Work>
+  auto Beside(record::Phase phase, Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    auto result = work();
+    times_[phase] += absl::FromChrono(std::chrono::steady_clock::now() - start);
+    return result;
+  }
+
   absl::Duration total() const { return total_; }
 
   v1::PhaseTimes Report() const {

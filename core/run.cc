@@ -13,6 +13,8 @@
 #include "core/ir/module.h"
 #include "core/ir/nesting.h"
 #include "core/ir/source.h"
+#include "core/parallel/functions.h"
+#include "core/parallel/parse.h"
 #include "core/recovery/fault.h"
 #include "core/transformation.h"
 #include "mlir/IR/Verifier.h"
@@ -25,8 +27,8 @@ class Run : private RunState {
  public:
   Run(const v1::CanonicalizeRequest& request, const Settings& settings,
       const record::Plan& plan, const RunControl& control,
-      ContextPool& contexts, Tracer* tracer)
-      : RunState(request, settings, plan, control, tracer),
+      ContextPool& contexts, const Crew& crew, Tracer* tracer)
+      : RunState(request, settings, plan, control, crew, tracer),
         contexts_(contexts) {}
 
   absl::StatusOr<TryResult> Execute();
@@ -40,6 +42,8 @@ class Run : private RunState {
   std::optional<v1::Outcome> ProcessIn(std::unique_ptr<Context> context,
                                        llvm::StringRef piece);
   std::optional<v1::Outcome> RunPhases(Context& context, llvm::StringRef piece);
+  std::unique_ptr<Module> Parse(Context& context, llvm::StringRef piece);
+  bool Verify(Context& context, Module& parsed);
 
   void NoteOutcome(v1::Outcome outcome, llvm::StringRef piece,
                    size_t earlier_diagnostics);
@@ -132,10 +136,14 @@ v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
   }
 
   std::optional<v1::Outcome> outcome;
+  takes_shortcuts =
+      piece.size() == source.contents().size() &&
+      piece.size() >= control.min_shortcut_bytes && plan.ByteSizeLong() == 0 &&
+      request.pdl_patterns().empty() && control.observer == nullptr;
   if (!source.is_bytecode() && NestsDeeperThan(piece, control.max_nesting))
     return RefuseNesting();
   // Passes and attachments load dialects, and leave things in the context.
-  if (!source.is_bytecode() && !settings.pipeline &&
+  if (!source.is_bytecode() && !settings.pipeline && !takes_shortcuts &&
       request.pdl_patterns().empty()) {
     const size_t earlier_diagnostics = diagnostics.size();
     outcome = ProcessIn(phases.In(record::PHASE_SETUP,
@@ -173,18 +181,14 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
       &context.mlir(),
       [this](mlir::Diagnostic& diagnostic) { diagnostics.Add(diagnostic); });
 
-  const std::unique_ptr<Module> parsed = phases.In(record::PHASE_PARSE, [&] {
-    return Module::Parse(
-        source, piece, parse_name,
-        tracer != nullptr ? tracer->detail() : Module::Detail::kNone,
-        context.mlir());
-  });
+  std::unique_ptr<Module> parsed =
+      phases.In(record::PHASE_PARSE, [&] { return Parse(context, piece); });
   if (parsed && source.is_bytecode() &&
       NestsDeeperThan(parsed->op(), control.max_nesting)) {
     return RefuseNesting();
   }
   const bool valid = parsed && phases.In(record::PHASE_VERIFY_INPUT, [&] {
-    return mlir::succeeded(mlir::verify(parsed->op()));
+    return Verify(context, *parsed);
   });
   if (const std::optional<Footprint>& footprint = context.footprint()) {
     // An error may come from what an earlier module left behind.
@@ -196,7 +200,43 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
   }
   if (!parsed) return v1::OUTCOME_PARSE_FAILED;
   if (!valid) return v1::OUTCOME_INVALID_INPUT;
-  return Transform(*this, context, *parsed);
+  const v1::Outcome outcome = Transform(*this, context, *parsed);
+  if (takes_shortcuts && outcome == v1::OUTCOME_OK && !IsCutShort())
+    context.Keep(std::move(parsed));
+  return outcome;
+}
+
+std::unique_ptr<Module> Run::Parse(Context& context, llvm::StringRef piece) {
+  // Several for each, so that none waits long for the last.
+  constexpr size_t kChunksPerThread = 6;
+  const Module::Detail detail = tracer != nullptr
+                                    ? Module::DetailFor(piece, tracer->detail())
+                                    : Module::Detail::kNone;
+  std::optional<Chunks> chunks;
+  if (takes_shortcuts && crew.size() > 1 && !source.is_bytecode() &&
+      detail != Module::Detail::kPositionsAndNames) {
+    chunks = Chunks::Cut(piece, kChunksPerThread * crew.size());
+  }
+  if (!chunks)
+    return Module::Parse(source, piece, parse_name, detail, context.mlir());
+  std::unique_ptr<Module> parsed;
+  const bool parsed_alike = TakeShortcut(context, [&] {
+    parsed =
+        ParseChunks(source, *chunks, parse_name, detail, context.mlir(), crew);
+    return parsed != nullptr && !context.HoldsResources();
+  });
+  return parsed_alike ? std::move(parsed) : nullptr;
+}
+
+bool Run::Verify(Context& context, Module& parsed) {
+  const auto verify = [&] {
+    return mlir::succeeded(mlir::verify(parsed.op()));
+  };
+  // MLIR shares out the functions.
+  const bool has_several = CountFunctions(parsed.op()) > 1;
+  return takes_shortcuts && crew.size() > 1 && has_several
+             ? TakeShortcut(context, verify)
+             : verify();
 }
 
 v1::Outcome Run::RefuseNesting() {
@@ -241,9 +281,11 @@ void Run::Summarize() {
 absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
                                      const record::Plan& plan,
                                      const RunControl& control,
-                                     ContextPool& contexts, Tracer* tracer) {
+                                     ContextPool& contexts, const Crew& crew,
+                                     Tracer* tracer) {
   CANON_ASSIGN_OR_RETURN(const Settings settings, ResolveSettings(request));
-  return Run(request, settings, plan, control, contexts, tracer).Execute();
+  return Run(request, settings, plan, control, contexts, crew, tracer)
+      .Execute();
 }
 
 }  // namespace canon

@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/context_pool.h"
+#include "core/parallel/crew.h"
 #include "core/provenance/tracer.h"
 #include "core/run_control.h"
 
@@ -15,7 +16,8 @@ namespace canon {
 absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
                                      const record::Plan& plan,
                                      const RunControl& control,
-                                     ContextPool& contexts, Tracer* tracer);
+                                     ContextPool& contexts, const Crew& crew,
+                                     Tracer* tracer);
 
 }  // namespace canon
 

@@ -28,13 +28,23 @@ struct RunControl {
   Observer* observer = nullptr;
   // Is told where the run is. Borrowed.
   Beacon* beacon = nullptr;
-  // Receives the run, if it was traced to its end; else it is left empty.
+  // Receives the run, if it was traced to its end; else it is left empty. It is
+  // quickest in an arena.
   record::Run* record = nullptr;
+  // May be called on another thread, once `record` has its request, steps and
+  // nodes.
+  std::function<void()> while_printing = nullptr;
   // Keeps the request's name and labels out of the response and the record.
   // See core/query/naming.h.
   bool anonymous = false;
   // An input whose regions nest more deeply is refused.
   int max_nesting = kDefaultMaxNesting;
+  // How many it may use. With more than one, `interruption` must be
+  // thread-safe, and a crash must be survivable: a helper's stack is small. The
+  // result is the same.
+  int threads = 1;
+  // A smaller input takes no shortcut. See core/parallel/shortcut.h.
+  size_t min_shortcut_bytes = size_t{128} << 10;
 };
 
 // The answer, or the reason for another try.

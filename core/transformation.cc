@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_format.h"
 #include "core/ir/input_name.h"
+#include "core/parallel/functions.h"
+#include "core/parallel/shortcut.h"
 #include "core/pipeline/attachments.h"
 #include "core/pipeline/runner.h"
 #include "core/recovery/auditor.h"
@@ -51,11 +53,17 @@ class Transformation {
 
   mlir::LogicalResult Prepare();
   void TakeSteps();
+  bool GoesByFunction();
+  void TakeStepsByFunction();
   void RunPasses(const Pipeline& pipeline, Stepper& stepper);
   void Canonicalize(Stepper& stepper, mlir::Operation* root,
                     const Stage& stage);
+  void NoteResult(const RewriteResult& result, mlir::Operation* root,
+                  const Stage& stage);
   void NoteLimit(Ending ending);
   void NoteFaults();
+  void CheckAndWrite();
+  void CheckWhileWriting();
   mlir::LogicalResult Write(Tracer* tracer, std::string& output);
 
   RunState& run_;
@@ -78,9 +86,42 @@ v1::Outcome Transformation::Execute() {
   if (run_.skipper.stopped_at_pass()) return v1::OUTCOME_CRASHED;
   if (outcome_ != v1::OUTCOME_OK || run_.IsCutShort()) return outcome_;
 
-  std::optional<std::string> complaint = run_.phases.In(
-      record::PHASE_VERIFY_OUTPUT, [this] { return auditor_.CheckOutput(); });
-  if (!complaint && run_.skipper.failed()) return v1::OUTCOME_FAULTY_REWRITE;
+  if (run_.takes_shortcuts && run_.crew.size() > 1 && !auditor_.found_flaw() &&
+      !run_.skipper.failed()) {
+    CheckWhileWriting();
+  } else {
+    CheckAndWrite();
+  }
+  return outcome_;
+}
+
+void Transformation::CheckWhileWriting() {
+  const auto work = [this](size_t job) {
+    if (job == 0)
+      return mlir::succeeded(
+          Write(run_.tracer, *run_.response.mutable_output()));
+    if (job == 1) {
+      return !run_.phases.Beside(record::PHASE_VERIFY_OUTPUT, [this] {
+        return auditor_.CheckOutput(module_.op());
+      });
+    }
+    if (run_.tracer != nullptr && run_.control.while_printing)
+      run_.control.while_printing();
+    return true;
+  };
+  run_.phases.In(record::PHASE_PRINT, [&] {
+    run_.TakeShortcut(context_, [&] { return run_.crew.All(3, work); });
+  });
+}
+
+void Transformation::CheckAndWrite() {
+  std::optional<std::string> complaint =
+      run_.phases.In(record::PHASE_VERIFY_OUTPUT,
+                     [this] { return auditor_.CheckOutput(module_.op()); });
+  if (!complaint && run_.skipper.failed()) {
+    outcome_ = v1::OUTCOME_FAULTY_REWRITE;
+    return;
+  }
   if (!complaint && mlir::failed(run_.phases.In(record::PHASE_PRINT, [this] {
         return Write(run_.tracer, *run_.response.mutable_output());
       }))) {
@@ -88,7 +129,6 @@ v1::Outcome Transformation::Execute() {
   }
   if (complaint)
     run_.fault = run_.beacon.Here(v1::CAUSE_INVALID_IR, *complaint);
-  return outcome_;
 }
 
 // mlir-opt freezes its patterns before it reads a transform script, so the
@@ -113,6 +153,7 @@ void Transformation::TakeSteps() {
     observers.append(run_.tracer->BeginModule(
         module_, run_.source.is_bytecode(), run_.parse_name));
   }
+  if (GoesByFunction()) return TakeStepsByFunction();
   observers.append({&run_.skipper, &cycles_, &auditor_});
   const Settings& settings = run_.settings;
   Stepper stepper(module_.op(), settings.whole.rewrite, run_.numbering,
@@ -122,6 +163,35 @@ void Transformation::TakeSteps() {
   } else {
     Canonicalize(stepper, module_.op(), settings.whole);
   }
+}
+
+bool Transformation::GoesByFunction() {
+  return run_.takes_shortcuts && !run_.settings.pipeline &&
+         (run_.tracer == nullptr || run_.tracer->TakesParts()) &&
+         CanRewriteByFunction(module_.op(), context_.patterns(),
+                              run_.settings.whole.rewrite);
+}
+
+void Transformation::TakeStepsByFunction() {
+  // To the end, since a step's harm may show only later.
+  run_.beacon.set_on_shortcut(true);
+  const auto interruption = [this] {
+    run_.beacon.Enter(record::PHASE_REWRITE);  // A sign of life.
+    return run_.control.interruption ? run_.control.interruption()
+                                     : absl::OkStatus();
+  };
+  const Stage& stage = run_.settings.whole;
+  std::optional<RewriteResult> result;
+  if (run_.TakeShortcut(context_, [&] {
+        result = RewriteByFunction(module_.op(),
+                                   {context_.patterns(), stage.rewrite,
+                                    run_.crew, interruption, run_.tracer},
+                                   run_.numbering);
+        return result.has_value();
+      })) {
+    NoteResult(result.value_or(RewriteResult()), module_.op(), stage);
+  }
+  run_.interrupter.Poll().IgnoreError();
 }
 
 void Transformation::RunPasses(const Pipeline& pipeline, Stepper& stepper) {
@@ -150,8 +220,12 @@ void Transformation::RunPasses(const Pipeline& pipeline, Stepper& stepper) {
 
 void Transformation::Canonicalize(Stepper& stepper, mlir::Operation* root,
                                   const Stage& stage) {
-  const RewriteResult result =
-      Rewrite(stepper, root, context_.patterns(), stage.rewrite);
+  NoteResult(Rewrite(stepper, root, context_.patterns(), stage.rewrite), root,
+             stage);
+}
+
+void Transformation::NoteResult(const RewriteResult& result,
+                                mlir::Operation* root, const Stage& stage) {
   v1::Summary& summary = *run_.response.mutable_summary();
   summary.set_iterations(summary.iterations() + result.iterations);
   NoteLimit(result.ending);
@@ -200,11 +274,12 @@ mlir::LogicalResult Transformation::Write(Tracer* tracer, std::string& output) {
 
 RunState::RunState(const v1::CanonicalizeRequest& request,
                    const Settings& settings, const record::Plan& plan,
-                   const RunControl& control, Tracer* tracer)
+                   const RunControl& control, const Crew& crew, Tracer* tracer)
     : request(request),
       settings(settings),
       plan(plan),
       control(control),
+      crew(crew),
       tracer(tracer),
       beacon(control.beacon != nullptr ? *control.beacon : own_beacon),
       phases(beacon),
@@ -215,6 +290,14 @@ RunState::RunState(const v1::CanonicalizeRequest& request,
       interrupter(control.interruption),
       skipper(plan, settings.whole.config.strict(), request.input().size(),
               diagnostics, response) {}
+
+bool RunState::TakeShortcut(Context& context, llvm::function_ref<bool()> work) {
+  const Shortcut shortcut(crew, context.mlir(), beacon);
+  const size_t earlier_diagnostics = diagnostics.size();
+  if (work() && diagnostics.size() == earlier_diagnostics) return true;
+  fault = beacon.Here(v1::CAUSE_UNSPECIFIED, /*detail=*/"");
+  return false;
+}
 
 v1::Outcome Transform(RunState& run, Context& context, Module& module) {
   return Transformation(run, context, module).Execute();

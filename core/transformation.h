@@ -13,6 +13,7 @@
 #include "core/context_pool.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/module.h"
+#include "core/parallel/crew.h"
 #include "core/phases.h"
 #include "core/provenance/tracer.h"
 #include "core/recovery/skipper.h"
@@ -26,14 +27,20 @@ namespace canon {
 struct RunState {
   // `tracer` may be null.
   RunState(const v1::CanonicalizeRequest& request, const Settings& settings,
-           const record::Plan& plan, const RunControl& control, Tracer* tracer);
+           const record::Plan& plan, const RunControl& control,
+           const Crew& crew, Tracer* tracer);
 
   bool IsCutShort() const { return fault || !status.ok(); }
+
+  // Calls `work` on a Shortcut. If it returns false or leads to a diagnostic,
+  // this returns false and cuts the try short.
+  bool TakeShortcut(Context& context, llvm::function_ref<bool()> work);
 
   const v1::CanonicalizeRequest& request;
   const Settings& settings;
   const record::Plan& plan;
   const RunControl& control;
+  const Crew& crew;
   Tracer* const tracer;
   Beacon own_beacon;
   Beacon& beacon;
@@ -47,6 +54,7 @@ struct RunState {
   Skipper skipper;
   Numbering numbering;
   uint32_t module = 0;  // Which of a split input.
+  bool takes_shortcuts = false;
   absl::Status status;
   std::optional<record::Fault> fault;
 };

@@ -30,8 +30,8 @@
 #include "server/socket_file.h"
 #include "server/store/data_dir.h"
 #include "server/store/sqlite_store.h"
-#include "server/worker/threads.h"
 #include "server/worker/heap.h"
+#include "server/worker/threads.h"
 
 namespace canon {
 namespace {

@@ -62,18 +62,22 @@ int Main(const std::vector<std::string>& arguments) {
   commands.DefineSharedFlags(app);
 
   OptFlags opt;
-  commands.Define(app, "opt", "Canonicalize, with mlir-opt's flags",
-                  [&] { return Opt(shared, opt); },
-                  [&](CLI::App& command) { DefineOptFlags(command, opt); });
+  commands.Define(
+      app, "opt", "Canonicalize, with mlir-opt's flags",
+      [&] { return Opt(shared, opt); },
+      [&](CLI::App& command) { DefineOptFlags(command, opt); });
 
   BatchFlags batch;
-  commands.Define(app, "batch", "Canonicalize many files",
-                  [&] { return BatchCommand(shared, batch); },
-                  [&](CLI::App& command) { DefineBatchFlags(command, batch); });
+  commands.Define(
+      app, "batch", "Canonicalize many files",
+      [&] { return BatchCommand(shared, batch); },
+      [&](CLI::App& command) { DefineBatchFlags(command, batch); });
 
   TraceFlags trace;
-  CLI::App& trace_command = *app.add_subcommand("trace", "Ask about stored runs");
-  if (commands.IsMentioned("trace")) DefineTraceCommands(trace_command, commands, trace);
+  CLI::App& trace_command =
+      *app.add_subcommand("trace", "Ask about stored runs");
+  if (commands.IsMentioned("trace"))
+    DefineTraceCommands(trace_command, commands, trace);
 
   std::string test_command;
   commands.Define(
@@ -88,11 +92,15 @@ int Main(const std::vector<std::string>& arguments) {
       });
 
   std::vector<std::string> filter;
-  commands.Define(app, "patterns", "List the canonicalization patterns",
-              [&] { return Patterns(shared, filter); },
-              [&](CLI::App& command) {
-      command.add_option("FILTER", filter, "A pattern's name, op:NAME or dialect:NAME")
-      ->take_all(); });
+  commands.Define(
+      app, "patterns", "List the canonicalization patterns",
+      [&] { return Patterns(shared, filter); },
+      [&](CLI::App& command) {
+        command
+            .add_option("FILTER", filter,
+                        "A pattern's name, op:NAME or dialect:NAME")
+            ->take_all();
+      });
   commands.Define(app, "passes", "List the passes on offer",
                   [&] { return Passes(shared); });
   commands.Define(app, "status", "Describe the server",

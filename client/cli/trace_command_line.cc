@@ -42,7 +42,8 @@ void DefineStepFilter(CLI::App& app, TraceFlags& flags) {
 
 }  // namespace
 
-void DefineTraceCommands(CLI::App& trace, Commands& commands, TraceFlags& flags) {
+void DefineTraceCommands(CLI::App& trace, Commands& commands,
+                         TraceFlags& flags) {
   trace.require_subcommand(1);
   commands.DefineSharedFlags(trace);
   using Command = Result (*)(const SharedFlags&, const TraceFlags&);

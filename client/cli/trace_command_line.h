@@ -9,7 +9,8 @@
 namespace canon::cli {
 
 // `commands` and `flags` must outlive `app`'s parsing and the chosen command.
-void DefineTraceCommands(CLI::App& trace, Commands& commands, TraceFlags& flags);
+void DefineTraceCommands(CLI::App& trace, Commands& commands,
+                         TraceFlags& flags);
 
 }  // namespace canon::cli
 

@@ -1,5 +1,6 @@
 #include "core/ir/module.h"
 
+#include "core/ir/find.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/raw_ostream.h"
@@ -13,8 +14,8 @@ namespace {
 
 // Without the keyword `loc`, an op's location is its position.
 bool MaySpellLocations(llvm::StringRef text) {
-  for (size_t at = text.find("loc"); at != llvm::StringRef::npos;
-       at = text.find("loc", at + 1)) {
+  for (size_t at = Find(text, "loc"); at != llvm::StringRef::npos;
+       at = Find(text, "loc", at + 1)) {
     const bool inside_word =
         (at > 0 && llvm::isAlpha(text[at - 1])) ||
         (at + 3 < text.size() && llvm::isAlpha(text[at + 3]));
@@ -29,6 +30,12 @@ std::string TextOf(llvm::SMRange range) {
 
 }  // namespace
 
+Module::Detail Module::DetailFor(llvm::StringRef text, Detail wanted) {
+  return wanted == Detail::kPositions && MaySpellLocations(text)
+             ? Detail::kPositionsDespiteLocations
+             : wanted;
+}
+
 Module::Module(const Source& source) : source_(source) {}
 
 Module::~Module() = default;
@@ -41,15 +48,30 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
   auto module = std::make_unique<Module>(source);
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false,
                                   &module->foreign_resources_);
-  if (!source.is_bytecode() &&
-      (detail == Detail::kPositionsAndNames ||
-       (detail == Detail::kPositions && MaySpellLocations(piece)))) {
+  if (!source.is_bytecode() && detail > Detail::kPositions) {
     module->parser_state_ = std::make_unique<mlir::AsmParserState>();
     module->op_ = module->ParseText(buffers, piece, config);
   } else {
     module->op_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
   }
   return module->op_ ? std::move(module) : nullptr;
+}
+
+std::unique_ptr<Module> Module::Join(const Source& source,
+                                     std::vector<std::unique_ptr<Part>> parts) {
+  auto joined = std::make_unique<Module>(source);
+  joined->op_ = std::move(parts.front()->module->op_);
+  joined->part_of_[joined->op()] = parts.front()->module.get();
+  mlir::Block& body = *joined->op().getBody();
+  for (const std::unique_ptr<Part>& part : parts) {
+    mlir::Block& own =
+        part == parts.front() ? body : *part->module->op().getBody();
+    for (mlir::Operation& op : own) joined->part_of_[&op] = part->module.get();
+    if (&own != &body)
+      body.getOperations().splice(body.end(), own.getOperations());
+  }
+  joined->parts_ = std::move(parts);
+  return joined;
 }
 
 // parseSourceFile, which has no parameter for the parser's state.
@@ -74,6 +96,11 @@ mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
 }
 
 std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
+  for (mlir::Operation* around = op; !parts_.empty();
+       around = around->getParentOp()) {
+    if (const Module* part = part_of_.lookup(around))
+      return part->PositionOf(op);
+  }
   if (parser_state_ != nullptr) {
     const auto* definition = parser_state_->getOpDef(op);
     if (definition == nullptr) return std::nullopt;

@@ -10,11 +10,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "canon/v1/canonicalize.pb.h"
 #include "core/ir/printer.h"
 #include "core/ir/source.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -29,7 +31,15 @@ namespace canon {
 class Module {
  public:
   // What to keep of the text, beyond the IR. Each costs parsing time.
-  enum class Detail : uint8_t { kNone, kPositions, kPositionsAndNames };
+  enum class Detail : uint8_t {
+    kNone,
+    kPositions,
+    kPositionsDespiteLocations,
+    kPositionsAndNames
+  };
+
+  // What it takes to get `wanted` from `text`.
+  static Detail DetailFor(llvm::StringRef text, Detail wanted);
 
   // Parses `piece`, a part of `source`, under the file name `name`. Does not
   // verify it. Returns null on failure. `source` must outlive the result.
@@ -37,6 +47,19 @@ class Module {
                                        llvm::StringRef piece,
                                        llvm::StringRef name, Detail detail,
                                        mlir::MLIRContext& context);
+
+  // A module that holds some of a source's ops, at their lines and columns.
+  struct Part {
+    explicit Part(std::string chunk) : text(std::move(chunk)), source(text) {}
+
+    const std::string text;
+    const Source source;
+    std::unique_ptr<Module> module;
+  };
+
+  // Moves the ops of all `parts` into the module of the first. Names are lost.
+  static std::unique_ptr<Module> Join(const Source& source,
+                                      std::vector<std::unique_ptr<Part>> parts);
 
   explicit Module(const Source& source);
   ~Module();
@@ -68,6 +91,10 @@ class Module {
   // Resources that no dialect claims, which pass through to the output.
   mlir::FallbackAsmResourceMap foreign_resources_;
   std::unique_ptr<mlir::AsmParserState> parser_state_;
+  // If it was joined: what knows the positions, by the ops of its top two
+  // levels.
+  std::vector<std::unique_ptr<Part>> parts_;
+  llvm::DenseMap<mlir::Operation*, const Module*> part_of_;
   mlir::OwningOpRef<mlir::ModuleOp> op_;
 };
 

@@ -104,13 +104,13 @@ std::optional<llvm::StringRef> Source::Line(int line) const {
 }
 
 const std::vector<size_t>& Source::LineStarts() const {
-  if (line_starts_.empty()) {
+  absl::call_once(lines_found_, [this] {
     size_t start = 0;
     do {
       line_starts_.push_back(start);
       start = contents_.find('\n', start) + 1;  // npos wraps to 0.
     } while (start != 0);
-  }
+  });
   return line_starts_;
 }
 

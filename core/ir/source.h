@@ -2,7 +2,7 @@
 // mark or CRLF line endings.
 //
 // A Source may refer to the bytes it was made from, which must outlive it. It
-// is not thread-safe.
+// is thread-safe, but for BuffersFor.
 
 #ifndef CANON_CORE_IR_SOURCE_H_
 #define CANON_CORE_IR_SOURCE_H_
@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/call_once.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
@@ -76,7 +77,8 @@ class Source {
   std::unique_ptr<llvm::WritableMemoryBuffer> aligned_bytecode_;
   llvm::StringRef contents_;
   mutable llvm::SourceMgr buffers_;
-  mutable std::vector<size_t> line_starts_;  // Built on first use.
+  mutable absl::once_flag lines_found_;
+  mutable std::vector<size_t> line_starts_;
 };
 
 }  // namespace canon

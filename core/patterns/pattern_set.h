@@ -33,7 +33,12 @@ class PatternSet {
 
   const mlir::FrozenRewritePatternSet& frozen() const { return frozen_; }
 
-  // Offers an op its patterns by benefit.
+  bool HasPatternsFor(mlir::OperationName op) const {
+    return frozen_.getOpSpecificNativePatterns().contains(op) ||
+           !frozen_.getMatchAnyOpNativePatterns().empty();
+  }
+
+  // Offers an op its patterns by benefit. Threads can share it.
   mlir::PatternApplicator& applicator() { return applicator_; }
 
  private:

@@ -12,10 +12,6 @@
 namespace canon {
 namespace {
 
-// A rewrite that takes quadratic time would otherwise take as much memory.
-constexpr int64_t kBaseStepLimit = 250'000;
-constexpr int64_t kStepLimitPerInputOp = 20;
-
 void SortAndDeduplicate(google::protobuf::RepeatedField<uint32_t>& ids) {
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
@@ -37,27 +33,34 @@ void Recorder::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
   ids_ = &ids;
   first_id_ = ids.Of(root);
   liveness_.emplace(root, ids);
-  root->walk<mlir::WalkOrder::PreOrder>(
-      [this](mlir::Operation* op) { RecordInput(op); });
-  last_allowed_step_ = kBaseStepLimit + kStepLimitPerInputOp * ids.next();
+  root->walk<mlir::WalkOrder::PreOrder>([this](mlir::Operation* op) {
+    record::Op& entry = Entry(ids_->Of(op));
+    RecordInput(op, entry);
+    entry.set_dead_from_start(liveness_->IsDead(op));
+  });
+  last_allowed_step_ = MaxSteps(ids.next());
   start_ = std::chrono::steady_clock::now();
   if (!run_.steps().empty()) {
     start_ -= std::chrono::nanoseconds(run_.steps().rbegin()->end_nanos());
   }
 }
 
-void Recorder::RecordInput(mlir::Operation* op) {
-  record::Op& entry = Entry(ids_->Of(op));
+void Recorder::RecordRootAlone(mlir::Operation* root) {
+  RecordInput(root, Entry(0));
+  Entry(0).set_survives(true);
+  survivors_.emplace_back(root, 0);
+}
+
+void Recorder::RecordInput(mlir::Operation* op, record::Op& entry) {
   entry.set_name(strings_.IndexOf(op->getName().getStringRef()));
   entry.set_is_input(true);
-  entry.set_dead_from_start(liveness_->IsDead(op));
   record::Position& position = *entry.mutable_input();
   if (const std::optional<Position> at = options_.position_of(op)) {
     position.set_line(at->line);
     position.set_column(at->column);
   } else {
-    if (mlir::Operation* parent = op->getParentOp()) {
-      position = Entry(ids_->Of(parent)).input();
+    if (!input_locations_.empty()) {  // The root comes first.
+      position = Entry(ids_->Of(op->getParentOp())).input();
     }
     position.set_implicit(true);
   }
@@ -90,7 +93,10 @@ OpId Recorder::IdOfOlder(mlir::Operation* op) {
 
 Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   if (overflowed_) return Verdict::kProceed;
-  if (Entry(attempt.key.op).name() == 0) {
+  const bool has_suspects = attempt.is_on_same_ir && BuildsOps(kind_) &&
+                            BuildsOps(attempt.key.kind) &&
+                            changes_.erased.empty();
+  if (!attempt.is_on_same_ir && Entry(attempt.key.op).name() == 0) {
     RecordUnannounced(attempt.op, attempt.key.op);
   }
   kind_ = attempt.key.kind;
@@ -99,9 +105,11 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   }
   first_new_id_ = ids_->next();
   changes_.Clear();
-  suspects_.clear();
-  // A rewrite in place does not say which operands it dropped.
-  if (BuildsOps(kind_)) SuspectProducersOf(attempt.op, std::nullopt);
+  if (!has_suspects) {
+    suspects_.clear();
+    // A rewrite in place does not say which operands it dropped.
+    if (BuildsOps(kind_)) SuspectProducersOf(attempt.op, std::nullopt);
+  }
   if (kind_ == StepKind::kRegionSimplify && options_.blocks_may_merge) {
     block_merges_.emplace(attempt.op);
   }
@@ -220,7 +228,7 @@ void Recorder::OnPassEffects(const Attempt& attempt,
   for (const auto& [replaced, heir] : effects.replaced)
     step.add_replaced(replaced);
   SortAndDeduplicate(*step.mutable_replaced());
-  last_allowed_step_ += kStepLimitPerInputOp * std::ssize(effects.created);
+  last_allowed_step_ += MaxSteps(std::ssize(effects.created)) - MaxSteps(0);
   AttributeLastPass(effects, run_);
 }
 

@@ -21,6 +21,9 @@
 
 namespace canon {
 
+// The ops at the end of a rewrite, in pre-order.
+using Survivors = std::vector<std::pair<mlir::Operation*, OpId>>;
+
 class Recorder final : public Observer {
  public:
   struct Options {
@@ -33,16 +36,26 @@ class Recorder final : public Observer {
     bool fuse_locations = false;
   };
 
-  Recorder(record::Run& run, StringTable& strings, Options options)
-      : run_(run), strings_(strings), options_(std::move(options)) {}
+  // A rewrite that takes quadratic time would otherwise take as much memory.
+  static int64_t MaxSteps(int64_t input_ops) {
+    return 250'000 + 20 * input_ops;
+  }
+
+  Recorder(record::Run& run, StringTable& strings, const Options& options,
+           Survivors& survivors)
+      : run_(run),
+        strings_(strings),
+        options_(options),
+        survivors_(survivors) {}
 
   // Whether the rewrite took so many steps that the rest went unrecorded.
   bool overflowed() const { return overflowed_; }
 
-  // The ops at the end of the rewrite, in pre-order.
-  const std::vector<std::pair<mlir::Operation*, OpId>>& survivors() const {
-    return survivors_;
-  }
+  // Whether it had to look through the input's locations for an op's origin.
+  bool guessed_origins() const { return !input_at_.empty(); }
+
+  // Records a module's own op, in place of a rewrite of it.
+  void RecordRootAlone(mlir::Operation* root);
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
@@ -68,7 +81,7 @@ class Recorder final : public Observer {
 
   record::Op& Entry(OpId id);
   Changes::Op Describe(mlir::Operation* op) const;
-  void RecordInput(mlir::Operation* op);
+  void RecordInput(mlir::Operation* op, record::Op& entry);
   void RecordUnannounced(mlir::Operation* op, OpId id);
   OpId IdOfOlder(mlir::Operation* op);
   record::Step& AddStep(const Attempt& attempt);
@@ -78,7 +91,8 @@ class Recorder final : public Observer {
 
   record::Run& run_;
   StringTable& strings_;
-  const Options options_;
+  const Options& options_;
+  Survivors& survivors_;
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
@@ -88,7 +102,6 @@ class Recorder final : public Observer {
   std::chrono::steady_clock::time_point start_;
   int64_t last_allowed_step_ = 0;
   bool overflowed_ = false;
-  std::vector<std::pair<mlir::Operation*, OpId>> survivors_;
 
   // The attempt under way.
   StepKind kind_ = StepKind::kPattern;

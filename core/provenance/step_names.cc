@@ -2,6 +2,8 @@
 
 #include "base/enum_words.h"
 #include "core/patterns/filter.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace canon {
 
@@ -18,13 +20,22 @@ std::string StepName(const record::Run& run, const record::Step& step) {
 }
 
 std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
-  std::map<std::string, int64_t> counts;
+  // By the index of a name first, as there are far more steps than names.
+  llvm::SmallDenseMap<std::pair<int, uint32_t>,
+                      std::pair<const record::Step*, int64_t>, 16>
+      tally;
   for (const record::Step& step : run.steps()) {
-    if (step.kind() == v1::STEP_KIND_PATTERN ||
-        step.kind() == v1::STEP_KIND_FOLD) {
-      ++counts[StepName(run, step)];
-    }
+    const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
+    if (!is_fold && step.kind() != v1::STEP_KIND_PATTERN) continue;
+    auto& [example, count] =
+        tally[{step.kind(),
+               is_fold ? run.ops(static_cast<int>(step.root())).name() : step.pattern_name()}];
+    example = &step;
+    ++count;
   }
+  std::map<std::string, int64_t> counts;
+  for (const auto& [example, count] : llvm::make_second_range(tally))
+    counts[StepName(run, *example)] += count;
   return counts;
 }
 

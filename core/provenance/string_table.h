@@ -3,10 +3,12 @@
 #ifndef CANON_CORE_PROVENANCE_STRING_TABLE_H_
 #define CANON_CORE_PROVENANCE_STRING_TABLE_H_
 
+#include <array>
 #include <cstdint>
 
 #include "core/ir/utf8.h"
 #include "core/provenance/record.pb.h"
+#include "llvm/ADT/DenseMapInfo.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace canon {
@@ -16,13 +18,24 @@ class StringTable {
   explicit StringTable(record::Run& run) : run_(run) { IndexOf(""); }
 
   uint32_t IndexOf(llvm::StringRef text) {
-    const auto [entry, is_new] = indices_.try_emplace(text, indices_.size());
-    if (is_new) run_.add_strings(ToUtf8(text));
-    return entry->second;
+    // Most texts are names that a context holds once, so the address is a good
+    // guess.
+    const Entry*& recent =
+        recent_[llvm::DenseMapInfo<const char*>::getHashValue(text.data()) %
+                recent_.size()];
+    if (recent == nullptr || recent->getKey() != text) {
+      const auto [entry, is_new] = indices_.try_emplace(text, indices_.size());
+      if (is_new) run_.add_strings(ToUtf8(text));
+      recent = &*entry;
+    }
+    return recent->getValue();
   }
 
  private:
+  using Entry = llvm::StringMapEntry<uint32_t>;
+
   record::Run& run_;
+  std::array<const Entry*, 128> recent_ = {};
   llvm::StringMap<uint32_t> indices_;
 };
 

@@ -39,7 +39,8 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
                                                  bool is_bytecode,
                                                  llvm::StringRef name) {
   if (Overflowed()) return {};
-  Recorder::Options options = {
+  survivors_.clear();
+  options_ = {
       .input_name = name,
       .position_of =
           [&module](mlir::Operation* op) { return module.PositionOf(op); },
@@ -50,10 +51,10 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
           request_.output_options().locations() == v1::LOCATIONS_FUSED,
   };
   if (is_bytecode) {
-    options.input_name = {};
-    options.position_of = [positions =
-                               PrintInput(module, *run_.mutable_input_text())](
-                              mlir::Operation* op) {
+    options_.input_name = {};
+    options_.position_of = [positions =
+                                PrintInput(module, *run_.mutable_input_text())](
+                               mlir::Operation* op) {
       const auto entry = positions.find(op);
       return entry == positions.end() ? std::nullopt
                                       : std::optional(entry->second);
@@ -65,12 +66,35 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
   if (request_.trace_options().profile_patterns()) {
     observers.push_back(&profiler_);
   }
-  observers.push_back(&recorder_.emplace(run_, strings_, std::move(options)));
+  observers.push_back(&recorder_.emplace(run_, strings_, options_, survivors_));
   if (snapshot_request_.any()) {
     observers.push_back(&snapshotter_.emplace(module, snapshot_request_,
                                               snapshots_, snapshot_bytes_));
   }
   return observers;
+}
+
+bool Tracer::TakesParts() const {
+  return !snapshot_request_.any() &&
+         !request_.trace_options().profile_patterns();
+}
+
+void Tracer::BeginPart(Part& part,
+                       std::optional<PartRecorder>& recorder) const {
+  part.run = {
+      google::protobuf::Arena::CreateMessage<record::Run>(run_.GetArena()),
+      [](record::Run* run) {
+        if (run->GetArena() == nullptr) delete run;
+      }};
+  recorder.emplace(part, options_);
+}
+
+bool Tracer::JoinParts(mlir::Operation* root, llvm::MutableArrayRef<Part> parts,
+                       const Counts& total, const Crew& crew) {
+  recorder_->RecordRootAlone(root);
+  SpliceParts(parts, total, crew, strings_, run_, survivors_);
+  return total.steps <
+         Recorder::MaxSteps(parts.back().place + parts.back().inputs);
 }
 
 std::string_view Tracer::PrintOutput(Module& module) {
@@ -81,7 +105,7 @@ std::string_view Tracer::PrintOutput(Module& module) {
 
   llvm::DenseMap<mlir::Operation*, size_t> offsets(printed.size());
   for (const auto [op, offset] : printed) offsets[op] = offset;
-  for (const auto& [op, id] : recorder_->survivors()) {
+  for (const auto& [op, id] : survivors_) {
     // A parent comes first, so it has an offset by now.
     const bool implicit =
         !offsets.contains(op) &&

@@ -18,14 +18,30 @@
 #include "core/provenance/recorder.h"
 #include "core/provenance/snapshots.h"
 #include "core/provenance/snapshotter.h"
+#include "core/provenance/splice.h"
 #include "core/provenance/string_table.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace canon {
 
+// Records one function, as a part of its module.
+struct PartRecorder {
+  PartRecorder(Part& part, const Recorder::Options& options)
+      : strings(*part.run),
+        recorder(*part.run, strings, options, part.survivors) {}
+
+  // Whether the record is what the module's would hold of the function.
+  bool IsExact() const {
+    return !recorder.overflowed() && !recorder.guessed_origins();
+  }
+
+  StringTable strings;
+  Recorder recorder;
+};
+
 class Tracer {
  public:
-  // `run` must be empty.
+  // `run` must hold no more than the request.
   Tracer(const v1::CanonicalizeRequest& request, SnapshotRequest snapshots,
          record::Run& run);
 
@@ -35,6 +51,14 @@ class Tracer {
   // The observers for the rewrite of `module`, which was parsed as `name`.
   llvm::SmallVector<Observer*> BeginModule(Module& module, bool is_bytecode,
                                            llvm::StringRef name);
+
+  // Whether it needs no more than the records of the functions. Then these can
+  // take the place of its observers. BeginPart is thread-safe.
+  bool TakesParts() const;
+  void BeginPart(Part& part, std::optional<PartRecorder>& recorder) const;
+  // Returns false if they have too many steps.
+  bool JoinParts(mlir::Operation* root, llvm::MutableArrayRef<Part> parts,
+                 const Counts& total, const Crew& crew);
 
   // Call before the module's context goes away.
   void EndModule() { snapshotter_.reset(); }
@@ -71,6 +95,8 @@ class Tracer {
   Profiler profiler_;
 
   // For the module under way.
+  Recorder::Options options_;
+  Survivors survivors_;
   std::optional<Recorder> recorder_;
   std::optional<Snapshotter> snapshotter_;
 };

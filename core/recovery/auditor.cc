@@ -34,11 +34,9 @@ void Auditor::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
 }
 
 Verdict Auditor::BeforeAttempt(const Attempt& attempt) {
-  // An op's attempts follow one another.
-  if (attempt.key.op != last_.op || attempt.key.step != last_.step) {
+  if (!attempt.is_on_same_ir) {
     near_feedback_ = MayHoldFeedback(attempt.op) && IsNearFeedback(attempt.op);
   }
-  last_ = attempt.key;
   beacon_.BeginAttempt(attempt.key, attempt.key.kind == StepKind::kPass
                                         ? Pace::kAny
                                     : near_feedback_ ? Pace::kQuick
@@ -87,7 +85,7 @@ void Auditor::CheckAfterStep() {
   const mlir::ScopedDiagnosticHandler silence(root_->getContext(),
                                               [](mlir::Diagnostic&) {});
   FindFlaw();
-  std::optional<std::string> complaint = CheckOutput();
+  std::optional<std::string> complaint = CheckOutput(root_);
   if (!complaint && writes_ && mlir::failed(write_())) {
     complaint = search_->symptom().detail();
   }
@@ -95,8 +93,8 @@ void Auditor::CheckAfterStep() {
   beacon_.Enter(record::PHASE_REWRITE);
 }
 
-std::optional<std::string> Auditor::CheckOutput() {
-  return flaw_ ? flaw_ : Verify(root_);
+std::optional<std::string> Auditor::CheckOutput(mlir::Operation* root) const {
+  return flaw_ ? flaw_ : Verify(root);
 }
 
 std::optional<std::string> Auditor::Verify(mlir::Operation* op) {

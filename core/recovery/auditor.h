@@ -33,8 +33,11 @@ class Auditor final : public Observer {
   // Set if it stopped the rewrite at a checkpoint.
   const std::optional<record::Fault>& fault() const { return fault_; }
 
+  // After the rewrite: whether an op that it touched has a flaw.
+  bool found_flaw() const { return flaw_.has_value(); }
+
   // After the rewrite: what is wrong with the IR, if anything is.
-  std::optional<std::string> CheckOutput();
+  std::optional<std::string> CheckOutput(mlir::Operation* root) const;
 
   // The verifier's complaint about `op`, if it has one.
   static std::optional<std::string> Verify(mlir::Operation* op);
@@ -61,7 +64,6 @@ class Auditor final : public Observer {
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
   std::vector<bool> touched_;  // For the input's ops; all others are.
-  AttemptKey last_;
   bool near_feedback_ = false;
   bool changed_ = false;
   FlawFinder flaws_;

@@ -8,6 +8,7 @@ record::Fault Beacon::Here(v1::Cause cause, const std::string& detail) const {
   record::Fault fault =
       Blame(phase() == record::PHASE_ATTEMPT ? attempt_ : last_step_, cause);
   fault.set_phase(phase());
+  fault.set_on_shortcut(on_shortcut());
   SetDetail(detail, fault);
   return fault;
 }

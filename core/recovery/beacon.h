@@ -1,7 +1,7 @@
 // Where a run is, kept up to date so that it is known when the run dies.
 //
 // It holds no pointer, and may lie in memory shared with a supervisor. While
-// the run goes on, others may call its first three functions only.
+// the run goes on, others may call its first four functions only.
 
 #ifndef CANON_CORE_RECOVERY_BEACON_H_
 #define CANON_CORE_RECOVERY_BEACON_H_
@@ -25,7 +25,17 @@ class Beacon {
 
   Pace pace() const { return pace_.load(std::memory_order_relaxed); }
 
+  // See core/parallel/shortcut.h.
+  bool on_shortcut() const {
+    return on_shortcut_.load(std::memory_order_relaxed);
+  }
+
+  void set_on_shortcut(bool on) {
+    on_shortcut_.store(on, std::memory_order_relaxed);
+  }
+
   void BeginRun() {
+    set_on_shortcut(false);
     module_ = 0;
     last_step_ = {};
     Enter(record::PHASE_SETUP);
@@ -59,6 +69,7 @@ class Beacon {
   std::atomic<record::Phase> phase_ = record::PHASE_UNSPECIFIED;
   std::atomic<uint64_t> moves_ = 0;
   std::atomic<Pace> pace_ = Pace::kUsual;
+  std::atomic<bool> on_shortcut_ = false;
   uint32_t module_ = 0;
   AttemptKey attempt_;
   AttemptKey last_step_;

@@ -41,6 +41,10 @@ absl::Status Planner::Learn(record::Fault fault) {
     return absl::InternalError(absl::StrCat("gave up after ", tries_,
                                             " tries: ", DescribeFault(fault)));
   }
+  if (fault.on_shortcut()) {
+    plan_.set_plain(true);
+    return absl::OkStatus();
+  }
   // An attempt that was skipped never ends, so this came after it.
   if (IsLeftOut(fault)) {
     fault.set_phase(record::PHASE_REWRITE);

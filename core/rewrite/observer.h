@@ -30,6 +30,8 @@ struct Attempt {
   // May dangle by AfterAttempt, since a step can erase it.
   mlir::Operation* op = nullptr;
   const PatternInfo* pattern = nullptr;  // Set for kPattern and kPass.
+  // Whether the attempt before it was on this op too, and was no step.
+  bool is_on_same_ir = false;
 };
 
 // Ordered by strength: among observers, the strongest verdict wins.

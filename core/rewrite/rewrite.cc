@@ -36,9 +36,10 @@ class Driver {
 
   RewriteResult Run();
 
+  // This and the next few return whether they call for another iteration.
+  bool Iterate(int64_t iteration);
+
  private:
-  // Each of these returns whether it calls for another iteration.
-  bool Iterate();
   bool Drain();
   bool EraseUnreachableBlocks();
   bool SimplifyRegions();
@@ -65,8 +66,7 @@ RewriteResult Driver::Run() {
   RewriteResult result;
   bool changed = false;
   while (result.iterations < options_.max_iterations) {
-    stepper_.set_iteration(++result.iterations);
-    changed = Iterate();
+    changed = Iterate(++result.iterations);
     if (const std::optional<Ending> stopped = stepper_.stopped()) {
       result.ending = *stopped;
       return result;
@@ -82,7 +82,8 @@ RewriteResult Driver::Run() {
   return result;
 }
 
-bool Driver::Iterate() {
+bool Driver::Iterate(int64_t iteration) {
+  stepper_.set_iteration(iteration);
   Seed();
   // In an unreachable block an op can use its own result, which folders and
   // patterns do not expect.
@@ -214,6 +215,11 @@ RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
 RewriteResult Rewrite(Stepper& stepper, mlir::Operation* root,
                       PatternSet& patterns, const RewriteOptions& options) {
   return Driver(stepper, root, patterns, options).Run();
+}
+
+bool Iterate(Stepper& stepper, mlir::Operation* root, PatternSet& patterns,
+             const RewriteOptions& options, int64_t iteration) {
+  return Driver(stepper, root, patterns, options).Iterate(iteration);
 }
 
 }  // namespace canon

@@ -34,6 +34,10 @@ RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
 RewriteResult Rewrite(Stepper& stepper, mlir::Operation* root,
                       PatternSet& patterns, const RewriteOptions& options);
 
+// One iteration of that. Returns whether it calls for another.
+bool Iterate(Stepper& stepper, mlir::Operation* root, PatternSet& patterns,
+             const RewriteOptions& options, int64_t iteration);
+
 }  // namespace canon
 
 #endif  // CANON_CORE_REWRITE_REWRITE_H_

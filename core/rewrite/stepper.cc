@@ -38,8 +38,12 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
     stopped_ = Ending::kStopAfterStep;
     return false;
   }
+  // An op's attempts follow one another. Only a step can give its address to
+  // another.
+  attempt_.is_on_same_ir =
+      op == attempt_.op && attempt_.key.step == numbering_.steps + 1;
   attempt_.key = {.step = numbering_.steps + 1,
-                  .op = ids_.Of(op),
+                  .op = attempt_.is_on_same_ir ? attempt_.key.op : ids_.Of(op),
                   .pattern = pattern != nullptr ? pattern->index : 0,
                   .kind = kind};
   attempt_.op = op;
@@ -136,6 +140,10 @@ void Stepper::AdoptOpsBuiltInside(mlir::Operation* op) {
 bool Stepper::NoteTouched(mlir::Operation* op) {
   const std::optional<OpId> id = ids_.Find(op);
   touched_older_op_ |= id && *id < first_new_id_;
+  mlir::Operation* around = root_->getParentOp();
+  reached_outside_ |=
+      op == root_ || (!id && around != nullptr && around->isAncestor(op) &&
+                      !root_->isAncestor(op));
   return id.has_value();
 }
 

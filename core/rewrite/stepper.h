@@ -41,6 +41,9 @@ class Stepper final : private mlir::RewriterBase::Listener {
   // Why no more attempts will run, once that is so.
   std::optional<Ending> stopped() const { return stopped_; }
 
+  // Whether a step has changed the root itself, or an op beside it.
+  bool reached_outside() const { return reached_outside_; }
+
   // Runs `change` unless it is vetoed. It returns whether it applied, and so
   // does this.
   bool Try(StepKind kind, mlir::Operation* op,
@@ -92,6 +95,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
   mlir::PatternRewriter rewriter_;
   OpIds ids_;
   std::optional<Ending> stopped_;
+  bool reached_outside_ = false;
 
   // The attempt under way.
   Attempt attempt_;

@@ -21,14 +21,20 @@ ZSTD_CCtx* ThreadCompressor() {
   return compressor.get();
 }
 
+absl::Status TooLarge() {
+  return absl::ResourceExhaustedError("the run is larger than 2 GiB");
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> Compress(
     const google::protobuf::MessageLite& message) {
   std::string plain;
-  if (!message.SerializeToString(&plain)) {
-    return absl::ResourceExhaustedError("the run is larger than 2 GiB");
-  }
+  if (!message.SerializeToString(&plain)) return TooLarge();
+  return CompressBytes(plain);
+}
+
+absl::StatusOr<std::string> CompressBytes(absl::string_view plain) {
   const size_t room = ZSTD_compressBound(plain.size());
   const auto buffer = std::make_unique_for_overwrite<char[]>(room);
   const size_t size = ZSTD_compress2(ThreadCompressor(), buffer.get(), room,
@@ -39,14 +45,29 @@ absl::StatusOr<std::string> Compress(
   return std::string(buffer.get(), size);
 }
 
+absl::StatusOr<size_t> DecompressedSize(absl::string_view blob) {
+  size_t size = 0;
+  while (!blob.empty()) {
+    const size_t frame = ZSTD_findFrameCompressedSize(blob.data(), blob.size());
+    if (ZSTD_isError(frame) != 0)
+      return absl::DataLossError(ZSTD_getErrorName(frame));
+    // Its error values are above INT_MAX too.
+    const auto content = ZSTD_getFrameContentSize(blob.data(), frame);
+    if (content > INT_MAX - size) return TooLarge();
+    size += content;
+    blob.remove_prefix(frame);
+  }
+  return size;
+}
+
 bool Decompress(absl::string_view blob,
                 google::protobuf::MessageLite& message) {
-  // Its error values are above INT_MAX too.
-  const auto size = ZSTD_getFrameContentSize(blob.data(), blob.size());
-  if (size > INT_MAX) return false;
-  const auto plain = std::make_unique_for_overwrite<char[]>(size);
-  return ZSTD_decompress(plain.get(), size, blob.data(), blob.size()) == size &&
-         message.ParseFromArray(plain.get(), static_cast<int>(size));
+  const absl::StatusOr<size_t> size = DecompressedSize(blob);
+  if (blob.empty() || !size.ok()) return false;
+  const auto plain = std::make_unique_for_overwrite<char[]>(*size);
+  return ZSTD_decompress(plain.get(), *size, blob.data(), blob.size()) ==
+             *size &&
+         message.ParseFromArray(plain.get(), static_cast<int>(*size));
 }
 
 }  // namespace canon

@@ -17,6 +17,13 @@ absl::StatusOr<std::string> Compress(
 // Returns false if `blob` is not what Compress made.
 bool Decompress(absl::string_view blob, google::protobuf::MessageLite& message);
 
+// Compress, for a serialized message or some of its fields. Frames can be
+// joined into one blob.
+absl::StatusOr<std::string> CompressBytes(absl::string_view plain);
+
+// Fails if `blob` is damaged, or too large for a message.
+absl::StatusOr<size_t> DecompressedSize(absl::string_view blob);
+
 }  // namespace canon
 
 #endif  // CANON_SERVER_STORE_COMPRESSION_H_

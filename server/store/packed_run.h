@@ -1,5 +1,4 @@
-// A run in the form that a store takes. Packing is most of the cost of storing,
-// so a worker does it.
+// A run in the form that a store takes.
 
 #ifndef CANON_SERVER_STORE_PACKED_RUN_H_
 #define CANON_SERVER_STORE_PACKED_RUN_H_
@@ -25,8 +24,6 @@ struct PackedRun {
   std::string cache_key = {};
   std::string cache_entry = {};
 };
-
-absl::StatusOr<PackedRun> Pack(const record::Run& run);
 
 // `info` is serialized. Fails with DATA_LOSS if either is damaged.
 absl::StatusOr<record::Run> Unpack(const std::string& info,

@@ -65,6 +65,19 @@ bool Sqlite::HasMoved() {
   return moved != 0;
 }
 
+void Sqlite::OnCommit(std::function<void(int)> hook) {
+  on_commit_ = std::move(hook);
+  sqlite3_wal_hook(
+      connection_,
+      [](void* self, sqlite3*, const char*, int pages) {
+        static_cast<Sqlite*>(self)->on_commit_(pages);
+        return SQLITE_OK;
+      },
+      this);
+}
+
+void Sqlite::Checkpoint() { sqlite3_wal_checkpoint(connection_, "main"); }
+
 void Sqlite::AllowCheckpointOnClose(bool allow) {
   sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
                     allow ? 0 : 1, nullptr);

@@ -62,6 +62,14 @@ class Sqlite {
   // Whether the file has been deleted or renamed since it was opened.
   bool HasMoved();
 
+  // Has `hook` hear the log's length in pages after each commit, in place of
+  // SQLite's own checkpoints.
+  void OnCommit(std::function<void(int)> hook);
+
+  // Copies what it can of the log into the database file, and waits for the
+  // disk.
+  void Checkpoint();
+
   // Whether closing may move the log into the database file. At first it may
   // not.
   void AllowCheckpointOnClose(bool allow);
@@ -72,6 +80,7 @@ class Sqlite {
   absl::Status LastError() const;
 
   sqlite3* connection_ = nullptr;
+  std::function<void(int)> on_commit_;
   absl::flat_hash_map<std::string, sqlite3_stmt*> statements_;
 };
 

@@ -9,6 +9,7 @@
 #include "absl/synchronization/mutex.h"
 #include "base/proto_time.h"
 #include "base/status_macros.h"
+#include "server/store/checkpointer.h"
 #include "server/store/packed_run.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_schema.h"
@@ -218,6 +219,10 @@ class SqliteStore final : public Store {
                            Sqlite::Open(path_, medium_));
     CANON_RETURN_IF_ERROR(PrepareSchema(*database));
     database->AllowCheckpointOnClose(true);
+    if (medium_ == Sqlite::Medium::kDisk) {
+      CANON_ASSIGN_OR_RETURN(checkpointer_,
+                             Checkpointer::Start(path_, *database));
+    }
     writer_ = std::move(database);
     return absl::OkStatus();
   }
@@ -231,6 +236,7 @@ class SqliteStore final : public Store {
     const absl::MutexLock reading(&reader_mutex_);
     const absl::MutexLock writing(&writer_mutex_);
     reader_.reset();
+    checkpointer_.reset();
     writer_.reset();
     damage_ = absl::OkStatus();
   }
@@ -278,6 +284,7 @@ class SqliteStore final : public Store {
 
   absl::Mutex writer_mutex_;
   std::unique_ptr<Sqlite> writer_ ABSL_GUARDED_BY(writer_mutex_);
+  std::unique_ptr<Checkpointer> checkpointer_ ABSL_GUARDED_BY(writer_mutex_);
   absl::Status damage_ ABSL_GUARDED_BY(writer_mutex_);
 
   // A connection of its own, so that a long query holds up no run. It closes

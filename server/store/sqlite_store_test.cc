@@ -13,6 +13,7 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
+#include "server/store/packer.h"
 #include "server/store/sqlite.h"
 
 namespace canon {
@@ -56,7 +57,9 @@ record::Run MakeLargeRun(const std::string& id, size_t bytes) {
 }
 
 absl::Status Put(Store& store, const record::Run& run) {
-  return store.Put(Pack(run).value());
+  Packer packer;
+  packer.run() = run;
+  return store.Put(packer.Finish().value());
 }
 
 std::string Message(const absl::Status& status) {

@@ -5,7 +5,8 @@
 
 namespace canon {
 
-// Gives free memory back to the system. Without it, one large module would leave the process large for good.
+// Gives free memory back to the system. Without it, one large module would
+// leave the process large for good.
 void TrimHeap();
 
 }  // namespace canon

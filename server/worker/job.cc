@@ -1,5 +1,6 @@
 #include "server/worker/job.h"
 
+#include <algorithm>
 #include <climits>
 #include <string>
 #include <utility>
@@ -7,7 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "base/status_macros.h"
 #include "core/provenance/record.pb.h"
-#include "server/store/packed_run.h"
+#include "server/store/packer.h"
 
 namespace canon {
 namespace {
@@ -21,10 +22,12 @@ absl::Status CheckSize(const google::protobuf::Message& message) {
 absl::Status Try(Engine& engine, const worker::Try& job,
                  const v1::CanonicalizeRequest& request, RunControl control,
                  Answer& answer) {
-  record::Run run;
-  control.record = &run;
+  Packer packer;
+  control.record = &packer.run();
+  control.while_printing = [&packer] { packer.Begin(); };
   control.anonymous = job.anonymous();
   control.max_nesting = job.max_nesting();
+  control.threads = std::min(control.threads, job.threads());
   CANON_ASSIGN_OR_RETURN(TryResult result,
                          engine.Try(request, job.plan(), control));
   if (auto* fault = std::get_if<record::Fault>(&result)) {
@@ -33,9 +36,9 @@ absl::Status Try(Engine& engine, const worker::Try& job,
   }
   answer.response = std::get<v1::CanonicalizeResponse>(std::move(result));
   CANON_RETURN_IF_ERROR(CheckSize(answer.response));
-  if (!run.has_info()) return absl::OkStatus();
+  if (!packer.run().has_info()) return absl::OkStatus();
 
-  absl::StatusOr<PackedRun> packed = Pack(run);
+  absl::StatusOr<PackedRun> packed = packer.Finish();
   if (!packed.ok()) {
     answer.response.mutable_trace()->set_not_stored_reason(
         std::string(packed.status().message()));

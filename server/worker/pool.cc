@@ -94,7 +94,8 @@ class Pool::ProcessLease final : public Lease {
                    fault ? ToWord(fault->cause()) : "killed");
       // An earlier request may have spoilt the worker, so a crash has to recur
       // in one that has seen no other.
-      if (fault && (is_own_ || fault->cause() != v1::CAUSE_CRASH)) {
+      if (fault && (is_own_ || fault->on_shortcut() ||
+                    fault->cause() != v1::CAUSE_CRASH)) {
         Answer answer;
         *answer.result.mutable_fault() = *fault;
         return answer;

@@ -90,7 +90,8 @@ Watchdog::Reading WorkerProcess::Measure() const {
   timespec used = {};
   if (clock_getcpuclockid(pid_, &clock) == 0) clock_gettime(clock, &used);
   return {.moves = vitals_->beacon.moves(),
-          .in_attempt = vitals_->beacon.phase() == record::PHASE_ATTEMPT,
+          .in_attempt = vitals_->beacon.phase() == record::PHASE_ATTEMPT ||
+                        vitals_->beacon.on_shortcut(),
           .bytes = ReadPrivateBytes(memory_file_) - private_bytes_,
           .cpu_time = absl::DurationFromTimespec(used),
           .pace = vitals_->beacon.pace()};

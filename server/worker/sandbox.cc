@@ -24,6 +24,7 @@ class SyscallFilter {
            "restart_syscall"});
     Allow({"clock_gettime", "clock_nanosleep", "nanosleep", "gettimeofday",
            "getrandom"});
+    AllowIf("sched_setscheduler", 0);  // For the calling thread.
     // A filter cannot read this one's flags. glibc then falls back on clone.
     Add(SCMP_ACT_ERRNO(ENOSYS), "clone3", {});
   }

@@ -1,10 +1,12 @@
 #include "server/worker/supervisor.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/status_macros.h"
 #include "core/recovery/fault.h"
 #include "core/recovery/planner.h"
+#include "llvm/Support/Threading.h"
 
 namespace canon {
 namespace {
@@ -18,6 +20,13 @@ absl::StatusOr<Answer> Perform(Lease& lease, const worker::Job& job,
       absl::Status(static_cast<absl::StatusCode>(answer.result.code()),
                    answer.result.message()));
   return answer;
+}
+
+// Its own core, and those that no other request has.
+int ThreadsFor(const Queue::Load& load) {
+  static const auto cores =
+      static_cast<int>(llvm::hardware_concurrency().compute_thread_count());
+  return std::max(1, cores - load.working + 1);
 }
 
 std::optional<PackedRun> TakeRun(worker::Result& result) {
@@ -42,6 +51,7 @@ absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
   worker::Try& next_try = *job.mutable_try_request();
   next_try.set_anonymous(anonymous);
   next_try.set_max_nesting(max_nesting_);
+  next_try.set_threads(ThreadsFor(queue_.load()));
   bool is_reproducible = true;
   for (Planner planner;; *next_try.mutable_plan() = planner.plan()) {
     CANON_ASSIGN_OR_RETURN(Answer answer,
@@ -52,7 +62,8 @@ absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
     }
     const v1::Cause cause = answer.result.fault().cause();
     is_reproducible &=
-        cause != v1::CAUSE_HANG && cause != v1::CAUSE_OUT_OF_MEMORY;
+        answer.result.fault().on_shortcut() ||
+        (cause != v1::CAUSE_HANG && cause != v1::CAUSE_OUT_OF_MEMORY);
     CANON_RETURN_IF_ERROR(planner.Learn(answer.result.fault()));
   }
 }

@@ -11,10 +11,10 @@
 #include "llvm/Support/thread.h"
 #include "server/worker/channel.h"
 #include "server/worker/crash_handler.h"
+#include "server/worker/heap.h"
 #include "server/worker/job.h"
 #include "server/worker/sandbox.h"
 #include "server/worker/vitals.h"
-#include "server/worker/heap.h"
 
 namespace canon {
 namespace {
@@ -43,6 +43,8 @@ bool ServeOne(Engine& engine, Channel& channel, Beacon& beacon) {
 
   RunControl control;
   control.beacon = &beacon;
+  static const int max_threads = Engine::MaxThreads();
+  control.threads = max_threads;
   const Answer answer = PerformJob(engine, job, *subject, control);
   return channel.Send(
       {answer.result.SerializeAsString(), answer.response.SerializeAsString()},

@@ -22,10 +22,14 @@ def test_a_run_id_outlives_kill_9(folder):
     assert {path.stat().st_mode & 0o077 for path in folder.rglob("*")} == {0}
 
 
-def test_a_store_of_format_1_opens_whole(folder):
-    shutil.copyfile(Path(__file__).parent / "stores/format-1.sqlite", folder / "runs.sqlite")
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_store_of_each_format_opens_whole(folder, number):
+    shutil.copyfile(Path(__file__).parent / f"stores/format-{number}.sqlite", folder / "runs.sqlite")
     with running_server(f"--data-dir={folder}") as server:
-        failed, good = server.json("trace", "list")["runs"]
+        failed, good, *large = server.json("trace", "list")["runs"]
+        assert len(large) == (number >= 3)
+        for run in large:  # Its record has several frames.
+            assert len(server.json("trace", "show", run["runId"], "--diff")["steps"]) == 18
         assert (good["inputName"], good["labels"]) == ("locations.mlir", {"build": "1"})
         assert b"custom op 'oops' is unknown" in server.canon("trace", "show", failed["runId"]).stdout
         assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == 18
