@@ -2,10 +2,12 @@
 
 #include <iostream>
 
+#include "base/mutexes.h"
 #include "client/cli/opt_command_line.h"
 
 int main(int argc, char** argv) {
   namespace cli = canon::cli;
+  canon::UseFastMutexes();
   cli::SharedFlags shared;
   cli::OptFlags flags;
   const absl::StatusOr<bool> parsed =

@@ -13,6 +13,8 @@ namespace {
 // Past this, callers destroy their own contexts, so the garbage stays bounded.
 constexpr int kMaxJanitorBacklog = 4;
 
+constexpr size_t kMaxRecipes = 2048;
+
 // From now on the thread gets only cores that are idle.
 void YieldToRequests() {
   const sched_param none = {};
@@ -31,21 +33,35 @@ bool HasBlobs(mlir::Dialect* dialect) {
 
 }  // namespace
 
-Context::Context(const mlir::DialectRegistry& registry,
-                 std::optional<Footprint> footprint)
-    : footprint_(std::move(footprint)),
-      mlir_(registry, mlir::MLIRContext::Threading::DISABLED) {
-  if (footprint_) {
-    for (const std::string& dialect : *footprint_) {
-      mlir_.getOrLoadDialect(dialect);
-    }
+Context::Context(const mlir::DialectRegistry& registry)
+    : mlir_(registry, mlir::MLIRContext::Threading::DISABLED) {
+  // The constructor's flag leaves the locks in its tables of attributes and
+  // types.
+  mlir_.disableMultithreading();
+}
+
+Context::Context(const mlir::DialectRegistry& registry, Footprint footprint)
+    : Context(registry) {
+  for (const std::string& dialect : footprint) mlir_.getOrLoadDialect(dialect);
+  auto patterns = std::make_unique<PatternSet>(mlir_);
+  Recipe recipe = {.footprint = std::move(footprint),
+                   .dialects = {},
+                   .registrants = patterns->registrants()};
+  for (const mlir::Dialect* dialect : mlir_.getLoadedDialects()) {
+    recipe.dialects += dialect->getNamespace().str() + " ";
+    ++initial_dialect_count_;
   }
-  initial_dialect_count_ = mlir_.getLoadedDialects().size();
+  recipe_ = std::make_shared<Recipe>(std::move(recipe));
+  patterns_[recipe_] = std::move(patterns);
 }
 
 PatternSet& Context::patterns(PatternSet::Extra extra) {
-  if (!patterns_) patterns_.emplace(mlir_, std::move(extra));
-  return *patterns_;
+  std::unique_ptr<PatternSet>& set = patterns_[recipe_];
+  if (set == nullptr) {
+    set = recipe_ ? std::make_unique<PatternSet>(mlir_, recipe_->registrants)
+                  : std::make_unique<PatternSet>(mlir_, std::move(extra));
+  }
+  return *set;
 }
 
 bool Context::HasOutgrownFootprint() {
@@ -63,24 +79,33 @@ ContextPool::ContextPool(const mlir::DialectRegistry& registry, Limits limits)
       janitor_(llvm::hardware_concurrency(1)) {}
 
 std::unique_ptr<Context> ContextPool::TakeBlank() const {
-  return std::make_unique<Context>(registry_, std::nullopt);
+  return std::make_unique<Context>(registry_);
 }
 
 std::unique_ptr<Context> ContextPool::TakeFor(llvm::StringRef text) {
   if (text.size() >= limits_.max_text_bytes) return TakeBlank();
   std::optional<Footprint> footprint = GuessFootprint(text, registry_);
-  if (footprint) {
-    const absl::MutexLock lock(&mutex_);
-    const auto idle = llvm::find_if(idle_, [&](const auto& context) {
-      return context->footprint() == footprint;
-    });
-    if (idle != idle_.end()) {
-      std::unique_ptr<Context> context = std::move(*idle);
-      idle_.erase(idle);
-      return context;
-    }
-  }
-  return std::make_unique<Context>(registry_, std::move(footprint));
+  if (!footprint) return TakeBlank();
+  if (std::unique_ptr<Context> idle = TakeIdle(*footprint)) return idle;
+  auto context = std::make_unique<Context>(registry_, *footprint);
+  const absl::MutexLock lock(&mutex_);
+  if (recipes_.size() == kMaxRecipes) recipes_.clear();
+  recipes_.try_emplace(*footprint, context->recipe_);
+  return context;
+}
+
+std::unique_ptr<Context> ContextPool::TakeIdle(const Footprint& footprint) {
+  const absl::MutexLock lock(&mutex_);
+  const auto known = recipes_.find(footprint);
+  if (known == recipes_.end()) return nullptr;
+  const auto idle = llvm::find_if(idle_, [&](const auto& context) {
+    return context->recipe_->dialects == known->second->dialects;
+  });
+  if (idle == idle_.end()) return nullptr;
+  std::unique_ptr<Context> context = std::move(*idle);
+  idle_.erase(idle);
+  context->recipe_ = known->second;
+  return context;
 }
 
 void ContextPool::Return(std::unique_ptr<Context> context,
@@ -100,14 +125,11 @@ void ContextPool::Discard(std::unique_ptr<Context> context) {
   janitor_.async([this, context = std::move(context)]() mutable {
     YieldToRequests();
     // A context that has served before is likely to be wanted again.
-    std::optional<Footprint> wanted;
-    if (context->patterns_) wanted = context->footprint();
+    const std::shared_ptr<const Recipe> wanted =
+        context->busy_ > absl::ZeroDuration() ? context->recipe_ : nullptr;
     context.reset();
-    if (wanted) {
-      auto replacement = std::make_unique<Context>(registry_, wanted);
-      replacement->patterns();
-      AddIdle(std::move(replacement));
-    }
+    if (wanted)
+      AddIdle(std::make_unique<Context>(registry_, wanted->footprint));
     --janitor_backlog_;
   });
 }

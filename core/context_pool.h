@@ -1,7 +1,8 @@
 // Warm MLIR contexts, each with its dialects loaded and its patterns frozen.
 //
-// A context serves one module at a time, and only modules of the footprint it
-// was built for; core/ir/footprint.h says why. The pool is thread-safe.
+// A context serves one module at a time, and only modules that would load the
+// very dialects that it has; core/ir/footprint.h says why. The pool is
+// thread-safe.
 
 #ifndef CANON_CORE_CONTEXT_POOL_H_
 #define CANON_CORE_CONTEXT_POOL_H_
@@ -9,9 +10,11 @@
 #include <atomic>
 #include <cstddef>
 #include <list>
+#include <map>
 #include <memory>
-#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
@@ -23,14 +26,27 @@
 
 namespace canon {
 
+// What a new context comes to for a footprint.
+struct Recipe {
+  Footprint footprint;
+  // Their sorted names, with those that the footprint's own depend on.
+  std::string dialects;
+  std::vector<std::string> registrants;  // See PatternSet.
+};
+
 class Context {
  public:
-  // With no footprint the context is blank, like mlir-opt's, and is used once.
-  Context(const mlir::DialectRegistry& registry,
-          std::optional<Footprint> footprint);
+  // Blank, like mlir-opt's. It is used once.
+  explicit Context(const mlir::DialectRegistry& registry);
+
+  Context(const mlir::DialectRegistry& registry, Footprint footprint);
 
   mlir::MLIRContext& mlir() { return mlir_; }
-  const std::optional<Footprint>& footprint() const { return footprint_; }
+
+  // Of the module that it is to serve. Null if it is blank.
+  const Footprint* footprint() const {
+    return recipe_ ? &recipe_->footprint : nullptr;
+  }
 
   // The patterns of the dialects that are loaded at the first call, and the
   // `extra` of that call. A context with any must not be used again.
@@ -48,10 +64,11 @@ class Context {
  private:
   friend class ContextPool;
 
-  const std::optional<Footprint> footprint_;
+  std::shared_ptr<const Recipe> recipe_;
   mlir::MLIRContext mlir_;
   size_t initial_dialect_count_ = 0;
-  std::optional<PatternSet> patterns_;
+  std::map<std::shared_ptr<const Recipe>, std::unique_ptr<PatternSet>>
+      patterns_;
   std::shared_ptr<void> remains_;
   absl::Duration busy_;
 };
@@ -65,7 +82,7 @@ class ContextPool {
     size_t max_idle_contexts = 192;
     // A context never frees an attribute, and does not say how much it holds.
     // Allocating takes time, though, so this bounds its growth.
-    absl::Duration max_busy_time = absl::Milliseconds(50);
+    absl::Duration max_busy_time = absl::Milliseconds(200);
   };
 
   // `registry` must outlive the pool.
@@ -89,6 +106,7 @@ class ContextPool {
   void Settle() { janitor_.wait(); }
 
  private:
+  std::unique_ptr<Context> TakeIdle(const Footprint& footprint);
   void AddIdle(std::unique_ptr<Context> context);
 
   const mlir::DialectRegistry& registry_;
@@ -97,6 +115,9 @@ class ContextPool {
   mutable absl::Mutex mutex_;
   // The most recently used comes first.
   std::list<std::unique_ptr<Context>> idle_ ABSL_GUARDED_BY(mutex_);
+
+  std::map<Footprint, std::shared_ptr<const Recipe>> recipes_
+      ABSL_GUARDED_BY(mutex_);
 
   // Destroys and builds contexts off the request path. It is last, so that its
   // work ends before the members above do.

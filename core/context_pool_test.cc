@@ -1,7 +1,9 @@
 #include "core/context_pool.h"
 
 #include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "core/testing/ir_test_base.h"
 #include "gtest/gtest.h"
@@ -22,12 +24,24 @@ bool Use(ContextPool& pool, const char* text, absl::Duration busy = {}) {
   return marked;
 }
 
-TEST_F(ContextPoolTest, ReusesOnlyForTheSameDialectsInTheSameOrder) {
+TEST_F(ContextPoolTest, ReusesOnlyForTheSameDialectsInAKnownOrder) {
   ContextPool pool(registry, {});
   EXPECT_FALSE(Use(pool, "scf.if tensor.dim"));
   EXPECT_TRUE(Use(pool, "scf.for tensor.cast scf.if"));
   EXPECT_FALSE(Use(pool, "tensor.dim scf.if"));
   EXPECT_FALSE(Use(pool, "scf.if"));
+}
+
+TEST_F(ContextPoolTest, ServesAKnownOrderOfTheSameDialectsWithItsOwnPatterns) {
+  ContextPool pool(registry, {.max_idle_contexts = 1});
+  const std::vector<std::string> first =
+      pool.TakeFor("scf.if memref.load")->patterns().registrants();
+  EXPECT_FALSE(Use(pool, "memref.load scf.if"));
+  EXPECT_TRUE(Use(pool, "scf.if memref.load"));
+  EXPECT_EQ(pool.TakeFor("scf.if memref.load")->patterns().registrants(),
+            first);
+  EXPECT_NE(pool.TakeFor("memref.load scf.if")->patterns().registrants(),
+            first);
 }
 
 TEST_F(ContextPoolTest, NeverReusesForLargeOrStatefulText) {

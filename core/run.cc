@@ -190,7 +190,7 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
   const bool valid = parsed && phases.In(record::PHASE_VERIFY_INPUT, [&] {
     return Verify(context, *parsed);
   });
-  if (const std::optional<Footprint>& footprint = context.footprint()) {
+  if (const Footprint* footprint = context.footprint()) {
     // An error may come from what an earlier module left behind.
     const bool confirmed = valid && phases.In(record::PHASE_SETUP, [&] {
       return !context.HasOutgrownFootprint() &&

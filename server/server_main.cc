@@ -4,9 +4,11 @@
 #include <string_view>
 
 #include "absl/strings/strip.h"
+#include "base/mutexes.h"
 #include "base/status_macros.h"
 #include "server/flags.h"
 #include "server/server.h"
+#include "server/worker/heap.h"
 #include "server/worker/spawner.h"
 
 namespace canon {
@@ -39,6 +41,8 @@ absl::Status SpawnWorkers(int argc, char** argv, const EngineOptions& engine) {
 }  // namespace
 
 int ServerMain(int argc, char** argv, const EngineOptions& engine) {
+  UseFastMutexes();
+  RetainHeap();
   const bool is_spawner =
       argc >= 2 && std::string_view(argv[1]) == kSpawnerFlag;
   const absl::Status status = is_spawner ? SpawnWorkers(argc, argv, engine)

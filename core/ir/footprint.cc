@@ -63,7 +63,7 @@ std::optional<Footprint> GuessFootprint(llvm::StringRef text,
     } else if (first == '"') {
       // A string names a dialect only as a generic op or an attribute's key.
       const llvm::StringRef body = TakeStringBody(rest);
-      if (rest.starts_with("(") || rest.ltrim(' ').starts_with("=")) {
+      if (rest.ltrim().starts_with("(") || rest.ltrim(' ').starts_with("=")) {
         mention(DialectPrefix(body));
       }
     } else if (first == '%' || first == '@' || first == '^') {

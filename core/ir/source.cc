@@ -1,6 +1,8 @@
 #include "core/ir/source.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "absl/strings/str_replace.h"
 #include "llvm/Support/JSON.h"
@@ -68,7 +70,11 @@ bool Source::IsWideText() const {
 
 std::optional<size_t> Source::FindInvalidUtf8() const {
   size_t offset = 0;
-  if (is_bytecode() || llvm::json::isUTF8(contents_, &offset)) {
+  // Without an early exit, this loop takes many bytes at a time.
+  const bool is_ascii =
+      std::accumulate(contents_.bytes_begin(), contents_.bytes_end(),
+                      uint8_t{0}, std::bit_or<uint8_t>()) < 0x80;
+  if (is_ascii || is_bytecode() || llvm::json::isUTF8(contents_, &offset)) {
     return std::nullopt;
   }
   return offset;

@@ -26,6 +26,13 @@ llvm::StringRef SkipLines(llvm::StringRef text,
   return text;
 }
 
+bool StartsALine(char first, llvm::StringRef text) {
+  size_t at = text.find(first, 1);
+  while (at != llvm::StringRef::npos && text[at - 1] != '\n')
+    at = text.find(first, at + 1);
+  return at != llvm::StringRef::npos;
+}
+
 // The start of a line, past `from`, where one function follows another.
 size_t FindCut(llvm::StringRef text, size_t from, llvm::StringRef indent) {
   const std::string end_of_op = "\n" + indent.str() + "}\n";
@@ -59,15 +66,15 @@ std::optional<Chunks> Chunks::Cut(llvm::StringRef text, size_t count) {
        (cut = FindCut(text, cut + stride, indent)) != llvm::StringRef::npos;) {
     const Start last = chunks.starts_.back();
     chunks.starts_.push_back(
-        {cut, last.lines_before + text.slice(last.offset, cut).count('\n')});
+        {cut, last.lines_before + std::count(text.begin() + last.offset,
+                                             text.begin() + cut, '\n')});
   }
   if (chunks.size() < 2 || !text.rtrim().ends_with("\n}")) return std::nullopt;
   // Later aliases and distinct attributes mean something across chunks.
-  for (const llvm::StringRef shared :
-       {"\n#", "\n!", "distinct", "dense_resource"}) {
-    if (Find(shared.front() == '\n' ? body : text, shared) !=
-        llvm::StringRef::npos)
-      return std::nullopt;
+  if (StartsALine('#', body) || StartsALine('!', body) ||
+      Find(text, "distinct") != llvm::StringRef::npos ||
+      Find(text, "dense_resource") != llvm::StringRef::npos) {
+    return std::nullopt;
   }
   return chunks;
 }

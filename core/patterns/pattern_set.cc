@@ -3,16 +3,33 @@
 #include <optional>
 #include <utility>
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "mlir/IR/Dialect.h"
 
 namespace canon {
 
 PatternSet::PatternSet(mlir::MLIRContext& context, Extra extra)
-    : frozen_(Collect(context, std::move(extra))), applicator_(frozen_) {
+    : PatternSet(context, context.getRegisteredOperations(), std::move(extra)) {
+}
+
+PatternSet::PatternSet(mlir::MLIRContext& context,
+                       const std::vector<std::string>& registrants)
+    : PatternSet(
+          context,
+          llvm::map_to_vector(registrants,
+                              [&](const std::string& name) {
+                                return mlir::RegisteredOperationName::lookup(
+                                           name, &context)
+                                    .value();
+                              }),
+          {}) {}
+
+PatternSet::PatternSet(mlir::MLIRContext& context, Ops ops, Extra extra)
+    : frozen_(Collect(context, ops, std::move(extra))), applicator_(frozen_) {
   applicator_.applyDefaultCostModel();
 }
 
-mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context,
+mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context, Ops ops,
                                             Extra extra) {
   mlir::RewritePatternSet set(&context);
   const auto describe_new_patterns = [&](llvm::StringRef registrant,
@@ -43,9 +60,10 @@ mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context,
     dialect->getCanonicalizationPatterns(set);
     describe_new_patterns(dialect->getNamespace(), dialect->getNamespace());
   }
-  for (const mlir::RegisteredOperationName op :
-       context.getRegisteredOperations()) {
+  for (const mlir::RegisteredOperationName op : ops) {
     op.getCanonicalizationPatterns(set, &context);
+    if (set.getNativePatterns().size() == infos_.size()) continue;
+    registrants_.push_back(op.getStringRef().str());
     describe_new_patterns(op.getStringRef(), op.getDialectNamespace());
   }
   for (auto& pattern : extra) set.add(std::move(pattern));

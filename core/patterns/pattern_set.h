@@ -7,6 +7,7 @@
 #define CANON_CORE_PATTERNS_PATTERN_SET_H_
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/patterns/pattern_info.h"
@@ -22,6 +23,13 @@ class PatternSet {
 
   // `extra` are a request's own, and count as the pdl dialect's.
   explicit PatternSet(mlir::MLIRContext& context, Extra extra = {});
+
+  // The set of a context that loaded the same dialects in another order.
+  PatternSet(mlir::MLIRContext& context,
+             const std::vector<std::string>& registrants);
+
+  // The ops that brought patterns, in the order that breaks their ties.
+  const std::vector<std::string>& registrants() const { return registrants_; }
 
   // The applicator refers to `frozen_`.
   PatternSet(const PatternSet&) = delete;
@@ -42,8 +50,13 @@ class PatternSet {
   mlir::PatternApplicator& applicator() { return applicator_; }
 
  private:
-  mlir::RewritePatternSet Collect(mlir::MLIRContext& context, Extra extra);
+  using Ops = llvm::ArrayRef<mlir::RegisteredOperationName>;
 
+  PatternSet(mlir::MLIRContext& context, Ops ops, Extra extra);
+  mlir::RewritePatternSet Collect(mlir::MLIRContext& context, Ops ops,
+                                  Extra extra);
+
+  std::vector<std::string> registrants_;
   llvm::DenseMap<const mlir::Pattern*, PatternInfo> infos_;
   mlir::FrozenRewritePatternSet frozen_;
   mlir::PatternApplicator applicator_;

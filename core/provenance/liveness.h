@@ -38,7 +38,7 @@ class Liveness {
   bool HasNoLiveUseOrEffect(mlir::Operation* op);
 
   const OpIds& ids_;
-  llvm::DenseSet<mlir::Operation*> dead_;
+  llvm::DenseSet<mlir::Operation*, OpMapInfo> dead_;
   // A user that was live behind many dead ones, which need no second scan.
   llvm::DenseMap<mlir::Operation*, std::pair<mlir::Operation*, OpId>> witness_;
 };

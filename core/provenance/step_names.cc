@@ -27,9 +27,9 @@ std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
   for (const record::Step& step : run.steps()) {
     const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
     if (!is_fold && step.kind() != v1::STEP_KIND_PATTERN) continue;
-    auto& [example, count] =
-        tally[{step.kind(),
-               is_fold ? run.ops(static_cast<int>(step.root())).name() : step.pattern_name()}];
+    auto& [example, count] = tally[{
+        step.kind(), is_fold ? run.ops(static_cast<int>(step.root())).name()
+                             : step.pattern_name()}];
     example = &step;
     ++count;
   }

@@ -8,11 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "llvm/ADT/DenseMap.h"
-
-namespace mlir {
-class Operation;
-}  // namespace mlir
+#include "core/rewrite/op_map.h"
 
 namespace canon {
 
@@ -39,11 +35,13 @@ class OpIds {
 
   void Forget(mlir::Operation* op) { ids_.erase(op); }
 
+  unsigned size() const { return ids_.size(); }
+
   // The number that the next new op gets.
   OpId next() const { return next_; }
 
  private:
-  llvm::DenseMap<mlir::Operation*, OpId> ids_;
+  OpMap<OpId> ids_;
   OpId next_;
 };
 

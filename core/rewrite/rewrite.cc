@@ -24,7 +24,7 @@ class Driver {
       : root_(root),
         patterns_(patterns),
         options_(options),
-        worklist_(root),
+        worklist_(root, root == stepper.root() ? stepper.ids().size() : 0),
         stepper_(stepper) {
     stepper_.set_worklist(&worklist_);
   }

@@ -31,6 +31,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
 
   mlir::PatternRewriter& rewriter() { return rewriter_; }
 
+  mlir::Operation* root() const { return root_; }
   OpIds& ids() { return ids_; }
 
   // Who else hears of the changes, during one canonicalization.

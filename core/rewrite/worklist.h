@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "llvm/ADT/DenseMap.h"
+#include "core/rewrite/op_map.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
@@ -16,7 +16,8 @@ namespace canon {
 class Worklist final : public mlir::RewriterBase::Listener {
  public:
   // Holds only ops nested in `root`.
-  explicit Worklist(mlir::Operation* root) : root_(root) {}
+  Worklist(mlir::Operation* root, unsigned expected_ops)
+      : root_(root), slots_(expected_ops) {}
 
   bool empty() const { return slots_.empty(); }
 
@@ -41,7 +42,7 @@ class Worklist final : public mlir::RewriterBase::Listener {
  private:
   mlir::Operation* const root_;
   std::vector<mlir::Operation*> stack_;  // Null where an op was erased.
-  llvm::DenseMap<mlir::Operation*, size_t> slots_;
+  OpMap<uint32_t> slots_;
 };
 
 }  // namespace canon

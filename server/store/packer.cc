@@ -10,6 +10,7 @@
 #include "core/provenance/step_names.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "llvm/ADT/iterator_range.h"
 #include "server/store/compression.h"
 
 namespace canon {
@@ -70,16 +71,22 @@ absl::StatusOr<PackedRun> Packer::Finish() {
   packed_apart.mutable_steps()->Swap(run_.mutable_steps());
   packed_apart.mutable_nodes()->Swap(run_.mutable_nodes());
   run_.clear_request();
-  std::future<absl::StatusOr<std::string>> ops =
-      std::async(std::launch::async, [&] {
-        std::string bytes;
-        AppendField(record::Run::kOpsFieldNumber, packed_apart.ops(), bytes);
-        return CompressBytes(bytes);
-      });
-  CANON_ASSIGN_OR_RETURN(const std::string rest_frame, Compress(run_));
-  CANON_ASSIGN_OR_RETURN(const std::string ops_frame, ops.get());
+  const auto pack_ops = [](auto begin, auto end) {
+    std::string bytes;
+    AppendField(record::Run::kOpsFieldNumber, llvm::make_range(begin, end),
+                bytes);
+    return CompressBytes(bytes);
+  };
+  const auto& ops = packed_apart.ops();
+  const auto middle = ops.begin() + ops.size() * 2 / 3;
+  auto other_thread =
+      std::async(std::launch::async, pack_ops, ops.begin(), middle);
+  CANON_ASSIGN_OR_RETURN(const std::string later_ops,
+                         pack_ops(middle, ops.end()));
+  CANON_ASSIGN_OR_RETURN(const std::string rest, Compress(run_));
+  CANON_ASSIGN_OR_RETURN(const std::string earlier_ops, other_thread.get());
   begun_->info = run_.info();
-  absl::StrAppend(&begun_->blob, ops_frame, rest_frame);
+  absl::StrAppend(&begun_->blob, earlier_ops, later_ops, rest);
   CANON_RETURN_IF_ERROR(DecompressedSize(begun_->blob).status());
   return *std::move(begun_);
 }

@@ -5,6 +5,10 @@
 
 namespace canon {
 
+// Has freed memory kept for the next request, which is slow to get it back from
+// the system.
+void RetainHeap();
+
 // Gives free memory back to the system. Without it, one large module would
 // leave the process large for good.
 void TrimHeap();

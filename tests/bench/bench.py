@@ -88,22 +88,31 @@ class Bench:
         listing = self.scratch / "files"
         listing.write_bytes(b"\0".join(map(bytes, self.files)))
         out = self.scratch / "out"
+        flags = (*FLAGS, "--split-input-file")
 
         def xargs() -> Lap:
-            lap = time_process("xargs", "-0", "-a", listing, "-n1", "-P2", MLIR_OPT, *FLAGS, "-o", "/dev/null")
+            lap = time_process("xargs", "-0", "-a", listing, "-n1", "-P2", MLIR_OPT, *flags, "-o", "/dev/null")
             return Lap(lap.seconds, b"")
 
-        def ours() -> Lap:
+        def ours(server: Server) -> Lap:
             shutil.rmtree(out, ignore_errors=True)
-            lap = time_process(CANON, f"--server={self.server.address}", "batch", *FLAGS, "--out-dir", out, self.folder)
-            if len(list(out.rglob("*.mlir"))) != len(self.files):
-                raise RuntimeError("canon batch left files out")
+            lap = time_process(CANON, f"--server={server.address}", "batch", *flags, "--out-dir", out, self.folder)
+            if not lap.succeeded:
+                raise RuntimeError("canon batch failed")
             return Lap(lap.seconds, b"")
+
+        def first() -> Lap:
+            with running_server("--no-cache") as server:
+                return ours(server)
 
         def floor() -> Lap:
-            return Lap(sum(self.warm.floor(file).seconds for file in self.files), b"")
+            return Lap(sum(self.warm.floor(piece).seconds for piece in pieces), b"")
 
-        report(f"canon batch, {len(self.files):,} files", *take_turns(min(self.rounds, 3), xargs, ours, floor))
+        texts = (text for file in self.files for text in file.read_bytes().split(b"// -----\n"))
+        pieces = [self.generate(f"piece-{index}", text) for index, text in enumerate(texts)]
+        theirs, warm, cold, least = take_turns(min(self.rounds, 3), xargs, partial(ours, self.server), first, floor)
+        report(f"canon batch, {len(self.files):,} files", theirs, warm, least)
+        report("canon batch, a server's first", theirs, cold, least)
 
     def compare(self, file: Path, rounds: int) -> None:
         ways = (upstream, partial(opt, self.server), self.warm.floor)

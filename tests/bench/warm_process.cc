@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "base/mutexes.h"
 #include "client/client.h"
 #include "core/ir/dialects.h"
 #include "core/patterns/pattern_set.h"
@@ -33,6 +34,7 @@ void Report(Clock::time_point start, const std::string& output) {
 
 void TimeFloor(const mlir::DialectRegistry& registry, const std::string& text) {
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  context.disableMultithreading();
   context.allowUnregisteredDialects();
   context.getDiagEngine().registerHandler([](mlir::Diagnostic&) {});
   const auto parse = [&] {
@@ -70,6 +72,7 @@ void TimeRpc(const Client& client, const std::string& text) {
 }  // namespace canon
 
 int main() {
+  canon::UseFastMutexes();
   mlir::DialectRegistry registry;
   canon::RegisterUpstreamDialects(registry);
   std::map<std::string, canon::Client> clients;
