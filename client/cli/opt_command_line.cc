@@ -140,7 +140,7 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_flag("--verify-each")
       ->description("Accepted for mlir-opt's sake; each pass is verified");
   app.add_flag("--mlir-disable-threading")
-      ->description("Accepted for mlir-opt's sake; a module takes one thread");
+      ->description("Accepted for mlir-opt's sake; threads change no result");
   app.add_flag("--strict", flags.strict,
                "Fail where a rewrite that crashes, hangs or builds invalid IR "
                "would be left out");

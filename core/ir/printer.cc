@@ -64,23 +64,18 @@ void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
   if (printed == nullptr) return;
 
   // MLIR's lines may be off, but they do give the order of the marks.
-  struct Entry {
-    mlir::Operation* op;
-    unsigned line, indent;
-    size_t order;
-  };
-  std::vector<Entry> entries;
+  std::vector<std::pair<unsigned, size_t>> by_line;
   root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     if (const auto place = entered.find(op); place != entered.end()) {
-      entries.push_back(
-          {op, place->second.first, place->second.second, entries.size()});
+      const auto [line, indent] = place->second;
+      by_line.emplace_back(line, printed->size());
+      printed->push_back({op, indent});
     }
   });
-  std::ranges::sort(entries, {}, [](const Entry& entry) {
-    return std::pair(entry.line, entry.order);
-  });
-  for (const auto [entry, mark] : llvm::zip(entries, stream.marks())) {
-    printed->push_back({entry.op, mark + entry.indent});
+  if (!std::ranges::is_sorted(by_line)) std::ranges::sort(by_line);
+  for (const auto [index, mark] :
+       llvm::zip(llvm::make_second_range(by_line), stream.marks())) {
+    (*printed)[index].offset += mark;
   }
 }
 

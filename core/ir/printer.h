@@ -22,7 +22,7 @@ struct PrintedOp {
 };
 
 // Appends `root`, which must verify, to `output`. If `printed` is given, it
-// gets the ops that are not left implicit.
+// gets the ops that are not left implicit, in pre-order.
 void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
              mlir::FallbackAsmResourceMap& foreign_resources,
              std::string& output, std::vector<PrintedOp>* printed);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/ir/source.h"
+#include "core/rewrite/op_map.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace canon {
@@ -103,14 +104,14 @@ std::string_view Tracer::PrintOutput(Module& module) {
   std::vector<PrintedOp> printed;
   module.Print(request_.output_options(), text, &printed);
 
-  llvm::DenseMap<mlir::Operation*, size_t> offsets(printed.size());
-  for (const auto [op, offset] : printed) offsets[op] = offset;
+  OpMap<size_t> parents;
+  auto next = printed.begin();
   for (const auto& [op, id] : survivors_) {
-    // A parent comes first, so it has an offset by now.
-    const bool implicit =
-        !offsets.contains(op) &&
-        offsets.try_emplace(op, offsets.lookup(op->getParentOp())).second;
-    output_offsets_.push_back({id, offsets.lookup(op), implicit});
+    const bool implicit = next == printed.end() || next->op != op;
+    const size_t offset =
+        implicit ? parents.lookup(op->getParentOp()) : (next++)->offset;
+    if (op->getNumRegions() > 0) parents[op] = offset;
+    output_offsets_.push_back({id, offset, implicit});
   }
   return std::string_view(text).substr(start);
 }

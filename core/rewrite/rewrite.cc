@@ -11,9 +11,16 @@
 namespace canon {
 namespace {
 
-size_t CountBlockArguments(mlir::Operation* root) {
+// Only such a region can have an unreachable block, or lose a block's argument.
+bool HasBranches(mlir::Region& region) {
+  return !region.empty() && !region.hasOneBlock();
+}
+
+size_t CountBlockArguments(llvm::ArrayRef<mlir::Region*> regions) {
   size_t count = 0;
-  root->walk([&](mlir::Block* block) { count += block->getNumArguments(); });
+  for (mlir::Region* region : regions) {
+    for (mlir::Block& block : *region) count += block.getNumArguments();
+  }
   return count;
 }
 
@@ -60,6 +67,7 @@ class Driver {
   Worklist worklist_;
   Stepper& stepper_;
   bool out_of_rewrites_ = false;
+  bool seeded_branches_ = false;
 };
 
 RewriteResult Driver::Run() {
@@ -97,11 +105,13 @@ bool Driver::Iterate(int64_t iteration) {
 void Driver::Seed() {
   worklist_.Clear();
   ConstantUnifier constants(stepper_, options_.locations);
+  seeded_branches_ = llvm::any_of(root_->getRegions(), HasBranches);
   const auto visit = [&](mlir::Operation* op) {
     if (options_.cse_constants && constants.Visit(op)) {
       return mlir::WalkResult::skip();
     }
     worklist_.Seed(op);
+    seeded_branches_ |= llvm::any_of(op->getRegions(), HasBranches);
     return mlir::WalkResult::advance();
   };
   for (mlir::Region& region : root_->getRegions()) {
@@ -172,8 +182,8 @@ bool Driver::TryPatterns(mlir::Operation* op) {
 
 bool Driver::EraseUnreachableBlocks() {
   return stepper_.Try(StepKind::kUnreachableBlocks, root_, [&] {
-    return mlir::succeeded(
-        mlir::eraseUnreachableBlocks(rewriter(), root_->getRegions()));
+    return seeded_branches_ && mlir::succeeded(mlir::eraseUnreachableBlocks(
+                                   rewriter(), root_->getRegions()));
   });
 }
 
@@ -182,13 +192,18 @@ bool Driver::SimplifyRegions() {
   return stepper_.Try(StepKind::kRegionSimplify, root_, [&] {
     const bool merge_blocks =
         options_.region_simplify == RegionSimplify::kAggressive;
-    const size_t arguments = CountBlockArguments(root_);
+    llvm::SmallVector<mlir::Region*> branching;
+    root_->walk([&](mlir::Region* region) {
+      if (HasBranches(*region)) branching.push_back(region);
+    });
+    const size_t arguments = CountBlockArguments(branching);
     if (mlir::succeeded(mlir::simplifyRegions(rewriter(), root_->getRegions(),
                                               merge_blocks))) {
       return true;
     }
     // MLIR drops dead block arguments and still reports that it did nothing.
-    if (CountBlockArguments(root_) != arguments) stepper_.NoteSilentChange();
+    if (CountBlockArguments(branching) != arguments)
+      stepper_.NoteSilentChange();
     return false;
   });
 }

@@ -8,15 +8,15 @@
 namespace canon {
 namespace {
 
-// Runs are written far more often than they are read.
-constexpr int kCompressionLevel = 1;
+// Runs are written far more often than they are read. Below level 1 zstd builds
+// no tables of byte frequencies, which is most of its time on a small run.
+int LevelFor(size_t bytes) { return bytes < (size_t{64} << 10) ? -1 : 1; }
 
-ZSTD_CCtx* ThreadCompressor() {
+ZSTD_CCtx* ThreadCompressor(int level) {
   // Setting one up costs more than compressing a typical run.
   thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)>
       compressor(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_compressionLevel,
-                         kCompressionLevel);
+  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_checksumFlag, 1);
   return compressor.get();
 }
@@ -37,8 +37,9 @@ absl::StatusOr<std::string> Compress(
 absl::StatusOr<std::string> CompressBytes(absl::string_view plain) {
   const size_t room = ZSTD_compressBound(plain.size());
   const auto buffer = std::make_unique_for_overwrite<char[]>(room);
-  const size_t size = ZSTD_compress2(ThreadCompressor(), buffer.get(), room,
-                                     plain.data(), plain.size());
+  const size_t size =
+      ZSTD_compress2(ThreadCompressor(LevelFor(plain.size())), buffer.get(),
+                     room, plain.data(), plain.size());
   if (ZSTD_isError(size) != 0) {
     return absl::InternalError(ZSTD_getErrorName(size));
   }

@@ -85,9 +85,7 @@ absl::Status Insert(Sqlite& database, const PackedRun& run) {
 
 // Evicts the oldest runs until the others take at most `bytes`. It comes before
 // an insertion, which then reuses their pages and does not grow the file.
-absl::Status Evict(Sqlite& database, int64_t bytes) {
-  CANON_ASSIGN_OR_RETURN(const int64_t page_size,
-                         database.Integer("PRAGMA page_size"));
+absl::Status Evict(Sqlite& database, int64_t page_size, int64_t bytes) {
   while (true) {
     CANON_ASSIGN_OR_RETURN(const int64_t pages,
                            database.Integer("PRAGMA page_count"));
@@ -127,7 +125,7 @@ class SqliteStore final : public Store {
     }
     return Write([&](Sqlite& database) {
       return database.Transact([&] {
-        CANON_RETURN_IF_ERROR(Evict(database, max_bytes_ - bytes));
+        CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes_ - bytes));
         return Insert(database, run);
       });
     });
@@ -218,6 +216,7 @@ class SqliteStore final : public Store {
     CANON_ASSIGN_OR_RETURN(std::unique_ptr<Sqlite> database,
                            Sqlite::Open(path_, medium_));
     CANON_RETURN_IF_ERROR(PrepareSchema(*database));
+    CANON_ASSIGN_OR_RETURN(page_size_, database->Integer("PRAGMA page_size"));
     database->AllowCheckpointOnClose(true);
     if (medium_ == Sqlite::Medium::kDisk) {
       CANON_ASSIGN_OR_RETURN(checkpointer_,
@@ -285,6 +284,7 @@ class SqliteStore final : public Store {
   absl::Mutex writer_mutex_;
   std::unique_ptr<Sqlite> writer_ ABSL_GUARDED_BY(writer_mutex_);
   std::unique_ptr<Checkpointer> checkpointer_ ABSL_GUARDED_BY(writer_mutex_);
+  int64_t page_size_ = 0;  // Of the writer.
   absl::Status damage_ ABSL_GUARDED_BY(writer_mutex_);
 
   // A connection of its own, so that a long query holds up no run. It closes

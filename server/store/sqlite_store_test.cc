@@ -184,6 +184,13 @@ TEST_F(SqliteStoreTest, EvictsTheOldestAndStaysNearItsLimit) {
   EXPECT_LT(fs::file_size(file), kLimit * 11 / 10);
 }
 
+TEST_F(SqliteStoreTest, KeepsItsLogShortUnderSteadyWrites) {
+  for (int i = 0; i < 600; ++i) {
+    ASSERT_TRUE(Put(*store, MakeLargeRun(absl::StrCat(i), 100'000)).ok());
+    ASSERT_LT(fs::file_size(file.string() + "-wal"), 20 << 20);
+  }
+}
+
 TEST_F(SqliteStoreTest, TakesRunsFromTwoServersAtOnce) {
   const std::unique_ptr<Store> other = OpenSqliteStore(folder, 1 << 30);
   ASSERT_TRUE(Put(*store, MakeRun("first")).ok());

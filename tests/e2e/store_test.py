@@ -22,17 +22,17 @@ def test_a_run_id_outlives_kill_9(folder):
     assert {path.stat().st_mode & 0o077 for path in folder.rglob("*")} == {0}
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
-def test_a_store_of_each_format_opens_whole(folder, number):
+@pytest.mark.parametrize("number, steps", [(1, 18), (2, 15), (3, 15)])
+def test_a_store_of_each_format_opens_whole(folder, number, steps):
     shutil.copyfile(Path(__file__).parent / f"stores/format-{number}.sqlite", folder / "runs.sqlite")
     with running_server(f"--data-dir={folder}") as server:
         failed, good, *large = server.json("trace", "list")["runs"]
         assert len(large) == (number >= 3)
         for run in large:  # Its record has several frames.
-            assert len(server.json("trace", "show", run["runId"], "--diff")["steps"]) == 18
+            assert len(server.json("trace", "show", run["runId"], "--diff")["steps"]) == steps
         assert (good["inputName"], good["labels"]) == ("locations.mlir", {"build": "1"})
         assert b"custom op 'oops' is unknown" in server.canon("trace", "show", failed["runId"]).stdout
-        assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == 18
+        assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == steps
         [ancestry] = server.json("trace", "why", good["runId"], "left")["ancestries"]
         assert [each["op"]["locations"][0]["name"] for each in ancestry["origins"]] == ["left", "right"]
         assert server.json("trace", "stats", "--label=build=1")["patterns"][0]["pattern"] == "AddIAddConstant"

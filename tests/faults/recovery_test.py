@@ -1,10 +1,12 @@
 """Inputs on which MLIR crashes, hangs or goes wrong, through worker processes."""
 
+import base64
 import json
 
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB, faulty
+from tests.support.modules import many_functions
 from tests.support.programs import FAULTY_CANOND, SANITIZED, mlir_opt, running_server
 
 
@@ -121,3 +123,15 @@ def test_without_worker_processes_it_still_breaks_cycles_and_mends_invalid_ir():
         response = server.json("opt", "--canonicalize", stdin=DYNAMIC_XOR + SELF_FEEDING)
         assert {each["cause"] for each in response["recoveries"]} == {"CAUSE_INVALID_IR", "CAUSE_CYCLE"}
         assert server.workers() == []
+
+
+@pytest.mark.parametrize("op", ["crash", "overflow", "hang", "spin", "poison", "smudge"])
+def test_a_fault_among_many_functions_is_blamed_as_it_is_alone(faulty_server, op):
+    function = b"func.func @bad() {\n" + faulty(op) + b"return\n}\n"
+    functions = many_functions(25, 100)
+    alone = faulty_server.json("opt", "--canonicalize", stdin=function)
+    among = faulty_server.json("opt", "--canonicalize", stdin=function + functions)
+    assert among["outcome"] == "OUTCOME_OK" and len(alone["recoveries"]) == 1
+    assert among["diagnostics"] == alone["diagnostics"]
+    rest = mlir_opt("--canonicalize", stdin=functions).stdout.removeprefix(b"module {\n")
+    assert base64.b64decode(among["output"]).endswith(rest)

@@ -60,7 +60,7 @@ def test_a_full_disk_stops_no_work_and_loses_no_run(folder):
     launcher.chmod(0o700)
     chance = random.Random(3)
     with running_server(f"--data-dir={folder}/disk", program=launcher) as server:
-        ids = [server.json("opt", stdin=weights(chance, size))["runId"] for size in [100_000] * 12 + [1] * 10]
+        ids = [server.json("opt", stdin=weights(chance, size))["runId"] for size in [100_000] * 12 + [1] * 30]
         assert ids[0] and not ids[-1]
         result = server.canon("opt", "--canonicalize", stdin=ADD_ZERO)
         assert (result.returncode, result.stdout) == (0, ADD_ZERO_CANONICAL)
