@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <cerrno>
 
@@ -12,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "base/descriptor.h"
 
 namespace canon {
 namespace {
@@ -48,7 +48,7 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
   return address;
 }
 
-bool Address::IsLocal() const {
+bool Address::IsOnThisMachine() const {
   if (is_unix() || host == "localhost" || host == "[::1]") return true;
   in_addr ip = {};
   return inet_pton(AF_INET, host.c_str(), &ip) == 1 &&
@@ -76,14 +76,12 @@ std::string Address::ToGrpcTarget() const {
 bool IsListening(const std::string& path) {
   sockaddr_un peer = {.sun_family = AF_UNIX, .sun_path = {}};
   path.copy(peer.sun_path, kMaxPathBytes);
-  const int probe =
-      socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const Descriptor probe(
+      socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   // EAGAIN means a listener whose backlog is full.
-  const bool listening =
-      connect(probe, reinterpret_cast<sockaddr*>(&peer), sizeof(peer)) == 0 ||
-      errno == EAGAIN;
-  close(probe);
-  return listening;
+  return connect(probe.get(), reinterpret_cast<sockaddr*>(&peer),
+                 sizeof(peer)) == 0 ||
+         errno == EAGAIN;
 }
 
 }  // namespace canon

@@ -16,7 +16,7 @@ struct Address {
   bool is_unix() const { return !path.empty(); }
 
   // Whether only this machine can reach it.
-  bool IsLocal() const;
+  bool IsOnThisMachine() const;
 
   // The form that Parse reads.
   std::string ToString() const;

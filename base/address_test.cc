@@ -28,13 +28,13 @@ TEST(AddressTest, RefusesAPathThatTheSystemWouldCut) {
   EXPECT_FALSE(Address::Parse("unix:" + std::string(108, 'a')).ok());
 }
 
-TEST(AddressTest, OnlyLoopbackIsLocal) {
+TEST(AddressTest, OnlyLoopbackIsOnThisMachine) {
   for (const char* text :
        {"unix:x", "localhost:1", "127.0.0.1:1", "127.9.9.9:1", "[::1]:1"}) {
-    EXPECT_TRUE(Address::Parse(text)->IsLocal()) << text;
+    EXPECT_TRUE(Address::Parse(text)->IsOnThisMachine()) << text;
   }
   for (const char* text : {"0.0.0.0:1", "[::]:1", "127.example:1"}) {
-    EXPECT_FALSE(Address::Parse(text)->IsLocal()) << text;
+    EXPECT_FALSE(Address::Parse(text)->IsOnThisMachine()) << text;
   }
 }
 

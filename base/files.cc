@@ -11,9 +11,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "base/descriptor.h"
 
 namespace canon {
 namespace {
@@ -52,20 +52,20 @@ bool WriteAndClose(int file, absl::string_view contents) {
 }  // namespace
 
 absl::StatusOr<std::string> ReadInput(const std::string& path) {
-  const int file = path == kStandardStream
-                       ? dup(STDIN_FILENO)
-                       : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const absl::Cleanup closer = [file] { close(file); };
+  const Descriptor file(path == kStandardStream
+                            ? dup(STDIN_FILENO)
+                            : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat info = {};
-  if (file < 0 || fstat(file, &info) != 0) return Failure("read", path);
+  if (!file.is_open() || fstat(file.get(), &info) != 0)
+    return Failure("read", path);
 
   std::string contents;
   size_t size = 0;
   // One byte more than the file has lets the second read see its end.
   for (size_t room = info.st_size + 1; room < kMaxInputBytes;) {
     contents.resize(room);
-    const ssize_t count = read(file, contents.data() + size, room - size);
-    if (count < 0 && AwaitRetry(file, POLLIN)) continue;
+    const ssize_t count = read(file.get(), contents.data() + size, room - size);
+    if (count < 0 && AwaitRetry(file.get(), POLLIN)) continue;
     if (count < 0) return Failure("read", path);
     if (count == 0) {
       contents.resize(size);

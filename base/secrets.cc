@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/files.h"
+#include "base/marks.h"
 #include "base/status_macros.h"
 
 namespace canon {
@@ -17,7 +18,7 @@ absl::StatusOr<std::vector<std::string>> ParseTokens(
   std::vector<std::string> tokens;
   int number = 0;
   for (absl::string_view line :
-       absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), '\n')) {
+       absl::StrSplit(absl::StripPrefix(text, kByteOrderMark), '\n')) {
     ++number;
     line = absl::StripAsciiWhitespace(line);
     if (line.empty() || absl::StartsWith(line, "#")) continue;

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/environment.h"
 
 namespace canon {
 namespace {
@@ -17,8 +17,8 @@ constexpr size_t kMaxRuntimeDirBytes = 88;
 
 // The folder that `variable` names, or an empty path.
 std::filesystem::path FolderIn(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr && value[0] == '/' ? value : "";
+  const std::string value = Variable(variable).value_or("");
+  return value.starts_with('/') ? value : "";
 }
 
 }  // namespace

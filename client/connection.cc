@@ -56,7 +56,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
     CANON_ASSIGN_OR_RETURN(const auto tokens,
                            ParseTokens(credentials.token, "the token"));
     connection->token_ = tokens.front();
-    if (!tls && !connection->address_.IsLocal() &&
+    if (!tls && !connection->address_.IsOnThisMachine() &&
         !credentials.allow_insecure) {
       return absl::InvalidArgumentError(
           "the token would travel to " + address +

@@ -11,7 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/descriptor.h"
-#include "base/private_server.h"
+#include "base/local_server.h"
 #include "base/process.h"
 #include "client/connection.h"
 
@@ -46,9 +46,9 @@ absl::StatusOr<Client> StartLocalServer(const std::filesystem::path& canond,
   Descriptor our_socket(socket[0]);
   if (!made) return absl::ErrnoToStatus(errno, "cannot start a local server");
 
-  static_assert(kPrivateConnection == 3);
+  static_assert(kLocalConnection == 3);
   Command command = {
-      .words = {std::filesystem::absolute(canond), kPrivateServerFlag},
+      .words = {std::filesystem::absolute(canond), kLocalServerFlag},
       .descriptors = {its_input.get(), -1, STDERR_FILENO, its_socket.get()},
       .detached = true};
   command.words.insert(command.words.end(), flags.begin(), flags.end());

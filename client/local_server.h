@@ -1,4 +1,4 @@
-// A private server, for sandboxes and remote execution. It has no address and
+// A local server, for sandboxes and remote execution. It has no address and
 // writes no file. It ends with the last copy of its client, or with this
 // process, however that ends.
 

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <optional>
 #include <string>
 
@@ -15,6 +14,7 @@
 #include "base/address.h"
 #include "base/descriptor.h"
 #include "base/duration.h"
+#include "base/environment.h"
 #include "base/process.h"
 #include "base/refusals.h"
 #include "base/status_macros.h"
@@ -46,10 +46,8 @@ struct Paths {
 };
 
 absl::Status Start(const fs::path& canond, const Paths& paths) {
-  const char* idle_timeout = std::getenv("CANON_IDLE_TIMEOUT");
-  if (idle_timeout == nullptr || *idle_timeout == '\0') {
-    idle_timeout = kDefaultIdleTimeout;
-  }
+  const std::string idle_timeout =
+      Variable("CANON_IDLE_TIMEOUT").value_or(kDefaultIdleTimeout);
   CANON_RETURN_IF_ERROR(
       ParsePositiveDuration("CANON_IDLE_TIMEOUT", idle_timeout).status());
   const Descriptor log(

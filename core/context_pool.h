@@ -12,66 +12,16 @@
 #include <list>
 #include <map>
 #include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
+#include "core/context.h"
 #include "core/ir/footprint.h"
-#include "core/patterns/pattern_set.h"
 #include "llvm/Support/ThreadPool.h"
 #include "mlir/IR/MLIRContext.h"
 
 namespace canon {
-
-// What a new context comes to for a footprint.
-struct Recipe {
-  Footprint footprint;
-  // Their sorted names, with those that the footprint's own depend on.
-  std::string dialects;
-  std::vector<std::string> registrants;  // See PatternSet.
-};
-
-class Context {
- public:
-  // Blank, like mlir-opt's. It is used once.
-  explicit Context(const mlir::DialectRegistry& registry);
-
-  Context(const mlir::DialectRegistry& registry, Footprint footprint);
-
-  mlir::MLIRContext& mlir() { return mlir_; }
-
-  // Of the module that it is to serve. Null if it is blank.
-  const Footprint* footprint() const {
-    return recipe_ ? &recipe_->footprint : nullptr;
-  }
-
-  // The patterns of the dialects that are loaded at the first call, and the
-  // `extra` of that call. A context with any must not be used again.
-  PatternSet& patterns(PatternSet::Extra extra = {});
-
-  // Whether it has loaded a dialect or named a resource since it was built.
-  bool HasOutgrownFootprint();
-
-  bool HoldsResources();
-
-  // Has `remains` destroyed with it, which spares the request that time. It
-  // must not be used again.
-  void Keep(std::shared_ptr<void> remains) { remains_ = std::move(remains); }
-
- private:
-  friend class ContextPool;
-
-  std::shared_ptr<const Recipe> recipe_;
-  mlir::MLIRContext mlir_;
-  size_t initial_dialect_count_ = 0;
-  std::map<std::shared_ptr<const Recipe>, std::unique_ptr<PatternSet>>
-      patterns_;
-  std::shared_ptr<void> remains_;
-  absl::Duration busy_;
-};
 
 class ContextPool {
  public:
@@ -119,9 +69,9 @@ class ContextPool {
   std::map<Footprint, std::shared_ptr<const Recipe>> recipes_
       ABSL_GUARDED_BY(mutex_);
 
+  std::atomic<int> janitor_backlog_ = 0;
   // Destroys and builds contexts off the request path. It is last, so that its
   // work ends before the members above do.
-  std::atomic<int> janitor_backlog_ = 0;
   llvm::StdThreadPool janitor_;
 };
 

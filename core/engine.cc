@@ -7,22 +7,22 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "base/page.h"
 #include "base/status_macros.h"
 #include "base/version.h"
 #include "core/config.h"
 #include "core/context_pool.h"
+#include "core/ir/crew.h"
 #include "core/ir/dialects.h"
 #include "core/ir/input_name.h"
-#include "core/parallel/crew.h"
 #include "core/patterns/catalog.h"
 #include "core/pipeline/passes.h"
 #include "core/provenance/record.pb.h"
 #include "core/provenance/tracer.h"
 #include "core/query/compare.h"
 #include "core/query/lists.h"
-#include "core/query/page.h"
 #include "core/recovery/planner.h"
-#include "core/run.h"
+#include "core/try.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/ThreadPool.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -127,7 +127,7 @@ absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
       request.output_options().locations() == v1::LOCATIONS_FUSED;
   const Crew crew(state_->helpers, control.threads);
   if (!traced && !fuses) {
-    return ExecuteRun(request, plan, control, state_->contexts, crew, nullptr);
+    return ExecuteTry(request, plan, control, state_->contexts, crew, nullptr);
   }
 
   record::Run unwanted;
@@ -141,7 +141,7 @@ absl::StatusOr<TryResult> Engine::Try(const v1::CanonicalizeRequest& request,
                 run);
   CANON_ASSIGN_OR_RETURN(
       TryResult result,
-      ExecuteRun(request, plan, control, state_->contexts, crew, &tracer));
+      ExecuteTry(request, plan, control, state_->contexts, crew, &tracer));
   if (std::holds_alternative<record::Fault>(result)) return result;
   auto& response = std::get<v1::CanonicalizeResponse>(result);
   if (!tracer.Finish()) {
@@ -176,7 +176,7 @@ absl::StatusOr<Snapshots> Engine::Replay(const record::Run& run,
     record::Run again;
     Tracer tracer(run.request(), wanted, again);
     CANON_ASSIGN_OR_RETURN(const TryResult result,
-                           ExecuteRun(run.request(), plan, control,
+                           ExecuteTry(run.request(), plan, control,
                                       state_->contexts, alone, &tracer));
     if (std::holds_alternative<record::Fault>(result)) continue;
 

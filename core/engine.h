@@ -68,7 +68,7 @@ class Engine {
   // Sorted.
   std::vector<std::string> Dialects() const;
 
-  // The most that are of use to one run on this machine.
+  // The most threads that are of use to one run on this machine.
   static int MaxThreads();
 
   static std::string MlirVersion();

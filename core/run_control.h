@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "absl/status/status.h"
+#include "base/interruption.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/recovery/plan.pb.h"
 
@@ -22,8 +23,8 @@ class Run;
 inline constexpr int kDefaultMaxNesting = 10'000;
 
 struct RunControl {
-  // Polled between attempts. An error ends the run and becomes its result.
-  std::function<absl::Status()> interruption;
+  // Polled between attempts.
+  Interruption interruption;
   // Sees every attempt. Borrowed.
   Observer* observer = nullptr;
   // Is told where the run is. Borrowed.
@@ -39,9 +40,9 @@ struct RunControl {
   bool anonymous = false;
   // An input whose regions nest more deeply is refused.
   int max_nesting = kDefaultMaxNesting;
-  // How many it may use. With more than one, `interruption` must be
-  // thread-safe, and a crash must be survivable: a helper's stack is small. The
-  // result is the same.
+  // How many threads the run may use. With more than one, `interruption` must
+  // be thread-safe, and a crash must be survivable: a helper's stack is small.
+  // The result is the same.
   int threads = 1;
   // A smaller input takes no shortcut. See core/parallel/shortcut.h.
   size_t min_shortcut_bytes = size_t{128} << 10;

@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/duration.h"
 #include "base/files.h"
-#include "base/private_server.h"
+#include "base/local_server.h"
 #include "base/secrets.h"
 #include "base/status_macros.h"
 #include "base/user_dirs.h"
@@ -36,7 +36,7 @@ constexpr unsigned kMinDefaultWorkers = 4;
 constexpr int64_t kQueuedInputs = 4;
 constexpr int64_t kMinQueuedBytes = int64_t{256} << 20;
 
-constexpr int64_t kPrivateStoreBytes = int64_t{256} << 20;
+constexpr int64_t kLocalStoreBytes = int64_t{256} << 20;
 
 // The flags that need more than CLI11's own conversion.
 struct Flags {
@@ -162,7 +162,7 @@ void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
   DefineSize(
       app, "--cache-bytes", options.cache_bytes,
       "The memory for cached answers. The store holds more. Default: 32MiB");
-  app.add_flag(kPrivateServerFlag, options.is_private)->group("");
+  app.add_flag(kLocalServerFlag, options.is_local)->group("");
   DefineDuration(app, flags, "--idle-timeout", options.idle_timeout,
                  "Exit after this long without a request. Default: never");
   DefineDuration(app, flags, "--drain-delay", options.drain_delay,
@@ -200,12 +200,13 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
   const auto parse = [&](const std::string& text, bool is_guarded,
                          const char* remedy) -> absl::StatusOr<Address> {
     CANON_ASSIGN_OR_RETURN(Address address, Address::Parse(text));
-    if (address.IsLocal() || is_guarded || flags.allow_insecure) return address;
+    if (address.IsOnThisMachine() || is_guarded || flags.allow_insecure)
+      return address;
     return absl::InvalidArgumentError(
         absl::StrCat(text, " can be reached from other machines", remedy,
                      " --allow-insecure if that is intended"));
   };
-  if (flags.listen.empty() && !options.is_private) {
+  if (flags.listen.empty() && !options.is_local) {
     CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir, UserRuntimeDir());
     flags.listen.push_back("unix:" + (dir / kSocketName).string());
   }
@@ -228,9 +229,9 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
 absl::Status Resolve(Flags& flags, ServerOptions& options) {
   CANON_RETURN_IF_ERROR(ResolveAddresses(flags, options));
   CANON_ASSIGN_OR_RETURN(options.credentials, ReadCredentials(flags));
-  if (options.is_private) {
+  if (options.is_local) {
     flags.log_level = "error";
-    options.max_store_bytes = kPrivateStoreBytes;
+    options.max_store_bytes = kLocalStoreBytes;
   } else if (options.data_dir.empty()) {
     CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir());
   }

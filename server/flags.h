@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "server/options.h"
+#include "server/runtime/options.h"
 
 namespace canon {
 

@@ -13,7 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/private_server.h"
+#include "base/local_server.h"
 #include "base/status_macros.h"
 #include "base/version.h"
 #include "core/engine.h"
@@ -22,11 +22,11 @@
 #include "grpcpp/health_check_service_interface.h"
 #include "grpcpp/server_posix.h"
 #include "server/cache/key.h"
-#include "server/lifetime.h"
 #include "server/rpc/auth.h"
 #include "server/rpc/backend.h"
 #include "server/rpc/canon_service.h"
 #include "server/rpc/trace_service.h"
+#include "server/runtime/lifetime.h"
 #include "server/socket_file.h"
 #include "server/store/data_dir.h"
 #include "server/store/sqlite_store.h"
@@ -143,8 +143,8 @@ absl::Status Listen(const Backend& backend) {
   for (const char* name : {"canon.v1.CanonService", "canon.v1.TraceService"}) {
     server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
   }
-  if (options.is_private) {
-    grpc::AddInsecureChannelFromFd(server.get(), kPrivateConnection);
+  if (options.is_local) {
+    grpc::AddInsecureChannelFromFd(server.get(), kLocalConnection);
   } else if (!MakeDataDirPrivate(options.data_dir)) {
     Log(LogLevel::kWarning,
         "others can list the data folder, but not read the store",
@@ -186,12 +186,12 @@ absl::Status Serve(const ServerOptions& options,
   CANON_RETURN_IF_ERROR(OpenLog(options.log));
   const auto lifetime = std::make_shared<Lifetime>();
   EndOnSignal(lifetime);
-  if (options.is_private) EndWithInput(lifetime);
+  if (options.is_local) EndWithInput(lifetime);
 
   Engine engine(engine_options);
   Queue queue(options.queue);
   const std::unique_ptr<Store> store =
-      options.is_private
+      options.is_local
           ? OpenMemoryStore(options.max_store_bytes)
           : OpenSqliteStore(options.data_dir, options.max_store_bytes);
   Cache cache(*store, queue, options.cache_bytes);

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 #include "core/engine.h"
-#include "server/options.h"
+#include "server/runtime/options.h"
 
 namespace canon {
 

@@ -1,68 +1,28 @@
 #include "client/cli/batch.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <optional>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/duration.h"
 #include "base/files.h"
+#include "base/marks.h"
 #include "base/proto_time.h"
 #include "client/batch.h"
 #include "client/cli/batch_report.h"
 #include "client/cli/report.h"
+#include "client/cli/signal_guard.h"
 #include "client/cli/text.h"
 
 namespace canon::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr char kBytecodeMagic[] = "ML\xEFR";
-
-// Holds off SIGINT and SIGTERM while files are being written, so that no draft
-// is left behind. Make it before any thread.
-class SignalGuard {
- public:
-  explicit SignalGuard(BatchReport& report) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int signal : {SIGINT, SIGTERM, kDismissal})
-      sigaddset(&signals, signal);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    waiter_ = std::thread([this, signals, &report] {
-      int signal = 0;
-      sigwait(&signals, &signal);
-      if (signal == kDismissal) return;
-      writing_.Lock();
-      std::cerr << "canon: interrupted, at " +
-                       FormatBatchSummary(report.Finish());
-      _exit(128 + signal);
-    });
-  }
-
-  ~SignalGuard() {
-    pthread_kill(waiter_.native_handle(), kDismissal);
-    waiter_.join();
-  }
-
-  absl::Mutex& writing() { return writing_; }
-
- private:
-  static constexpr int kDismissal = SIGUSR1;
-
-  absl::Mutex writing_;
-  std::thread waiter_;
-};
 
 // Leaves a file that has these contents alone, so that its time stays.
 absl::Status WriteIfDifferent(const fs::path& path,
@@ -86,7 +46,10 @@ class Job {
         inputs_(inputs),
         model_(std::move(model)),
         report_(inputs.size()),
-        signals_(report_) {}
+        signals_([this] {
+          std::cerr << "canon: interrupted, at " +
+                           FormatBatchSummary(report_.Finish());
+        }) {}
 
   std::optional<Batch::Item> Next() {
     for (size_t index = next_++; index < inputs_.size(); index = next_++) {
@@ -100,7 +63,7 @@ class Job {
       Batch::Item item = model_;
       item.set_id(absl::StrCat(index));
       v1::CanonicalizeRequest& request = *item.mutable_request();
-      request.set_input_name(ToUtf8(path));
+      request.set_input_name(MaskInvalidUtf8(path));
       if (flags_.inputs.out_dir.empty() && input->starts_with(kBytecodeMagic)) {
         request.mutable_output_options()->set_emit_bytecode(true);
       }
@@ -168,7 +131,8 @@ class Job {
 
     const std::string path = inputs_.InputAt(index);
     if (flags_.request.split_markers.empty() &&
-        absl::StrContains(request.input(), "\n// -----")) {
+        absl::StrContains(request.input(),
+                          absl::StrCat("\n", kDefaultSplitMarker))) {
       return absl::InvalidArgumentError(
           "'" + path +
           "' would lose its split markers; pass --split-input-file");
@@ -191,7 +155,7 @@ class Job {
       text += "canon: error: " + Printable(path) + " has no output\n";
     }
     one.set_failed(1);
-    one.add_failed_inputs(ToUtf8(path));
+    one.add_failed_inputs(MaskInvalidUtf8(path));
     report_.Add(one, text);
   }
 

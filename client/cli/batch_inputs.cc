@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/files.h"
+#include "base/marks.h"
 #include "base/status_macros.h"
 #include "client/cli/text.h"
 
@@ -71,7 +72,7 @@ absl::Status BatchInputs::AddList(const std::string& list) {
         "' holds NUL bytes; save it as UTF-8, with one path a line");
   }
   for (absl::string_view line : absl::StrSplit(
-           absl::StripPrefix(text, "\xEF\xBB\xBF"), absl::ByAnyChar("\r\n"))) {
+           absl::StripPrefix(text, kByteOrderMark), absl::ByAnyChar("\r\n"))) {
     line = absl::StripAsciiWhitespace(line);
     if (!line.empty()) CANON_RETURN_IF_ERROR(Add(std::string(line)));
   }

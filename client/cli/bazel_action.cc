@@ -70,7 +70,7 @@ class PersistentWorker {
         Finish(Act({request.arguments().begin(), request.arguments().end()},
                    FlagsFor(stop, errors)),
                errors));
-    response.set_output(ToUtf8(errors.str()));
+    response.set_output(MaskInvalidUtf8(errors.str()));
     response.set_was_cancelled(stop.stop_requested());
 
     const absl::MutexLock lock(&mutex_);

@@ -9,7 +9,7 @@
 namespace canon::cli {
 
 // `arguments` are "@FILE", where FILE has the arguments of `canon opt` one a
-// line, or "--persistent_worker". Either way the server is a private one,
+// line, or "--persistent_worker". Either way the server is a local one,
 // unless those arguments name another. Returns the exit status.
 int BazelAction(const std::vector<std::string>& arguments);
 

@@ -4,6 +4,7 @@
 
 #include "CLI/CLI.hpp"
 #include "base/version.h"
+#include "client/cli/arguments.h"
 #include "client/cli/batch.h"
 #include "client/cli/bazel_action.h"
 #include "client/cli/bisect.h"
@@ -107,7 +108,7 @@ int Main(const std::vector<std::string>& arguments) {
                   [&] { return Status(shared); });
   commands.Define(app, "stop", "Stop the server", [&] { return Stop(shared); });
 
-  const absl::StatusOr<bool> parsed = Parse(app, arguments, std::cout);
+  const absl::StatusOr<bool> parsed = ParseArguments(app, arguments, std::cout);
   if (!parsed.ok()) return Finish(parsed.status());
   if (!*parsed) return 0;
   if (!commands.chosen) {

@@ -33,13 +33,13 @@ struct Commands {
                    "per-user server that starts itself")
         ->type_name("ADDRESS");
     app.add_flag("--local", shared.local,
-                 "Use a private server, which ends with the command and leaves "
+                 "Use a local server, which ends with the command and leaves "
                  "nothing behind");
     app.add_flag("--fallback-local", shared.fallback_local,
                  "Do so if the server is unreachable, or goes away");
     for (const char* flag : {"--load-dialect-plugin", "--load-pass-plugin"}) {
       app.add_option(flag,
-                     "With --local: have the private server load this plugin")
+                     "With --local: have the local server load this plugin")
           ->type_name("FILE")
           ->take_all()
           ->each([flag, &flags = shared.plugin_flags](const std::string& path) {

@@ -1,8 +1,8 @@
 #include "client/cli/credential_flags.h"
 
-#include <cstdlib>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/files.h"
 #include "base/secrets.h"
 #include "base/status_macros.h"
@@ -12,13 +12,12 @@ namespace {
 
 std::optional<std::string> OrVariable(const std::optional<std::string>& flag,
                                       const char* variable) {
-  const char* value = std::getenv(variable);
-  return flag || value == nullptr || *value == '\0' ? flag : value;
+  return flag ? flag : Variable(variable);
 }
 
 // Empty if there is none.
 absl::StatusOr<std::string> ReadToken(const std::optional<std::string>& file) {
-  std::optional<std::string> text = OrVariable(std::nullopt, "CANON_TOKEN");
+  std::optional<std::string> text = Variable("CANON_TOKEN");
   if (file) {
     CANON_ASSIGN_OR_RETURN(text, ReadInput(*file));
   }
@@ -32,7 +31,7 @@ absl::StatusOr<std::string> ReadToken(const std::optional<std::string>& file) {
 
 absl::StatusOr<Credentials> CredentialFlags::Read() const {
   Credentials read;
-  read.tls = tls || OrVariable(std::nullopt, "CANON_TLS") == "1";
+  read.tls = tls || Variable("CANON_TLS") == "1";
   read.allow_insecure = allow_insecure;
   read.server_name =
       OrVariable(server_name, "CANON_TLS_SERVER_NAME").value_or("");

@@ -21,13 +21,7 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags);
 void DefineInput(CLI::App& app, RequestFlags& flags);
 void DefineOptFlags(CLI::App& app, OptFlags& flags);
 
-// Takes mlir-opt's spellings too. Returns false if the arguments ask for help
-// or the version, which it has written to `help`.
-absl::StatusOr<bool> Parse(CLI::App& app,
-                           const std::vector<std::string>& arguments,
-                           std::ostream& help);
-
-// Likewise, for the arguments of canon-opt.
+// ParseArguments, for canon-opt.
 absl::StatusOr<bool> ParseOpt(const std::vector<std::string>& arguments,
                               SharedFlags& shared, OptFlags& flags,
                               std::ostream& help);

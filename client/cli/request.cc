@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/duration.h"
+#include "base/marks.h"
 #include "base/pass_options.h"
 #include "base/status_macros.h"
 #include "client/cli/text.h"
@@ -11,7 +12,6 @@
 namespace canon::cli {
 namespace {
 
-constexpr char kDefaultSplitMarker[] = "// -----";
 constexpr char kInterpreter[] = "transform-interpreter";
 
 absl::Status SetPasses(const RequestFlags& flags,
@@ -25,13 +25,13 @@ absl::Status SetPasses(const RequestFlags& flags,
     }
     if (flags.pass_pipeline->empty())
       return absl::InvalidArgumentError("--pass-pipeline is empty");
-    request.set_pass_pipeline(ToUtf8(*flags.pass_pipeline));
+    request.set_pass_pipeline(MaskInvalidUtf8(*flags.pass_pipeline));
     return absl::OkStatus();
   }
   std::vector<std::string> stages;
   for (const std::string& pass : flags.passes) {
     const std::pair<std::string, std::string> parts =
-        absl::StrSplit(ToUtf8(pass), absl::MaxSplits('=', 1));
+        absl::StrSplit(MaskInvalidUtf8(pass), absl::MaxSplits('=', 1));
     if (parts.first == "canonicalize" && flags.passes.size() == 1 &&
         flags.transform_scripts.empty()) {
       CANON_ASSIGN_OR_RETURN(*request.mutable_config(),
@@ -58,7 +58,7 @@ absl::Status Attach(
     google::protobuf::RepeatedPtrField<v1::Attachment>& attachments) {
   for (const std::string& path : paths) {
     v1::Attachment& attachment = *attachments.Add();
-    attachment.set_name(ToUtf8(path));
+    attachment.set_name(MaskInvalidUtf8(path));
     CANON_ASSIGN_OR_RETURN(*attachment.mutable_contents(), ReadInput(path));
   }
   return absl::OkStatus();
@@ -77,7 +77,7 @@ v1::OutputOptions MakeOutputOptions(const RequestFlags& flags) {
     options.set_elide_resource_strings_if_larger(*flags.elide_resources);
   }
   if (flags.output_split_marker) {
-    options.set_split_marker(ToUtf8(*flags.output_split_marker));
+    options.set_split_marker(MaskInvalidUtf8(*flags.output_split_marker));
   }
   if (flags.locations == "fused") options.set_locations(v1::LOCATIONS_FUSED);
   return options;
@@ -93,7 +93,8 @@ absl::Status ParseLabels(const std::vector<std::string>& pairs,
       return absl::InvalidArgumentError("--label takes KEY=VALUE, not '" +
                                         pair + "'");
     }
-    labels[ToUtf8(pair.substr(0, equals))] = ToUtf8(pair.substr(equals + 1));
+    labels[MaskInvalidUtf8(pair.substr(0, equals))] =
+        MaskInvalidUtf8(pair.substr(equals + 1));
   }
   return absl::OkStatus();
 }
@@ -121,7 +122,7 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   input.set_allow_unregistered_dialects(flags.allow_unregistered);
   for (const std::string& marker : flags.split_markers) {
     input.set_split_marker(marker.empty() ? kDefaultSplitMarker
-                                          : ToUtf8(marker));
+                                          : MaskInvalidUtf8(marker));
   }
   for (const std::string& level : flags.verify_diagnostics) {
     if (!level.empty() && level != "all" && level != "only-expected") {
@@ -143,7 +144,7 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
 absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeOptions(flags));
   if (flags.input != kStandardStream) {
-    request.set_input_name(ToUtf8(flags.input));
+    request.set_input_name(MaskInvalidUtf8(flags.input));
   }
   CANON_ASSIGN_OR_RETURN(*request.mutable_input(), ReadInput(flags.input));
   return request;

@@ -1,7 +1,6 @@
 #include "client/cli/server_choice.h"
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "client/cli/text.h"
 #include "client/local_server.h"
 #include "client/user_server.h"
@@ -9,11 +8,6 @@
 
 namespace canon::cli {
 namespace {
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // A missing program or folder is not a mistake in the command.
 absl::StatusOr<Client> BlameSetUp(absl::StatusOr<Client> client) {
@@ -24,7 +18,7 @@ absl::StatusOr<Client> BlameSetUp(absl::StatusOr<Client> client) {
 }  // namespace
 
 std::string ServerChoice::NamedServer() const {
-  return server.empty() ? Variable("CANON_SERVER") : server;
+  return server.empty() ? Variable("CANON_SERVER").value_or("") : server;
 }
 
 bool ServerChoice::IsLocal() const {

@@ -1,5 +1,5 @@
-// Which server a command uses: a private one, a named one, or the per-user one.
-// Thread-safe. Copies share the private server.
+// Which server a command uses: a local one, a named one, or the per-user one.
+// Thread-safe. Copies share the local server.
 
 #ifndef CANON_CLIENT_CLI_SERVER_CHOICE_H_
 #define CANON_CLIENT_CLI_SERVER_CHOICE_H_
@@ -23,7 +23,7 @@
 
 namespace canon::cli {
 
-// A private server that starts when it is first needed.
+// A local server that starts when it is first needed.
 struct LocalServer {
   std::optional<int> workers = 1;
   absl::Mutex mutex;
@@ -39,7 +39,7 @@ class ServerChoice {
   bool IsLocal() const;
 
   // `lost` is what became of the last client. If the flags allow it, that turns
-  // the command to a private server for good.
+  // the command to a local server for good.
   absl::StatusOr<Client> Connect(
       const absl::Status& lost = absl::OkStatus()) const;
 
@@ -66,7 +66,7 @@ class ServerChoice {
 
   std::string server;
   CredentialFlags credentials;
-  std::vector<std::string> plugin_flags;  // For a private server.
+  std::vector<std::string> plugin_flags;  // For a local server.
   bool local = false;
   bool fallback_local = false;
 

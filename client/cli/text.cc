@@ -17,7 +17,7 @@ std::string Printable(absl::string_view text) {
   return printable;
 }
 
-std::string ToUtf8(std::string text) {
+std::string MaskInvalidUtf8(std::string text) {
   google::protobuf::internal::UTF8CoerceToStructurallyValid(std::string(text),
                                                             text.data(), '?');
   return text;

@@ -15,7 +15,7 @@ namespace canon::cli {
 std::string Printable(absl::string_view text);
 
 // `text` with a '?' for each byte that a proto string may not hold.
-std::string ToUtf8(std::string text);
+std::string MaskInvalidUtf8(std::string text);
 
 // Such as "1 step" and "2 steps".
 std::string Count(int64_t number, absl::string_view noun);

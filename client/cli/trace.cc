@@ -45,8 +45,9 @@ absl::StatusOr<google::protobuf::Timestamp> ParseTime(const char* flag,
 absl::StatusOr<v1::RunFilter> MakeRunFilter(const TraceFlags& flags) {
   v1::RunFilter filter;
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *filter.mutable_labels()));
-  filter.set_file(ToUtf8(std::string(absl::StripPrefix(flags.file, "./"))));
-  filter.set_pattern(ToUtf8(flags.pattern));
+  filter.set_file(
+      MaskInvalidUtf8(std::string(absl::StripPrefix(flags.file, "./"))));
+  filter.set_pattern(MaskInvalidUtf8(flags.pattern));
   filter.set_outcome(Words<v1::Outcome>()[flags.outcome]);
   if (!flags.since.empty()) {
     CANON_ASSIGN_OR_RETURN(*filter.mutable_since(),
@@ -65,7 +66,7 @@ struct OpenRun {
                                     const TraceFlags& flags) {
     CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
     v1::GetRunRequest request;
-    request.set_run_id(ToUtf8(flags.run));
+    request.set_run_id(MaskInvalidUtf8(flags.run));
     CANON_ASSIGN_OR_RETURN(v1::GetRunResponse found, client.GetRun(request));
     return OpenRun{client, std::move(found)};
   }
@@ -115,7 +116,7 @@ std::string Paragraphs(const List<Answer>& answers,
 Result Export(const SharedFlags& shared, const std::string& run,
               v1::ExportFormat format, const std::string& output) {
   v1::ExportRunRequest request;
-  request.set_run_id(ToUtf8(run));
+  request.set_run_id(MaskInvalidUtf8(run));
   request.set_format(format);
   CANON_ASSIGN_OR_RETURN(const std::string document,
                          shared.WithClient([&](const Client& client) {
@@ -152,10 +153,10 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
   v1::ListStepsRequest request;
   v1::StepFilter& filter = *request.mutable_filter();
-  filter.set_pattern(ToUtf8(flags.pattern));
+  filter.set_pattern(MaskInvalidUtf8(flags.pattern));
   filter.set_kind(Words<v1::StepKind>()[flags.kind]);
-  filter.set_op(ToUtf8(flags.op));
-  filter.set_location(ToUtf8(flags.location));
+  filter.set_op(MaskInvalidUtf8(flags.op));
+  filter.set_location(MaskInvalidUtf8(flags.location));
   filter.set_number(flags.step);
   request.set_include_diffs(flags.diff);
   request.set_include_ir(flags.ir);
@@ -200,7 +201,7 @@ Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags) {
 Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
   v1::WhyRequest request;
-  request.set_target(ToUtf8(flags.target));
+  request.set_target(MaskInvalidUtf8(flags.target));
   request.set_page_size(INT32_MAX);
   CANON_ASSIGN_OR_RETURN(v1::WhyResponse all,
                          run.AllPages(&Client::Why, request));
@@ -213,7 +214,7 @@ Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
   v1::FateRequest request;
-  request.set_target(ToUtf8(flags.target));
+  request.set_target(MaskInvalidUtf8(flags.target));
   request.set_page_size(INT32_MAX);
   CANON_ASSIGN_OR_RETURN(v1::FateResponse all,
                          run.AllPages(&Client::Fate, request));
@@ -243,8 +244,8 @@ Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {
 
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags) {
   v1::DiffRunsRequest request;
-  request.set_first_run_id(ToUtf8(flags.run));
-  request.set_second_run_id(ToUtf8(flags.other_run));
+  request.set_first_run_id(MaskInvalidUtf8(flags.run));
+  request.set_second_run_id(MaskInvalidUtf8(flags.other_run));
   CANON_ASSIGN_OR_RETURN(const v1::DiffRunsResponse diff,
                          shared.WithClient([&](const Client& client) {
                            return client.DiffRuns(request);

@@ -57,20 +57,21 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
   return module->op_ ? std::move(module) : nullptr;
 }
 
-std::unique_ptr<Module> Module::Join(const Source& source,
-                                     std::vector<std::unique_ptr<Part>> parts) {
+std::unique_ptr<Module> Module::Join(
+    const Source& source, std::vector<std::unique_ptr<Chunk>> chunks) {
   auto joined = std::make_unique<Module>(source);
-  joined->op_ = std::move(parts.front()->module->op_);
-  joined->part_of_[joined->op()] = parts.front()->module.get();
+  joined->op_ = std::move(chunks.front()->module->op_);
+  joined->chunk_of_[joined->op()] = chunks.front()->module.get();
   mlir::Block& body = *joined->op().getBody();
-  for (const std::unique_ptr<Part>& part : parts) {
+  for (const std::unique_ptr<Chunk>& chunk : chunks) {
     mlir::Block& own =
-        part == parts.front() ? body : *part->module->op().getBody();
-    for (mlir::Operation& op : own) joined->part_of_[&op] = part->module.get();
+        chunk == chunks.front() ? body : *chunk->module->op().getBody();
+    for (mlir::Operation& op : own)
+      joined->chunk_of_[&op] = chunk->module.get();
     if (&own != &body)
       body.getOperations().splice(body.end(), own.getOperations());
   }
-  joined->parts_ = std::move(parts);
+  joined->chunks_ = std::move(chunks);
   return joined;
 }
 
@@ -96,10 +97,10 @@ mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
 }
 
 std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
-  for (mlir::Operation* around = op; !parts_.empty();
+  for (mlir::Operation* around = op; !chunks_.empty();
        around = around->getParentOp()) {
-    if (const Module* part = part_of_.lookup(around))
-      return part->PositionOf(op);
+    if (const Module* chunk = chunk_of_.lookup(around))
+      return chunk->PositionOf(op);
   }
   if (parser_state_ != nullptr) {
     const auto* definition = parser_state_->getOpDef(op);

@@ -41,7 +41,7 @@ class Module {
   // What it takes to get `wanted` from `text`.
   static Detail DetailFor(llvm::StringRef text, Detail wanted);
 
-  // Parses `piece`, a part of `source`, under the file name `name`. Does not
+  // Parses `piece`, a chunk of `source`, under the file name `name`. Does not
   // verify it. Returns null on failure. `source` must outlive the result.
   static std::unique_ptr<Module> Parse(const Source& source,
                                        llvm::StringRef piece,
@@ -49,17 +49,17 @@ class Module {
                                        mlir::MLIRContext& context);
 
   // A module that holds some of a source's ops, at their lines and columns.
-  struct Part {
-    explicit Part(std::string chunk) : text(std::move(chunk)), source(text) {}
+  struct Chunk {
+    explicit Chunk(std::string cut) : text(std::move(cut)), source(text) {}
 
     const std::string text;
     const Source source;
     std::unique_ptr<Module> module;
   };
 
-  // Moves the ops of all `parts` into the module of the first. Names are lost.
-  static std::unique_ptr<Module> Join(const Source& source,
-                                      std::vector<std::unique_ptr<Part>> parts);
+  // Moves the ops of all `chunks` into the module of the first. Names are lost.
+  static std::unique_ptr<Module> Join(
+      const Source& source, std::vector<std::unique_ptr<Chunk>> chunks);
 
   explicit Module(const Source& source);
   ~Module();
@@ -93,8 +93,8 @@ class Module {
   std::unique_ptr<mlir::AsmParserState> parser_state_;
   // If it was joined: what knows the positions, by the ops of its top two
   // levels.
-  std::vector<std::unique_ptr<Part>> parts_;
-  llvm::DenseMap<mlir::Operation*, const Module*> part_of_;
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  llvm::DenseMap<mlir::Operation*, const Module*> chunk_of_;
   mlir::OwningOpRef<mlir::ModuleOp> op_;
 };
 

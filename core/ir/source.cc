@@ -5,13 +5,12 @@
 #include <numeric>
 
 #include "absl/strings/str_replace.h"
+#include "base/marks.h"
 #include "llvm/Support/JSON.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 
 namespace canon {
 namespace {
-
-constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 // The bytecode reader wants its buffer aligned like the most demanding resource
 // in it. mlir-opt maps large files, and so offers a page.

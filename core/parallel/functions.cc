@@ -14,15 +14,15 @@ namespace canon {
 namespace {
 
 // The parts of an iteration, in order.
-enum Pass : uint8_t {
+enum Sweep : uint8_t {
   kSeeding,
   kUnreachable,
   kDraining,
   kSimplifying,
-  kPasses
+  kSweeps
 };
 
-Pass PassOf(StepKind kind) {
+Sweep SweepOf(StepKind kind) {
   switch (kind) {
     case StepKind::kConstantMerge:
     case StepKind::kConstantHoist:
@@ -57,13 +57,13 @@ class SpanMarker final : public Observer {
   }
 
   Verdict BeforeAttempt(const Attempt& attempt) override {
-    const Pass pass = PassOf(attempt.key.kind);
-    const int64_t turn = attempt.iteration * kPasses + pass;
+    const Sweep sweep = SweepOf(attempt.key.kind);
+    const int64_t turn = attempt.iteration * kSweeps + sweep;
     if (part_.spans.empty() || part_.spans.back().turn != turn) {
       CloseSpan();
       part_.spans.push_back(
           {.turn = turn,
-           .is_shared = pass == kUnreachable || pass == kSimplifying,
+           .is_shared = sweep == kUnreachable || sweep == kSimplifying,
            .begin = Now()});
     }
     return Verdict::kProceed;
@@ -77,7 +77,7 @@ class SpanMarker final : public Observer {
     if (!is_step) return;
     ++steps_;
     last_busy_iteration_ = attempt.iteration;
-    if (PassOf(attempt.key.kind) != kSeeding)
+    if (SweepOf(attempt.key.kind) != kSeeding)
       last_rewriting_iteration_ = attempt.iteration;
   }
 

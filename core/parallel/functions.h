@@ -11,7 +11,8 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "core/parallel/crew.h"
+#include "base/interruption.h"
+#include "core/ir/crew.h"
 #include "core/patterns/pattern_set.h"
 #include "core/provenance/tracer.h"
 #include "core/rewrite/rewrite.h"
@@ -33,7 +34,7 @@ struct ByFunction {
   const RewriteOptions& options;
   const Crew& crew;
   // Is called from any thread. An error ends the work.
-  std::function<absl::Status()> interruption;
+  Interruption interruption;
   // May be null. Has begun the module.
   Tracer* tracer;
 };

@@ -5,9 +5,9 @@
 
 #include <memory>
 
+#include "core/ir/crew.h"
 #include "core/ir/module.h"
 #include "core/parallel/chunks.h"
-#include "core/parallel/crew.h"
 
 namespace canon {
 

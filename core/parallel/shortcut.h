@@ -7,7 +7,7 @@
 #ifndef CANON_CORE_PARALLEL_SHORTCUT_H_
 #define CANON_CORE_PARALLEL_SHORTCUT_H_
 
-#include "core/parallel/crew.h"
+#include "core/ir/crew.h"
 #include "core/recovery/beacon.h"
 #include "mlir/IR/MLIRContext.h"
 

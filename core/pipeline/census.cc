@@ -10,7 +10,7 @@ namespace canon {
 namespace {
 
 // A location that more ops share says too little about where a new one is from.
-constexpr size_t kMaxSources = 16;
+constexpr size_t kMaxParents = 16;
 
 // Locations share their parts, so a small one can unfold into a huge tree.
 constexpr int kMaxVisits = 64;
@@ -77,7 +77,7 @@ PassEffects Census::Compare() {
       !effects.modified.empty() ||
       !std::ranges::equal(before_, after_, {}, &Entry::id, &Entry::id);
   FindReplacements(effects);
-  FindSources(effects);
+  FindParents(effects);
   return effects;
 }
 
@@ -167,7 +167,7 @@ void Census::FindReplacements(PassEffects& effects) const {
   }
 }
 
-void Census::FindSources(PassEffects& effects) const {
+void Census::FindParents(PassEffects& effects) const {
   llvm::DenseMap<mlir::Location, llvm::SmallVector<OpId, 1>> had_location;
   for (const Entry& entry : before_)
     had_location[entry.location].push_back(entry.id);
@@ -185,29 +185,29 @@ void Census::FindSources(PassEffects& effects) const {
       if (ops == had_location.end() || llvm::isa<mlir::UnknownLoc>(part)) {
         return mlir::WalkResult::advance();
       }
-      if (ops->second.size() <= kMaxSources)
+      if (ops->second.size() <= kMaxParents)
         llvm::append_range(found, ops->second);
       return mlir::WalkResult::skip();
     });
     return found;
   };
 
-  llvm::DenseMap<mlir::Location, size_t> source_at;
+  llvm::DenseMap<mlir::Location, size_t> parents_at;
   for (const Entry& entry : after_) {
     if (entry.twin != nullptr) continue;
     const auto [known, is_new] =
-        source_at.try_emplace(entry.location, effects.sources.size());
-    if (is_new) effects.sources.push_back({look_up(entry.location)});
-    size_t source = known->second;
-    if (effects.sources[source].ops.empty()) {
-      source = effects.sources.size();
+        parents_at.try_emplace(entry.location, effects.parents.size());
+    if (is_new) effects.parents.push_back({look_up(entry.location)});
+    size_t parents = known->second;
+    if (effects.parents[parents].ops.empty()) {
+      parents = effects.parents.size();
       const auto replaced = first_replaced.find(entry.id);
       const bool is_guess = replaced == first_replaced.end();
-      effects.sources.push_back(
+      effects.parents.push_back(
           {{is_guess ? ids_.Of(entry.op->getParentOp()) : replaced->second},
            is_guess});
     }
-    effects.created.push_back({entry.op, entry.id, source});
+    effects.created.push_back({entry.op, entry.id, parents});
   }
 }
 

@@ -54,7 +54,7 @@ class Census {
   static void MatchGroup(llvm::ArrayRef<Entry*> older,
                          llvm::ArrayRef<Entry*> newer);
   void FindReplacements(PassEffects& effects) const;
-  void FindSources(PassEffects& effects) const;
+  void FindParents(PassEffects& effects) const;
 
   mlir::Operation* const root_;
   OpIds& ids_;

@@ -6,8 +6,8 @@
 
 #include "absl/base/call_once.h"
 #include "absl/strings/str_cat.h"
+#include "base/page.h"
 #include "base/status_macros.h"
-#include "core/query/page.h"
 #include "llvm/Support/CommandLine.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Pass/PassRegistry.h"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/provenance/origin_graph.h"
+#include "core/provenance/record_access.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -35,27 +36,21 @@ class Attribution {
   }
 
  private:
-  const record::Op& Entry(OpId op) const {
-    return run_.ops(static_cast<int>(op));
-  }
-
   Edge From(OpId op, v1::Reason reason) const {
     return {HeadOf(run_, op), reason};
   }
 
-  void ShareHead(OpId op, Ref head) {
-    run_.mutable_ops(static_cast<int>(op))->set_head(head);
-  }
+  void ShareHead(OpId op, Ref head) { MutableOpAt(run_, op).set_head(head); }
 
   void SetHead(OpId op, llvm::ArrayRef<Edge> edges) {
     ShareHead(op, AddNode(run_, number_, edges));
   }
 
-  bool IsNew(OpId op) const { return Entry(op).created_by() == number_; }
+  bool IsNew(OpId op) const { return OpAt(run_, op).created_by() == number_; }
 
   // Such an op was dead code, or has a copy in a new region.
   bool WentWithItsParent(const Changes::Op& erased) const {
-    return erased.parent && Entry(*erased.parent).erased_by() == number_;
+    return erased.parent && OpAt(run_, *erased.parent).erased_by() == number_;
   }
 
   // A survivor stands for its duplicates. Whatever else went was dead.
@@ -69,7 +64,7 @@ class Attribution {
 
   // What a rewrite makes stands for its root and for all that it used up.
   void Rewritten() {
-    const bool root_stays = Entry(root_).erased_by() == 0 &&
+    const bool root_stays = OpAt(run_, root_).erased_by() == 0 &&
                             !llvm::is_contained(step_.replaced(), root_);
     llvm::SmallVector<Edge> inputs = {
         From(root_, root_stays ? v1::REASON_CREATED_FOR : v1::REASON_REPLACED)};
@@ -150,35 +145,33 @@ void AttributeLastStep(const Changes& changes, record::Run& run) {
 
 void AttributeLastPass(const PassEffects& effects, record::Run& run) {
   const uint32_t number = run.steps_size();
-  const auto entry = [&](OpId op) {
-    return run.mutable_ops(static_cast<int>(op));
-  };
-  std::vector<std::optional<Ref>> nodes(effects.sources.size());
-  llvm::DenseMap<OpId, const PassEffects::Source*> source_of;
+  std::vector<std::optional<Ref>> nodes(effects.parents.size());
+  llvm::DenseMap<OpId, const PassEffects::Parents*> parents_of;
   // A parent comes before its children, whose guess it may be.
   for (const PassEffects::Created& created : effects.created) {
-    const PassEffects::Source& source = effects.sources[created.source];
-    source_of[created.id] = &source;
-    std::optional<Ref>& node = nodes[created.source];
+    const PassEffects::Parents& parents = effects.parents[created.parents];
+    parents_of[created.id] = &parents;
+    std::optional<Ref>& node = nodes[created.parents];
     if (!node) {
       llvm::SmallVector<Edge> edges;
-      for (const OpId op : source.ops) {
-        edges.push_back({HeadOf(run, op), source.is_guess
-                                              ? v1::REASON_NOT_FOLLOWED
-                                          : entry(op)->erased_by() == number
-                                              ? v1::REASON_REPLACED
-                                              : v1::REASON_SAME_LOCATION});
+      for (const OpId op : parents.ops) {
+        edges.push_back(
+            {HeadOf(run, op), parents.is_guess ? v1::REASON_NOT_FOLLOWED
+                              : MutableOpAt(run, op).erased_by() == number
+                                  ? v1::REASON_REPLACED
+                                  : v1::REASON_SAME_LOCATION});
       }
       node = AddNode(run, number, edges);
     }
-    entry(created.id)->set_head(*node);
+    MutableOpAt(run, created.id).set_head(*node);
   }
   for (const auto& [replaced, heir] : effects.replaced) {
-    const PassEffects::Source* source = source_of.lookup(heir);
-    if (source != nullptr && llvm::is_contained(source->ops, replaced))
+    const PassEffects::Parents* parents = parents_of.lookup(heir);
+    if (parents != nullptr && llvm::is_contained(parents->ops, replaced))
       continue;
-    const bool is_duplicate = entry(replaced)->name() == entry(heir)->name();
-    entry(heir)->set_head(
+    const bool is_duplicate =
+        MutableOpAt(run, replaced).name() == MutableOpAt(run, heir).name();
+    MutableOpAt(run, heir).set_head(
         AddNode(run, number,
                 {{HeadOf(run, heir), v1::REASON_KEPT},
                  {HeadOf(run, replaced),

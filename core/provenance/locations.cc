@@ -79,7 +79,7 @@ void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
 mlir::Location FuseOrigins(
     const record::Run& run, OpId op,
     llvm::function_ref<mlir::Location(OpId)> location_of_input) {
-  const mlir::Location first = location_of_input(SourceOf(run, op));
+  const mlir::Location first = location_of_input(FirstOriginOf(run, op));
   if (!HasSeveralOrigins(run, op)) return first;
 
   const Origins origins = OriginsOf(run, op, kMaxFusedOrigins);

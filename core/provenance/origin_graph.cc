@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/provenance/record_access.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -24,7 +25,8 @@ bool IsSeveral(const record::Run& run, Ref ref) {
 Origin FirstOrigin(const record::Run& run, Ref ref) {
   if (!IsNode(ref)) return {.op = static_cast<OpId>(IndexOf(ref))};
   const record::Node& node = run.nodes(IndexOf(ref));
-  return {node.source(), node.source_step(), node.source_reason()};
+  return {node.first_origin(), node.first_origin_step(),
+          node.first_origin_reason()};
 }
 
 // A path to an origin is told by its most telling edge, and among equals by the
@@ -42,7 +44,7 @@ bool Joins(v1::Reason reason) {
 }
 
 Ref HeadOf(const record::Run& run, OpId op) {
-  const record::Op& entry = run.ops(static_cast<int>(op));
+  const record::Op& entry = OpAt(run, op);
   return entry.is_input() && entry.head() == 0 ? InputRef(op) : entry.head();
 }
 
@@ -59,11 +61,11 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
       if (first.step == 0 || Weight(edge.reason) > Weight(first.reason)) {
         first = {first.op, step, edge.reason};
       }
-      node.set_source(first.op);
-      node.set_source_step(first.step);
-      node.set_source_reason(first.reason);
+      node.set_first_origin(first.op);
+      node.set_first_origin_step(first.step);
+      node.set_first_origin_reason(first.reason);
     }
-    if (first.op != node.source() || IsSeveral(run, edge.parent)) {
+    if (first.op != node.first_origin() || IsSeveral(run, edge.parent)) {
       node.set_several(true);
     }
     node.add_parents(edge.parent);
@@ -72,7 +74,7 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
   return NodeRef(run.nodes_size() - 1);
 }
 
-OpId SourceOf(const record::Run& run, OpId op) {
+OpId FirstOriginOf(const record::Run& run, OpId op) {
   return FirstOrigin(run, HeadOf(run, op)).op;
 }
 

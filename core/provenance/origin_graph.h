@@ -55,7 +55,7 @@ Ref HeadOf(const record::Run& run, OpId op);
 Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges);
 
 // The first origin of `op`. Takes constant time, as does the next.
-OpId SourceOf(const record::Run& run, OpId op);
+OpId FirstOriginOf(const record::Run& run, OpId op);
 
 bool HasSeveralOrigins(const record::Run& run, OpId op);
 

@@ -5,6 +5,7 @@
 #include "core/provenance/attribution.h"
 #include "core/provenance/locations.h"
 #include "core/provenance/origin_graph.h"
+#include "core/provenance/record_access.h"
 #include "core/provenance/step_kinds.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -21,7 +22,7 @@ void SortAndDeduplicate(google::protobuf::RepeatedField<uint32_t>& ids) {
 
 record::Op& Recorder::Entry(OpId id) {
   while (std::cmp_less_equal(run_.ops_size(), id)) run_.add_ops();
-  return *run_.mutable_ops(static_cast<int>(id));
+  return MutableOpAt(run_, id);
 }
 
 Changes::Op Recorder::Describe(mlir::Operation* op) const {

@@ -51,8 +51,8 @@ class Renumbering {
 
   void Apply(record::Node& node) const {
     node.set_step(Step(node.step()));
-    node.set_source(Op(node.source()));
-    node.set_source_step(Step(node.source_step()));
+    node.set_first_origin(Op(node.first_origin()));
+    node.set_first_origin_step(Step(node.first_origin_step()));
     for (uint32_t& parent : *node.mutable_parents()) parent = Reference(parent);
   }
 

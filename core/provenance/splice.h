@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/parallel/crew.h"
+#include "core/ir/crew.h"
 #include "core/provenance/record.pb.h"
 #include "core/provenance/recorder.h"
 #include "core/provenance/string_table.h"

@@ -2,6 +2,7 @@
 
 #include "base/enum_words.h"
 #include "core/patterns/filter.h"
+#include "core/provenance/record_access.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -27,9 +28,9 @@ std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
   for (const record::Step& step : run.steps()) {
     const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
     if (!is_fold && step.kind() != v1::STEP_KIND_PATTERN) continue;
-    auto& [example, count] = tally[{
-        step.kind(), is_fold ? run.ops(static_cast<int>(step.root())).name()
-                             : step.pattern_name()}];
+    auto& [example, count] =
+        tally[{step.kind(),
+               is_fold ? OpAt(run, step.root()).name() : step.pattern_name()}];
     example = &step;
     ++count;
   }

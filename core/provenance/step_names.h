@@ -8,15 +8,12 @@
 #include <string>
 
 #include "core/provenance/record.pb.h"
+#include "core/provenance/record_access.h"
 
 namespace canon {
 
-inline const std::string& StringAt(const record::Run& run, uint32_t index) {
-  return run.strings(static_cast<int>(index));
-}
-
 inline const std::string& OpName(const record::Run& run, uint32_t op) {
-  return StringAt(run, run.ops(static_cast<int>(op)).name());
+  return StringAt(run, OpAt(run, op).name());
 }
 
 // Its pattern or pass, "fold:OP", or else its kind, such as "constant-merge".

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/ir/source.h"
+#include "core/provenance/record_access.h"
 #include "core/rewrite/op_map.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -121,8 +122,7 @@ bool Tracer::Finish() {
   const Source lines(run_.output_text());
   for (const OutputOffset& each : output_offsets_) {
     const Position at = lines.PositionOf(each.offset);
-    record::Position& position =
-        *run_.mutable_ops(static_cast<int>(each.op))->mutable_output();
+    record::Position& position = *MutableOpAt(run_, each.op).mutable_output();
     position.set_line(at.line);
     position.set_column(at.column);
     position.set_implicit(each.implicit);

@@ -25,20 +25,20 @@ v1::Op DescribeOp(const record::Run& run, OpId op) {
   if (entry.is_input()) Copy(entry.input(), *described.mutable_input());
   if (entry.has_output()) Copy(entry.output(), *described.mutable_output());
 
-  const record::Op& source =
-      entry.is_input() ? entry : OpAt(run, SourceOf(run, op));
-  for (const record::Place& place : source.places()) {
+  const record::Op& first_origin =
+      entry.is_input() ? entry : OpAt(run, FirstOriginOf(run, op));
+  for (const record::Place& place : first_origin.places()) {
     v1::Location& location = *described.add_locations();
     location.set_file(StringAt(run, place.file_name()));
     location.set_line(static_cast<int>(place.line()));
     location.set_column(static_cast<int>(place.column()));
     location.set_name(StringAt(run, place.name()));
   }
-  if (source.places().empty()) {
+  if (first_origin.places().empty()) {
     v1::Location& location = *described.add_locations();
     location.set_file(run.info().input_name());
-    location.set_line(static_cast<int>(source.input().line()));
-    location.set_column(static_cast<int>(source.input().column()));
+    location.set_line(static_cast<int>(first_origin.input().line()));
+    location.set_column(static_cast<int>(first_origin.input().column()));
   }
   return described;
 }

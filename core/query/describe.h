@@ -10,6 +10,7 @@
 #include "canon/v1/trace.pb.h"
 #include "core/provenance/origin_graph.h"
 #include "core/provenance/record.pb.h"
+#include "core/provenance/record_access.h"
 #include "core/rewrite/op_ids.h"
 
 namespace canon {
@@ -28,14 +29,6 @@ const std::string& InputText(const record::Run& run);
 
 // Sorts `ops`, which are in the output, by where they are in it.
 void SortByOutput(const record::Run& run, std::vector<OpId>& ops);
-
-inline const record::Op& OpAt(const record::Run& run, OpId op) {
-  return run.ops(static_cast<int>(op));
-}
-
-inline const record::Step& StepAt(const record::Run& run, int64_t number) {
-  return run.steps(static_cast<int>(number - 1));
-}
 
 // The ids of the ops that satisfy `predicate`.
 template <typename Predicate>

@@ -25,7 +25,7 @@ bool Touches(const record::Run& run, const record::Step& step,
   const auto is_there = [&](OpId op) {
     const record::Op& entry = OpAt(run, op);
     return target.Matches(
-        run, entry.is_input() ? entry : OpAt(run, SourceOf(run, op)));
+        run, entry.is_input() ? entry : OpAt(run, FirstOriginOf(run, op)));
   };
   return is_there(step.root()) || std::ranges::any_of(step.erased(), is_there);
 }

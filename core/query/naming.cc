@@ -1,7 +1,6 @@
 #include "core/query/naming.h"
 
-#include <cstring>
-
+#include "core/ir/find.h"
 #include "core/ir/input_name.h"
 #include "core/pipeline/stage.h"
 
@@ -61,8 +60,7 @@ bool CanRunAnonymously(const v1::CanonicalizeRequest& request) {
   // A diagnostic quotes the input for a location that spells out its name.
   const std::string spelled = '"' + InputName(request) + '"';
   return !UsesLocations(request) &&
-         memmem(request.input().data(), request.input().size(), spelled.data(),
-                spelled.size()) == nullptr;
+         Find(request.input(), spelled) == llvm::StringRef::npos;
 }
 
 void PutName(const std::string& name, v1::CanonicalizeResponse& response) {

@@ -1,7 +1,7 @@
 // Where a run is, kept up to date so that it is known when the run dies.
 //
 // It holds no pointer, and may lie in memory shared with a supervisor. While
-// the run goes on, others may call its first four functions only.
+// the run goes on, others may only read its phase, moves, pace and shortcut.
 
 #ifndef CANON_CORE_RECOVERY_BEACON_H_
 #define CANON_CORE_RECOVERY_BEACON_H_
@@ -34,7 +34,7 @@ class Beacon {
     on_shortcut_.store(on, std::memory_order_relaxed);
   }
 
-  void BeginRun() {
+  void BeginTry() {
     set_on_shortcut(false);
     module_ = 0;
     last_step_ = {};

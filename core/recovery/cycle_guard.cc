@@ -14,11 +14,11 @@ namespace {
 constexpr int64_t kBaseLength = 256;
 constexpr int64_t kLengthPerItem = 2;
 
-// What a lineage gets on top while it shows no sign of a cycle. It may be
+// What a chain gets on top while it shows no sign of a cycle. It may be
 // counting down.
 constexpr int64_t kBenefitOfDoubt = 30'000;
 
-// Ops that a young lineage unfolds are as good as the input's. An old one would
+// Ops that a young chain unfolds are as good as the input's. An old one would
 // outgrow its limit that way.
 constexpr uint32_t kYoungLength = 64;
 

@@ -1,9 +1,9 @@
 // The observer that stops a rewrite which would never end, and finds the step
 // that set it off.
 //
-// A step extends the lineage of its op, and the ops that it creates inherit
-// that. A run with bounded lineages is finite, so only their length matters,
-// never the number of steps. An honest lineage can grow by a step for each op
+// A step extends the chain of its op, and the ops that it creates inherit
+// that. A run with bounded chains is finite, so only their length matters,
+// never the number of steps. An honest chain can grow by a step for each op
 // and operand of the module. Past that it is a cycle once its op feeds itself
 // or returns to an earlier form, and much later in any case.
 //
@@ -38,7 +38,7 @@ class CycleGuard final : public Observer {
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
  private:
-  // A step, as the end of a lineage.
+  // A step, as the end of a chain.
   struct Link {
     AttemptKey key;
     // Tells patterns apart, and the folders of different ops.
@@ -55,7 +55,7 @@ class CycleGuard final : public Observer {
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
   int64_t honest_length_;
-  std::vector<Link> links_ = {Link()};  // The first is the empty lineage.
+  std::vector<Link> links_ = {Link()};  // The first is the empty chain.
   std::vector<uint32_t> link_of_;       // By op, from `first_id_` on.
   size_t largest_expansion_ = 0;
   const void* rule_ = nullptr;  // Of the attempt under way.

@@ -41,7 +41,7 @@ bool ConstantUnifier::Visit(mlir::Operation* op) {
 
 bool ConstantUnifier::Merge(mlir::Operation* duplicate,
                             mlir::Operation* survivor) {
-  return stepper_.Try(StepKind::kConstantMerge, duplicate, [&] {
+  return stepper_.MakeAttempt(StepKind::kConstantMerge, duplicate, [&] {
     stepper_.rewriter().replaceOp(duplicate, survivor->getResults());
     EraseLocation(survivor);
     return true;
@@ -54,7 +54,7 @@ bool ConstantUnifier::Hoist(mlir::Operation* op, mlir::Block& entry) {
       (op == &entry.front() || gathered_.contains(op->getPrevNode()))) {
     return true;
   }
-  return stepper_.Try(StepKind::kConstantHoist, op, [&] {
+  return stepper_.MakeAttempt(StepKind::kConstantHoist, op, [&] {
     stepper_.rewriter().moveOpBefore(op, &entry, entry.begin());
     if (!in_entry) EraseLocation(op);
     return true;

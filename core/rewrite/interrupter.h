@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "base/interruption.h"
 #include "core/rewrite/observer.h"
 
 namespace canon {
@@ -16,8 +17,7 @@ namespace canon {
 class Interrupter final : public Observer {
  public:
   // Stops at the first error from `poll`, which may be empty.
-  explicit Interrupter(std::function<absl::Status()> poll)
-      : poll_(std::move(poll)) {}
+  explicit Interrupter(Interruption poll) : poll_(std::move(poll)) {}
 
   // The error that stopped the rewrite, if one did.
   const absl::Status& status() const { return status_; }
@@ -37,7 +37,7 @@ class Interrupter final : public Observer {
   // A poll may cost a system call, and an attempt far less.
   static constexpr uint64_t kAttemptsPerPoll = 1024;
 
-  const std::function<absl::Status()> poll_;
+  const Interruption poll_;
   uint64_t attempts_ = 0;
   absl::Status status_;
 };

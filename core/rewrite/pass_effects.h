@@ -15,19 +15,19 @@ struct PassEffects {
   struct Created {
     mlir::Operation* op = nullptr;
     OpId id = 0;
-    // Which of `sources` it comes from.
-    size_t source = 0;
+    // Which of `parents` it comes from.
+    size_t parents = 0;
   };
 
   // Older ops that new ones come from.
-  struct Source {
+  struct Parents {
     std::vector<OpId> ops;
     // Nothing led to them, so this is merely the op around the new one.
     bool is_guess = false;
   };
 
   std::vector<Created> created;
-  std::vector<Source> sources;
+  std::vector<Parents> parents;
   std::vector<OpId> erased;
   std::vector<OpId> modified;
   // An erased op, and the op that gives its users their value now.

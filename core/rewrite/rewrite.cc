@@ -143,7 +143,7 @@ bool Driver::Drain() {
 
 bool Driver::EraseIfDead(mlir::Operation* op) {
   return mlir::isOpTriviallyDead(op) &&
-         stepper_.Try(StepKind::kDeadOp, op, [&] {
+         stepper_.MakeAttempt(StepKind::kDeadOp, op, [&] {
            rewriter().eraseOp(op);
            return true;
          });
@@ -155,7 +155,7 @@ bool Driver::TryFold(mlir::Operation* op) {
       !options_.filter.AllowsFold(op->getName().getStringRef())) {
     return false;
   }
-  return stepper_.Try(StepKind::kFold, op, [&] {
+  return stepper_.MakeAttempt(StepKind::kFold, op, [&] {
     const FoldResult result = Fold(op, rewriter());
     if (!result.refusal.empty()) stepper_.NoteRefusedFold(result.refusal);
     return result.folded;
@@ -181,7 +181,7 @@ bool Driver::TryPatterns(mlir::Operation* op) {
 }
 
 bool Driver::EraseUnreachableBlocks() {
-  return stepper_.Try(StepKind::kUnreachableBlocks, root_, [&] {
+  return stepper_.MakeAttempt(StepKind::kUnreachableBlocks, root_, [&] {
     return seeded_branches_ && mlir::succeeded(mlir::eraseUnreachableBlocks(
                                    rewriter(), root_->getRegions()));
   });
@@ -189,7 +189,7 @@ bool Driver::EraseUnreachableBlocks() {
 
 bool Driver::SimplifyRegions() {
   if (options_.region_simplify == RegionSimplify::kDisabled) return false;
-  return stepper_.Try(StepKind::kRegionSimplify, root_, [&] {
+  return stepper_.MakeAttempt(StepKind::kRegionSimplify, root_, [&] {
     const bool merge_blocks =
         options_.region_simplify == RegionSimplify::kAggressive;
     llvm::SmallVector<mlir::Region*> branching;
@@ -210,7 +210,7 @@ bool Driver::SimplifyRegions() {
 
 bool Driver::EliminateCommonSubexpressions() {
   if (!options_.cse_between_iterations) return false;
-  return stepper_.Try(StepKind::kCse, root_, [&] {
+  return stepper_.MakeAttempt(StepKind::kCse, root_, [&] {
     mlir::DominanceInfo dominance;
     bool changed = false;
     mlir::eliminateCommonSubExpressions(rewriter(), dominance, root_, &changed);

@@ -23,8 +23,8 @@ Stepper::~Stepper() {
   numbering_.ops = ids_.next();
 }
 
-bool Stepper::Try(StepKind kind, mlir::Operation* op,
-                  llvm::function_ref<bool()> change) {
+bool Stepper::MakeAttempt(StepKind kind, mlir::Operation* op,
+                          llvm::function_ref<bool()> change) {
   if (!Begin(kind, op)) return false;
   const bool applied = change();
   End(applied);

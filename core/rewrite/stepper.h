@@ -47,11 +47,11 @@ class Stepper final : private mlir::RewriterBase::Listener {
 
   // Runs `change` unless it is vetoed. It returns whether it applied, and so
   // does this.
-  bool Try(StepKind kind, mlir::Operation* op,
-           llvm::function_ref<bool()> change);
+  bool MakeAttempt(StepKind kind, mlir::Operation* op,
+                   llvm::function_ref<bool()> change);
 
-  // Try in two halves, for PatternApplicator's callbacks. Call End if and only
-  // if Begin returned true.
+  // MakeAttempt in two halves, for PatternApplicator's callbacks. Call End if
+  // and only if Begin returned true.
   bool Begin(StepKind kind, mlir::Operation* op,
              const PatternInfo* pattern = nullptr);
   void End(bool applied);

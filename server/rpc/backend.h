@@ -7,9 +7,9 @@
 
 #include "core/engine.h"
 #include "server/cache/cache.h"
-#include "server/lifetime.h"
-#include "server/metrics.h"
-#include "server/options.h"
+#include "server/runtime/lifetime.h"
+#include "server/runtime/metrics.h"
+#include "server/runtime/options.h"
 #include "server/store/store.h"
 #include "server/worker/supervisor.h"
 

@@ -14,8 +14,8 @@
 #include "absl/time/time.h"
 #include "base/status_macros.h"
 #include "grpcpp/server_context.h"
-#include "server/log.h"
 #include "server/rpc/backend.h"
+#include "server/runtime/log.h"
 
 namespace canon {
 

@@ -1,4 +1,4 @@
-// A message as stored bytes: one zstd frame with a checksum.
+// A message as stored bytes: zstd frames, each with a checksum.
 
 #ifndef CANON_SERVER_STORE_COMPRESSION_H_
 #define CANON_SERVER_STORE_COMPRESSION_H_
@@ -14,7 +14,7 @@ namespace canon {
 absl::StatusOr<std::string> Compress(
     const google::protobuf::MessageLite& message);
 
-// Returns false if `blob` is not what Compress made.
+// Returns false if `blob` is not one or more whole frames of a message.
 bool Decompress(absl::string_view blob, google::protobuf::MessageLite& message);
 
 // Compress, for a serialized message or some of its fields. Frames can be

@@ -19,7 +19,7 @@ bool MakeDataDirPrivate(const std::filesystem::path& dir) {
       std::ranges::all_of(
           fs::directory_iterator(dir, error), [](const auto& entry) {
             return entry.is_socket() ||
-                   entry.path().filename().string().starts_with("runs.sqlite");
+                   entry.path().filename().string().starts_with(kStoreFileName);
           });
   if (is_ours) fs::permissions(dir, kOthers, fs::perm_options::remove, error);
   return is_ours && !error;

@@ -7,6 +7,9 @@
 
 namespace canon {
 
+// SQLite puts files with longer names beside it.
+inline constexpr char kStoreFileName[] = "runs.sqlite";
+
 // Takes others' access to `dir` away, unless it holds more than a store: it may
 // be /tmp. Returns whether it is private, as it will be if it is yet to be
 // made.

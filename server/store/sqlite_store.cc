@@ -10,6 +10,7 @@
 #include "base/proto_time.h"
 #include "base/status_macros.h"
 #include "server/store/checkpointer.h"
+#include "server/store/data_dir.h"
 #include "server/store/packed_run.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_schema.h"
@@ -297,7 +298,7 @@ class SqliteStore final : public Store {
 
 std::unique_ptr<Store> OpenSqliteStore(const fs::path& data_dir,
                                        int64_t max_bytes) {
-  return std::make_unique<SqliteStore>(data_dir / "runs.sqlite",
+  return std::make_unique<SqliteStore>(data_dir / kStoreFileName,
                                        Sqlite::Medium::kDisk, max_bytes);
 }
 

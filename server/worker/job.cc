@@ -21,7 +21,7 @@ absl::Status CheckSize(const google::protobuf::Message& message) {
 
 absl::Status Try(Engine& engine, const worker::Try& job,
                  const v1::CanonicalizeRequest& request, RunControl control,
-                 Answer& answer) {
+                 JobReply& reply) {
   Packer packer;
   control.record = &packer.run();
   control.while_printing = [&packer] { packer.Begin(); };
@@ -31,23 +31,23 @@ absl::Status Try(Engine& engine, const worker::Try& job,
   CANON_ASSIGN_OR_RETURN(TryResult result,
                          engine.Try(request, job.plan(), control));
   if (auto* fault = std::get_if<record::Fault>(&result)) {
-    *answer.result.mutable_fault() = std::move(*fault);
+    *reply.result.mutable_fault() = std::move(*fault);
     return absl::OkStatus();
   }
-  answer.response = std::get<v1::CanonicalizeResponse>(std::move(result));
-  CANON_RETURN_IF_ERROR(CheckSize(answer.response));
+  reply.response = std::get<v1::CanonicalizeResponse>(std::move(result));
+  CANON_RETURN_IF_ERROR(CheckSize(reply.response));
   if (!packer.run().has_info()) return absl::OkStatus();
 
   absl::StatusOr<PackedRun> packed = packer.Finish();
   if (!packed.ok()) {
-    answer.response.mutable_trace()->set_not_stored_reason(
+    reply.response.mutable_trace()->set_not_stored_reason(
         std::string(packed.status().message()));
     return absl::OkStatus();
   }
-  *answer.result.mutable_info() = std::move(packed->info);
-  answer.result.mutable_patterns()->insert(packed->patterns.begin(),
-                                           packed->patterns.end());
-  answer.result.set_blob(std::move(packed->blob));
+  *reply.result.mutable_info() = std::move(packed->info);
+  reply.result.mutable_patterns()->insert(packed->patterns.begin(),
+                                          packed->patterns.end());
+  reply.result.set_blob(std::move(packed->blob));
   return absl::OkStatus();
 }
 
@@ -76,25 +76,25 @@ absl::Status Replay(Engine& engine, const worker::Replay& job,
 
 }  // namespace
 
-Answer PerformJob(Engine& engine, const worker::Job& job,
-                  const google::protobuf::Message& subject,
-                  RunControl control) {
-  Answer answer;
+JobReply PerformJob(Engine& engine, const worker::Job& job,
+                    const google::protobuf::Message& subject,
+                    RunControl control) {
+  JobReply reply;
   absl::Status status =
       job.has_replay()
           ? Replay(engine, job.replay(),
                    static_cast<const record::Run&>(subject), std::move(control),
-                   answer.result)
+                   reply.result)
           : Try(engine, job.try_request(),
                 static_cast<const v1::CanonicalizeRequest&>(subject),
-                std::move(control), answer);
-  status.Update(CheckSize(answer.result));
+                std::move(control), reply);
+  status.Update(CheckSize(reply.result));
   if (!status.ok()) {
-    answer = {};
-    answer.result.set_code(static_cast<int>(status.code()));
-    answer.result.set_message(std::string(status.message()));
+    reply = {};
+    reply.result.set_code(static_cast<int>(status.code()));
+    reply.result.set_message(std::string(status.message()));
   }
-  return answer;
+  return reply;
 }
 
 std::unique_ptr<google::protobuf::Message> NewSubject(const worker::Job& job) {

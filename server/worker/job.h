@@ -12,14 +12,15 @@
 
 namespace canon {
 
-struct Answer {
+struct JobReply {
   worker::Result result;
   v1::CanonicalizeResponse response;
 };
 
 // `subject` is of the type that messages.proto gives for `job`.
-Answer PerformJob(Engine& engine, const worker::Job& job,
-                  const google::protobuf::Message& subject, RunControl control);
+JobReply PerformJob(Engine& engine, const worker::Job& job,
+                    const google::protobuf::Message& subject,
+                    RunControl control);
 
 // An empty subject of the type that `job` takes.
 std::unique_ptr<google::protobuf::Message> NewSubject(const worker::Job& job);

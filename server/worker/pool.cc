@@ -69,9 +69,9 @@ class Pool::ProcessLease final : public Lease {
 
   ~ProcessLease() override { pool_.Return(std::move(process_)); }
 
-  absl::StatusOr<Answer> Perform(const worker::Job& job,
-                                 const google::protobuf::Message& subject,
-                                 const Interruption& interruption) override {
+  absl::StatusOr<JobReply> Perform(const worker::Job& job,
+                                   const google::protobuf::Message& subject,
+                                   const Interruption& interruption) override {
     const Channel::Letter letter = {job.SerializeAsString(),
                                     subject.SerializeAsString()};
     for (int mishaps = 0; mishaps < kMaxMishaps; ++mishaps) {
@@ -86,8 +86,8 @@ class Pool::ProcessLease final : public Lease {
         pool_.Retire(std::move(process_), "interrupted");
         return outcome.status();
       }
-      if (auto* answer = std::get_if<Answer>(&*outcome)) {
-        return std::move(*answer);
+      if (auto* reply = std::get_if<JobReply>(&*outcome)) {
+        return std::move(*reply);
       }
       const auto& fault = std::get<WorkerProcess::Death>(*outcome);
       pool_.Retire(std::move(process_),
@@ -96,9 +96,9 @@ class Pool::ProcessLease final : public Lease {
       // in one that has seen no other.
       if (fault && (is_own_ || fault->on_shortcut() ||
                     fault->cause() != v1::CAUSE_CRASH)) {
-        Answer answer;
-        *answer.result.mutable_fault() = *fault;
-        return answer;
+        JobReply reply;
+        *reply.result.mutable_fault() = *fault;
+        return reply;
       }
     }
     return absl::AbortedError(

@@ -97,12 +97,12 @@ Watchdog::Reading WorkerProcess::Measure() const {
           .pace = vitals_->beacon.pace()};
 }
 
-absl::StatusOr<std::variant<Answer, WorkerProcess::Death>>
+absl::StatusOr<std::variant<JobReply, WorkerProcess::Death>>
 WorkerProcess::Perform(const Channel::Letter& job,
                        const Watchdog::Limits& limits,
                        const Interruption& interruption) {
   Beacon& beacon = vitals_->beacon;
-  beacon.BeginRun();
+  beacon.BeginTry();
   is_used_ = true;
   Watchdog watchdog(limits, job.body.size());
   absl::Status interrupted;
@@ -114,12 +114,12 @@ WorkerProcess::Perform(const Channel::Letter& job,
                                                !IsStopped();
                                       }};
   Channel::Letter letter;
-  Answer answer;
+  JobReply reply;
   if (channel_.Send(job, patience) && channel_.Receive(letter, patience) &&
-      answer.result.ParseFromString(letter.header) &&
-      answer.response.ParseFromString(letter.body)) {
+      reply.result.ParseFromString(letter.header) &&
+      reply.response.ParseFromString(letter.body)) {
     private_bytes_ = ReadPrivateBytes(memory_file_);
-    return answer;
+    return reply;
   }
 
   const int status = End();

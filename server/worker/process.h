@@ -45,7 +45,7 @@ class WorkerProcess {
 
   // Fails with the error of `interruption`. After anything but an answer the
   // worker is dead.
-  absl::StatusOr<std::variant<Answer, Death>> Perform(
+  absl::StatusOr<std::variant<JobReply, Death>> Perform(
       const Channel::Letter& job, const Watchdog::Limits& limits,
       const Interruption& interruption);
 

@@ -24,7 +24,7 @@
 namespace canon {
 namespace {
 
-// The helper's end of the line. Orders come in, and process ids or negated
+// The spawner's end of the line. Orders come in, and process ids or negated
 // error numbers go out.
 constexpr int kLine = 3;
 
@@ -50,8 +50,8 @@ struct Order {
   msghdr message = {};
 };
 
-// Nothing if the helper is dead, stopped or stuck.
-std::optional<pid_t> PlaceOrder(pid_t helper, int line,
+// Nothing if the spawner is dead, stopped or stuck.
+std::optional<pid_t> PlaceOrder(pid_t spawner, int line,
                                 Order::Numbers numbers) {
   Order order;
   order.rights().cmsg_len = CMSG_LEN(sizeof(numbers));
@@ -63,7 +63,7 @@ std::optional<pid_t> PlaceOrder(pid_t helper, int line,
   pollfd wait = {.fd = line, .events = POLLIN, .revents = 0};
   for (int polls = 0; poll(&wait, 1, kPollMilliseconds) <= 0; ++polls) {
     siginfo_t stop = {};
-    waitid(P_PID, helper, &stop, WSTOPPED | WNOHANG);
+    waitid(P_PID, spawner, &stop, WSTOPPED | WNOHANG);
     if (stop.si_pid != 0 || polls == kMaxPolls) return std::nullopt;
   }
   pid_t reply = 0;
@@ -118,24 +118,24 @@ absl::Status RunSpawner(const EngineOptions& options) {
 
 Spawner::~Spawner() {
   const absl::MutexLock lock(&mutex_);
-  EndHelper();
+  End();
 }
 
 absl::StatusOr<pid_t> Spawner::Fork(const Descriptor& socket,
                                     const Descriptor& vitals) {
   const absl::MutexLock lock(&mutex_);
-  if (helper_ == 0) CANON_RETURN_IF_ERROR(StartHelper());
+  if (pid_ == 0) CANON_RETURN_IF_ERROR(Start());
   const std::optional<pid_t> reply =
-      PlaceOrder(helper_, line_.get(), {socket.get(), vitals.get()});
+      PlaceOrder(pid_, line_.get(), {socket.get(), vitals.get()});
   if (!reply) {
-    EndHelper();
+    End();
     return absl::AbortedError("the process that starts workers has ended");
   }
   if (*reply <= 0) return absl::ErrnoToStatus(-*reply, "cannot start a worker");
   return *reply;
 }
 
-absl::Status Spawner::StartHelper() {
+absl::Status Spawner::Start() {
   std::array<int, 2> ends = {};
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 ||
       socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -147,17 +147,17 @@ absl::Status Spawner::StartHelper() {
   words.insert(words.end(), command_.begin() + 1, command_.end());
   // Detached, so that Ctrl-C leaves the workers to finish their requests.
   CANON_ASSIGN_OR_RETURN(
-      helper_, Spawn({.words = std::move(words),
-                      .program = command_.front(),
-                      .descriptors = {-1, -1, STDERR_FILENO, its_end.get()},
-                      .detached = true}));
+      pid_, Spawn({.words = std::move(words),
+                   .program = command_.front(),
+                   .descriptors = {-1, -1, STDERR_FILENO, its_end.get()},
+                   .detached = true}));
   return absl::OkStatus();
 }
 
-void Spawner::EndHelper() {
-  if (helper_ == 0) return;
-  kill(helper_, SIGKILL);
-  Reap(std::exchange(helper_, 0));
+void Spawner::End() {
+  if (pid_ == 0) return;
+  kill(pid_, SIGKILL);
+  Reap(std::exchange(pid_, 0));
 }
 
 }  // namespace canon

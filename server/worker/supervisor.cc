@@ -11,15 +11,15 @@
 namespace canon {
 namespace {
 
-absl::StatusOr<Answer> Perform(Lease& lease, const worker::Job& job,
-                               const google::protobuf::Message& subject,
-                               const Interruption& interruption) {
-  CANON_ASSIGN_OR_RETURN(Answer answer,
+absl::StatusOr<JobReply> Perform(Lease& lease, const worker::Job& job,
+                                 const google::protobuf::Message& subject,
+                                 const Interruption& interruption) {
+  CANON_ASSIGN_OR_RETURN(JobReply reply,
                          lease.Perform(job, subject, interruption));
   CANON_RETURN_IF_ERROR(
-      absl::Status(static_cast<absl::StatusCode>(answer.result.code()),
-                   answer.result.message()));
-  return answer;
+      absl::Status(static_cast<absl::StatusCode>(reply.result.code()),
+                   reply.result.message()));
+  return reply;
 }
 
 // Its own core, and those that no other request has.
@@ -54,17 +54,17 @@ absl::StatusOr<Supervisor::Finished> Supervisor::Canonicalize(
   next_try.set_threads(ThreadsFor(queue_.load()));
   bool is_reproducible = true;
   for (Planner planner;; *next_try.mutable_plan() = planner.plan()) {
-    CANON_ASSIGN_OR_RETURN(Answer answer,
+    CANON_ASSIGN_OR_RETURN(JobReply reply,
                            Perform(*lease, job, request, interruption));
-    if (!answer.result.has_fault()) {
-      return Finished{std::move(answer.response), TakeRun(answer.result),
+    if (!reply.result.has_fault()) {
+      return Finished{std::move(reply.response), TakeRun(reply.result),
                       is_reproducible};
     }
-    const v1::Cause cause = answer.result.fault().cause();
+    const v1::Cause cause = reply.result.fault().cause();
     is_reproducible &=
-        answer.result.fault().on_shortcut() ||
+        reply.result.fault().on_shortcut() ||
         (cause != v1::CAUSE_HANG && cause != v1::CAUSE_OUT_OF_MEMORY);
-    CANON_RETURN_IF_ERROR(planner.Learn(answer.result.fault()));
+    CANON_RETURN_IF_ERROR(planner.Learn(reply.result.fault()));
   }
 }
 
@@ -76,16 +76,16 @@ absl::StatusOr<Snapshots> Supervisor::Replay(const record::Run& run,
       queue_.Enter(std::ssize(run.request().input()), interruption));
   worker::Job job;
   *job.mutable_replay() = wanted;
-  CANON_ASSIGN_OR_RETURN(Answer answer,
+  CANON_ASSIGN_OR_RETURN(JobReply reply,
                          Perform(*workers_.Take(), job, run, interruption));
-  if (answer.result.has_fault()) {
+  if (reply.result.has_fault()) {
     return absl::FailedPreconditionError(
         "the IR of a step comes from running the request again, and this "
         "time " +
-        DescribeFault(answer.result.fault()));
+        DescribeFault(reply.result.fault()));
   }
   Snapshots snapshots;
-  for (auto& [step, sent] : *answer.result.mutable_snapshots()) {
+  for (auto& [step, sent] : *reply.result.mutable_snapshots()) {
     snapshots[step] = {std::move(*sent.mutable_diff()),
                        std::move(*sent.mutable_ir_before()),
                        std::move(*sent.mutable_ir_after())};

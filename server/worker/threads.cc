@@ -11,16 +11,15 @@ class ThreadLease final : public Lease {
  public:
   explicit ThreadLease(Engine& engine) : engine_(engine) {}
 
-  absl::StatusOr<Answer> Perform(const worker::Job& job,
-                                 const google::protobuf::Message& subject,
-                                 const Interruption& interruption) override {
-    Answer answer;
+  absl::StatusOr<JobReply> Perform(const worker::Job& job,
+                                   const google::protobuf::Message& subject,
+                                   const Interruption& interruption) override {
+    JobReply reply;
     // The caller's own stack is too small.
     llvm::thread(std::optional<unsigned>(kEngineStackBytes), [&] {
-      answer =
-          PerformJob(engine_, job, subject, {.interruption = interruption});
+      reply = PerformJob(engine_, job, subject, {.interruption = interruption});
     }).join();
-    return answer;
+    return reply;
   }
 
  private:

@@ -45,9 +45,9 @@ bool ServeOne(Engine& engine, Channel& channel, Beacon& beacon) {
   control.beacon = &beacon;
   static const int max_threads = Engine::MaxThreads();
   control.threads = max_threads;
-  const Answer answer = PerformJob(engine, job, *subject, control);
+  const JobReply reply = PerformJob(engine, job, *subject, control);
   return channel.Send(
-      {answer.result.SerializeAsString(), answer.response.SerializeAsString()},
+      {reply.result.SerializeAsString(), reply.response.SerializeAsString()},
       {});
 }
 

@@ -10,12 +10,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/interruption.h"
 #include "server/worker/job.h"
 
 namespace canon {
-
-// Polled during a wait. An error ends the work and becomes its result.
-using Interruption = std::function<absl::Status()>;
 
 // One request's worker, for all its jobs. Not thread-safe.
 class Lease {
@@ -23,7 +21,7 @@ class Lease {
   virtual ~Lease() = default;
 
   // If the job kills the worker, the answer holds that fault.
-  virtual absl::StatusOr<Answer> Perform(
+  virtual absl::StatusOr<JobReply> Perform(
       const worker::Job& job, const google::protobuf::Message& subject,
       const Interruption& interruption) = 0;
 };

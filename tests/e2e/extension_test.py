@@ -46,7 +46,7 @@ def test_its_patterns_and_folders_are_listed_filtered_and_traced(lamp_server):
     assert unfolded.count(b"lamp.flip") == 2
 
 
-def test_a_private_server_loads_the_clients_plugins():
+def test_a_local_server_loads_the_clients_plugins():
     result = run(CANON, "opt", "--local", *LOAD_LAMP, "--canonicalize", "--lamp-count", EVENING)
     assert b"lamp.count = 1" in result.stdout
 

@@ -46,7 +46,7 @@ void CheckOutputOp(const record::Run& run, OpId op, const Ops& expected) {
   for (const Origin& origin : OriginsOf(run, op).list)
     origins.push_back(origin.op);
   ASSERT_THAT(origins, testing::UnorderedElementsAreArray(expected));
-  EXPECT_EQ(origins.at(0), SourceOf(run, op));
+  EXPECT_EQ(origins.at(0), FirstOriginOf(run, op));
   EXPECT_EQ(HasSeveralOrigins(run, op), expected.size() > 1);
   for (const OpId origin : origins) {
     EXPECT_TRUE(OpAt(run, origin).is_input());

@@ -1,4 +1,4 @@
-#include "server/metrics.h"
+#include "server/runtime/metrics.h"
 
 #include <exception>
 #include <vector>

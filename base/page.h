@@ -1,7 +1,7 @@
 // One page of a list, as trace_service.proto describes them. Not thread-safe.
 
-#ifndef CANON_CORE_QUERY_PAGE_H_
-#define CANON_CORE_QUERY_PAGE_H_
+#ifndef CANON_BASE_PAGE_H_
+#define CANON_BASE_PAGE_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -79,4 +79,4 @@ class Page {
 
 }  // namespace canon
 
-#endif  // CANON_CORE_QUERY_PAGE_H_
+#endif  // CANON_BASE_PAGE_H_

@@ -1,19 +1,19 @@
 // One try at a run, from start to end: parse, verify, rewrite, verify, print.
 
-#ifndef CANON_CORE_RUN_H_
-#define CANON_CORE_RUN_H_
+#ifndef CANON_CORE_TRY_H_
+#define CANON_CORE_TRY_H_
 
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/context_pool.h"
-#include "core/parallel/crew.h"
+#include "core/ir/crew.h"
 #include "core/provenance/tracer.h"
 #include "core/run_control.h"
 
 namespace canon {
 
 // `tracer` may be null.
-absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
+absl::StatusOr<TryResult> ExecuteTry(const v1::CanonicalizeRequest& request,
                                      const record::Plan& plan,
                                      const RunControl& control,
                                      ContextPool& contexts, const Crew& crew,
@@ -21,4 +21,4 @@ absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
 
 }  // namespace canon
 
-#endif  // CANON_CORE_RUN_H_
+#endif  // CANON_CORE_TRY_H_

@@ -1,7 +1,7 @@
 // The plugins that mlir-opt loads. They stay loaded for good.
 
-#ifndef CANON_CORE_PLUGINS_H_
-#define CANON_CORE_PLUGINS_H_
+#ifndef CANON_SERVER_RUNTIME_PLUGINS_H_
+#define CANON_SERVER_RUNTIME_PLUGINS_H_
 
 #include <string>
 #include <vector>
@@ -23,4 +23,4 @@ absl::StatusOr<EngineOptions> LoadPlugins(const Plugins& plugins,
 
 }  // namespace canon
 
-#endif  // CANON_CORE_PLUGINS_H_
+#endif  // CANON_SERVER_RUNTIME_PLUGINS_H_

@@ -1,8 +1,8 @@
 // What the server counts, and the HTTP endpoint where Prometheus reads it.
 // Thread-safe.
 
-#ifndef CANON_SERVER_METRICS_H_
-#define CANON_SERVER_METRICS_H_
+#ifndef CANON_SERVER_RUNTIME_METRICS_H_
+#define CANON_SERVER_RUNTIME_METRICS_H_
 
 #include <memory>
 #include <string>
@@ -38,4 +38,4 @@ class Metrics {
 
 }  // namespace canon
 
-#endif  // CANON_SERVER_METRICS_H_
+#endif  // CANON_SERVER_RUNTIME_METRICS_H_

@@ -1,7 +1,7 @@
 // Decides when a server is done: on request, or after idling. Thread-safe.
 
-#ifndef CANON_SERVER_LIFETIME_H_
-#define CANON_SERVER_LIFETIME_H_
+#ifndef CANON_SERVER_RUNTIME_LIFETIME_H_
+#define CANON_SERVER_RUNTIME_LIFETIME_H_
 
 #include <cstdint>
 #include <functional>
@@ -55,4 +55,4 @@ class Lifetime {
 
 }  // namespace canon
 
-#endif  // CANON_SERVER_LIFETIME_H_
+#endif  // CANON_SERVER_RUNTIME_LIFETIME_H_

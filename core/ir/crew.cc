@@ -1,4 +1,4 @@
-#include "core/parallel/crew.h"
+#include "core/ir/crew.h"
 
 #include <algorithm>
 #include <atomic>

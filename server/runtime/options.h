@@ -1,7 +1,7 @@
 // How a server is set up. A plain value.
 
-#ifndef CANON_SERVER_OPTIONS_H_
-#define CANON_SERVER_OPTIONS_H_
+#ifndef CANON_SERVER_RUNTIME_OPTIONS_H_
+#define CANON_SERVER_RUNTIME_OPTIONS_H_
 
 #include <cstdint>
 #include <optional>
@@ -10,9 +10,9 @@
 
 #include "absl/time/time.h"
 #include "base/address.h"
-#include "core/plugins.h"
 #include "core/run_control.h"
-#include "server/log.h"
+#include "server/runtime/log.h"
+#include "server/runtime/plugins.h"
 #include "server/worker/pool.h"
 #include "server/worker/queue.h"
 
@@ -28,7 +28,7 @@ struct ServerCredentials {
 
 struct ServerOptions {
   std::vector<Address> listen;
-  bool is_private = false;  // See base/private_server.h.
+  bool is_local = false;  // See base/local_server.h.
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
   Plugins plugins;
@@ -50,4 +50,4 @@ struct ServerOptions {
 
 }  // namespace canon
 
-#endif  // CANON_SERVER_OPTIONS_H_
+#endif  // CANON_SERVER_RUNTIME_OPTIONS_H_

@@ -1,8 +1,8 @@
 // The threads that one run may use: its own, and helpers from a pool that all
 // runs share. Borrows the pool. Not thread-safe.
 
-#ifndef CANON_CORE_PARALLEL_CREW_H_
-#define CANON_CORE_PARALLEL_CREW_H_
+#ifndef CANON_CORE_IR_CREW_H_
+#define CANON_CORE_IR_CREW_H_
 
 #include <cstddef>
 
@@ -33,4 +33,4 @@ class Crew {
 
 }  // namespace canon
 
-#endif  // CANON_CORE_PARALLEL_CREW_H_
+#endif  // CANON_CORE_IR_CREW_H_

@@ -1,4 +1,4 @@
-#include "core/plugins.h"
+#include "server/runtime/plugins.h"
 
 #include <utility>
 

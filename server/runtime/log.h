@@ -1,8 +1,8 @@
 // The server's log: one line an event, as text or as JSON. A value never spans
 // lines. Callers keep IR and secrets out of it. Thread-safe once opened.
 
-#ifndef CANON_SERVER_LOG_H_
-#define CANON_SERVER_LOG_H_
+#ifndef CANON_SERVER_RUNTIME_LOG_H_
+#define CANON_SERVER_RUNTIME_LOG_H_
 
 #include <cstdint>
 #include <string>
@@ -33,4 +33,4 @@ void Log(LogLevel level, const std::string& message,
 
 }  // namespace canon
 
-#endif  // CANON_SERVER_LOG_H_
+#endif  // CANON_SERVER_RUNTIME_LOG_H_

@@ -1,4 +1,4 @@
-#include "core/run.h"
+#include "core/try.h"
 
 #include <memory>
 #include <optional>
@@ -17,18 +17,19 @@
 #include "core/parallel/parse.h"
 #include "core/recovery/fault.h"
 #include "core/transformation.h"
+#include "core/try_state.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Support/ToolUtilities.h"
 
 namespace canon {
 namespace {
 
-class Run : private RunState {
+class Try : private TryState {
  public:
-  Run(const v1::CanonicalizeRequest& request, const Settings& settings,
+  Try(const v1::CanonicalizeRequest& request, const Settings& settings,
       const record::Plan& plan, const RunControl& control,
       ContextPool& contexts, const Crew& crew, Tracer* tracer)
-      : RunState(request, settings, plan, control, crew, tracer),
+      : TryState(request, settings, plan, control, crew, tracer),
         contexts_(contexts) {}
 
   absl::StatusOr<TryResult> Execute();
@@ -63,8 +64,8 @@ class Run : private RunState {
   ContextPool& contexts_;
 };
 
-absl::StatusOr<TryResult> Run::Execute() {
-  beacon.BeginRun();
+absl::StatusOr<TryResult> Try::Execute() {
+  beacon.BeginTry();
   response.set_outcome(v1::OUTCOME_OK);
   response.mutable_summary()->set_converged(true);
   if (CheckEncoding()) {
@@ -84,7 +85,7 @@ absl::StatusOr<TryResult> Run::Execute() {
   return std::move(response);
 }
 
-void Run::ProcessModules() {
+void Try::ProcessModules() {
   const Source::Pieces pieces =
       source.Split(request.input_options().split_marker());
   for (const Position position : pieces.near_misses) {
@@ -108,7 +109,7 @@ void Run::ProcessModules() {
   }
 }
 
-void Run::NoteOutcome(v1::Outcome outcome, llvm::StringRef piece,
+void Try::NoteOutcome(v1::Outcome outcome, llvm::StringRef piece,
                       size_t earlier_diagnostics) {
   const bool may_be_expected = outcome == v1::OUTCOME_PARSE_FAILED ||
                                outcome == v1::OUTCOME_INVALID_INPUT ||
@@ -124,7 +125,7 @@ void Run::NoteOutcome(v1::Outcome outcome, llvm::StringRef piece,
   if (response.outcome() == v1::OUTCOME_OK) response.set_outcome(outcome);
 }
 
-v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
+v1::Outcome Try::ProcessModule(llvm::StringRef piece) {
   for (const record::Fault& known : plan.faults()) {
     if (known.module() != module || known.phase() == record::PHASE_ATTEMPT) {
       continue;
@@ -160,7 +161,7 @@ v1::Outcome Run::ProcessModule(llvm::StringRef piece) {
   return *outcome;
 }
 
-std::optional<v1::Outcome> Run::ProcessIn(std::unique_ptr<Context> context,
+std::optional<v1::Outcome> Try::ProcessIn(std::unique_ptr<Context> context,
                                           llvm::StringRef piece) {
   const absl::Duration before = phases.total();
   const std::optional<v1::Outcome> outcome = RunPhases(*context, piece);
@@ -172,7 +173,7 @@ std::optional<v1::Outcome> Run::ProcessIn(std::unique_ptr<Context> context,
   return outcome;
 }
 
-std::optional<v1::Outcome> Run::RunPhases(Context& context,
+std::optional<v1::Outcome> Try::RunPhases(Context& context,
                                           llvm::StringRef piece) {
   context.mlir().allowUnregisteredDialects(
       request.input_options().allow_unregistered_dialects());
@@ -206,7 +207,7 @@ std::optional<v1::Outcome> Run::RunPhases(Context& context,
   return outcome;
 }
 
-std::unique_ptr<Module> Run::Parse(Context& context, llvm::StringRef piece) {
+std::unique_ptr<Module> Try::Parse(Context& context, llvm::StringRef piece) {
   // Several for each, so that none waits long for the last.
   constexpr size_t kChunksPerThread = 6;
   const Module::Detail detail = tracer != nullptr
@@ -228,7 +229,7 @@ std::unique_ptr<Module> Run::Parse(Context& context, llvm::StringRef piece) {
   return parsed_alike ? std::move(parsed) : nullptr;
 }
 
-bool Run::Verify(Context& context, Module& parsed) {
+bool Try::Verify(Context& context, Module& parsed) {
   const auto verify = [&] {
     return mlir::succeeded(mlir::verify(parsed.op()));
   };
@@ -239,7 +240,7 @@ bool Run::Verify(Context& context, Module& parsed) {
              : verify();
 }
 
-v1::Outcome Run::RefuseNesting() {
+v1::Outcome Try::RefuseNesting() {
   status = absl::ResourceExhaustedError(absl::StrFormat(
       "the input nests more than %d levels deep, which is the server's "
       "--max-nesting",
@@ -247,7 +248,7 @@ v1::Outcome Run::RefuseNesting() {
   return v1::OUTCOME_UNSPECIFIED;
 }
 
-bool Run::CheckEncoding() {
+bool Try::CheckEncoding() {
   if (source.IsWideText()) {
     diagnostics.Add(v1::SEVERITY_ERROR, Position(),
                     "the input is not UTF-8 but looks like UTF-16 or UTF-32; "
@@ -265,7 +266,7 @@ bool Run::CheckEncoding() {
   return true;
 }
 
-void Run::Summarize() {
+void Try::Summarize() {
   for (v1::Diagnostic& diagnostic : diagnostics.Take()) {
     *response.add_diagnostics() = std::move(diagnostic);
   }
@@ -278,13 +279,13 @@ void Run::Summarize() {
 
 }  // namespace
 
-absl::StatusOr<TryResult> ExecuteRun(const v1::CanonicalizeRequest& request,
+absl::StatusOr<TryResult> ExecuteTry(const v1::CanonicalizeRequest& request,
                                      const record::Plan& plan,
                                      const RunControl& control,
                                      ContextPool& contexts, const Crew& crew,
                                      Tracer* tracer) {
   CANON_ASSIGN_OR_RETURN(const Settings settings, ResolveSettings(request));
-  return Run(request, settings, plan, control, contexts, crew, tracer)
+  return Try(request, settings, plan, control, contexts, crew, tracer)
       .Execute();
 }
 

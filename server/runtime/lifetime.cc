@@ -1,4 +1,4 @@
-#include "server/lifetime.h"
+#include "server/runtime/lifetime.h"
 
 #include <algorithm>
 
