@@ -165,7 +165,10 @@ void Transformation::TakeSteps() {
 }
 
 bool Transformation::GoesByFunction() {
+  // Even a fold that fails can reorder a value's uses, and bytecode keeps their
+  // order. So it would show that a settled function skips iterations.
   return state_.takes_shortcuts && !state_.settings.pipeline &&
+         !state_.request.output_options().emit_bytecode() &&
          (state_.tracer == nullptr || state_.tracer->TakesParts()) &&
          CanRewriteByFunction(module_.op(), context_.patterns(),
                               state_.settings.whole.rewrite);

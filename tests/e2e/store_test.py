@@ -33,8 +33,8 @@ def test_a_store_of_each_format_opens_whole(folder, number, steps):
         assert (good["inputName"], good["labels"]) == ("locations.mlir", {"build": "1"})
         assert b"custom op 'oops' is unknown" in server.canon("trace", "show", failed["runId"]).stdout
         assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == steps
-        [ancestry] = server.json("trace", "why", good["runId"], "left")["ancestries"]
-        assert [each["op"]["locations"][0]["name"] for each in ancestry["origins"]] == ["left", "right"]
+        [ancestry] = server.json("trace", "why", good["runId"], "mul")["ancestries"]
+        assert [each["op"]["locations"][0]["name"] for each in ancestry["origins"]] == ["mul", "lhs", "rhs"]
         assert server.json("trace", "stats", "--label=build=1")["patterns"][0]["pattern"] == "AddIAddConstant"
         assert server.json("opt", stdin=ADD_ZERO)["runId"]
 

@@ -117,6 +117,7 @@ TEST_F(ShortcutsTest, GiveThePlainAnswerOnGeneratedModules) {
     request.mutable_output_options()->set_print_debuginfo(seed % 5 < 2);
     if (seed % 5 == 1)
       request.mutable_output_options()->set_locations(v1::LOCATIONS_FUSED);
+    request.mutable_output_options()->set_emit_bytecode(seed % 10 == 3);
     request.mutable_trace_options()->set_enabled(seed % 11 != 1);
     ExpectPlainAnswer(request);
     if (GetsThrough(request)) ++got_through;
