@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include "absl/strings/match.h"
+
 namespace canon {
 
 absl::StatusOr<pid_t> Spawn(Command command) {
@@ -41,9 +43,15 @@ absl::StatusOr<pid_t> Spawn(Command command) {
   for (size_t i = 0; i < command.words.size(); ++i) {
     argv[i] = command.words[i].data();
   }
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!absl::StartsWith(*variable, command.withheld_variable + "="))
+      variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, command.program.c_str(), &files,
-                                 &attributes, argv.data(), environ);
+                                 &attributes, argv.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) {

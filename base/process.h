@@ -24,6 +24,8 @@ struct Command {
   bool detached = false;
   // Where it starts, if not here.
   std::string folder = {};
+  // A variable of this process that it does not inherit.
+  std::string withheld_variable = {};
 };
 
 absl::StatusOr<pid_t> Spawn(Command command);

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/random/random.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "base/refusals.h"
 #include "canon/v1/service.grpc.pb.h"
+#include "client/back_off.h"
 #include "client/connection.h"
 
 namespace canon {
@@ -70,8 +70,8 @@ class Progress {
 // One stream after another, until there are no more items.
 class Lane {
  public:
-  Lane(const Batch& batch, Progress& progress)
-      : batch_(batch), progress_(progress) {}
+  Lane(const Batch& batch, Progress& progress, size_t number)
+      : batch_(batch), progress_(progress), turn_(number) {}
 
   absl::Status Run();
 
@@ -88,6 +88,7 @@ class Lane {
 
   const Batch& batch_;
   Progress& progress_;
+  size_t turn_;  // Which of several replicas it uses.
   std::deque<Item> unsent_;
 
   // Between the writer and the reader of the stream under way.
@@ -114,10 +115,13 @@ absl::Status Lane::Run() {
   std::optional<Client> client;
   absl::Status status;
   absl::Time trouble_began;
-  absl::Duration back_off;
+  BackOff back_off(kLongestBackOff);
   while (HasItem()) {
     if (!client) {
-      CANON_ASSIGN_OR_RETURN(client, batch_.connect(status));
+      CANON_ASSIGN_OR_RETURN(
+          const Client any,
+          batch_.connect(IsOverload(status) ? absl::OkStatus() : status));
+      client.emplace(ConnectionOf(any).Pinned(turn_++));
     }
     const bool was_well = status.ok();
     status = RunStream(client->Until(progress_.stop()));
@@ -125,10 +129,11 @@ absl::Status Lane::Run() {
 
     const bool is_overload = IsOverload(status);
     if (!is_overload && !IsLostServer(status)) return status;
-    if (!is_overload) client.reset();
+    if (!is_overload || ConnectionOf(*client).addresses().size() > 1)
+      client.reset();
     if (was_well) {
       trouble_began = absl::Now();
-      back_off = kShortestBackOff;
+      back_off.Reset();
     }
     const absl::Time last_answer = progress_.last_answer();
     const absl::Duration patience = is_overload ? kOverloadPatience
@@ -138,8 +143,7 @@ absl::Status Lane::Run() {
     if (absl::Now() > std::max(trouble_began, last_answer) + patience) {
       return status;
     }
-    absl::SleepFor(back_off * absl::Uniform(absl::BitGen(), 1.0, 1.5));
-    back_off = std::min(2 * back_off, kLongestBackOff);
+    absl::SleepFor(back_off.Next(kShortestBackOff));
   }
   return absl::OkStatus();
 }
@@ -233,8 +237,9 @@ void Lane::Read(Stream& stream) {
 absl::Status RunBatch(const Batch& batch) {
   Progress progress;
   std::vector<std::jthread> lanes(batch.streams);
-  for (std::jthread& lane : lanes) {
-    lane = std::jthread([&] { progress.Note(Lane(batch, progress).Run()); });
+  for (size_t number = 0; number < lanes.size(); ++number) {
+    lanes[number] = std::jthread(
+        [&, number] { progress.Note(Lane(batch, progress, number).Run()); });
   }
   lanes.clear();
   return progress.status();

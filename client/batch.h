@@ -1,8 +1,9 @@
 // Canonicalizes any number of modules in bounded memory.
 //
 // It runs several streams, each on a connection of its own and of limited
-// length, so that a proxy can spread them over replicas. What a broken stream
-// left unanswered is sent again.
+// length, so that a proxy can spread them over replicas. With several
+// addresses, the streams are dealt out among them. What a broken stream left
+// unanswered is sent again, to the next address.
 
 #ifndef CANON_CLIENT_BATCH_H_
 #define CANON_CLIENT_BATCH_H_

@@ -73,14 +73,19 @@ absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
 }
 
 absl::Status Client::Stop() const {
+  const std::vector<Address>& addresses = connection_->addresses();
+  if (addresses.size() > 1) {
+    return absl::InvalidArgumentError(
+        "servers are stopped one at a time; name one address");
+  }
   CANON_RETURN_IF_ERROR(connection_
                             ->Call(&v1::CanonService::Stub::Stop,
                                    v1::StopRequest(), kQueryTimeout)
                             .status());
   // Bounded, because another client may start a successor at any moment.
   const absl::Time patience = absl::Now() + absl::Seconds(2);
-  while (connection_->address().is_unix() &&
-         IsListening(connection_->address().path) && absl::Now() < patience) {
+  while (!addresses.empty() && addresses.front().is_unix() &&
+         IsListening(addresses.front().path) && absl::Now() < patience) {
     absl::SleepFor(absl::Milliseconds(1));
   }
   return absl::OkStatus();

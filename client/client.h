@@ -30,7 +30,9 @@ class Connection;
 
 class Client {
  public:
-  // `address` is unix:PATH or HOST:PORT. The first call opens the connection.
+  // `address` is unix:PATH or HOST:PORT, or several of one kind with commas
+  // between. Calls then take turns among those that are healthy, and go to
+  // another if theirs is lost. The first call opens the connection.
   static absl::StatusOr<Client> Connect(const std::string& address);
   static absl::StatusOr<Client> Connect(const std::string& address,
                                         const Credentials& credentials);
@@ -60,7 +62,7 @@ class Client {
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
   // Asks the server to exit. It may still be finishing requests on return, but
-  // its Unix socket is free for another.
+  // its Unix socket is free for another. Fails for several addresses.
   absl::Status Stop() const;
 
   // The calls of trace_service.proto, which return one page each.

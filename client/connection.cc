@@ -1,6 +1,8 @@
 #include "client/connection.h"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <optional>
 #include <utility>
 
@@ -12,6 +14,7 @@
 #include "base/grpc_status.h"
 #include "base/refusals.h"
 #include "base/secrets.h"
+#include "client/back_off.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/create_channel_posix.h"
 #include "grpcpp/security/credentials.h"
@@ -23,6 +26,8 @@ constexpr absl::Duration kLongestBackOff = absl::Seconds(2);
 
 // How soon a silent server is asked for a sign of life during a call.
 constexpr int kKeepaliveMilliseconds = 20'000;
+// How soon a replica that takes no connection is passed over.
+constexpr int kReplicaConnectMilliseconds = 5'000;
 
 // How long the server asks the caller to wait, if it invites another try.
 std::optional<absl::Duration> PushbackOf(const grpc::ClientContext& context) {
@@ -37,12 +42,23 @@ std::optional<absl::Duration> PushbackOf(const grpc::ClientContext& context) {
   return absl::Milliseconds(milliseconds);
 }
 
+// How gRPC words a call that a proxy ends because its replica died.
+bool WasCutOff(const absl::Status& status) {
+  constexpr std::array kWords = {"No status received", "Stream removed",
+                                 "Received RST_STREAM"};
+  return (absl::IsUnknown(status) || absl::IsInternal(status)) &&
+         std::ranges::any_of(kWords, [&](const char* words) {
+           return absl::StartsWith(status.message(), words);
+         });
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
     const std::string& address, const Credentials& credentials) {
   auto connection = std::make_shared<Connection>();
-  CANON_ASSIGN_OR_RETURN(connection->address_, Address::Parse(address));
+  CANON_ASSIGN_OR_RETURN(connection->replicas_, Replicas::Find(address));
+  connection->credentials_ = credentials;
   connection->text_ = address;
   if (credentials.certificate.empty() != credentials.key.empty()) {
     return absl::InvalidArgumentError(
@@ -55,8 +71,10 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
   if (!credentials.token.empty()) {
     CANON_ASSIGN_OR_RETURN(const auto tokens,
                            ParseTokens(credentials.token, "the token"));
-    connection->token_ = tokens.front();
-    if (!tls && !connection->address_.IsOnThisMachine() &&
+    connection->credentials_.token = tokens.front();
+    if (!tls &&
+        !std::ranges::all_of(connection->addresses(),
+                             &Address::IsOnThisMachine) &&
         !credentials.allow_insecure) {
       return absl::InvalidArgumentError(
           "the token would travel to " + address +
@@ -64,6 +82,11 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
     }
   }
 
+  connection->OpenChannel(/*turn=*/0, /*take_turns=*/true);
+  return connection;
+}
+
+void Connection::OpenChannel(size_t turn, bool take_turns) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // A build's http_proxy is meant for its downloads.
@@ -72,17 +95,42 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  if (!credentials.server_name.empty()) {
-    arguments.SetSslTargetNameOverride(credentials.server_name);
+  if (const std::string config = replicas_.GrpcConfig(take_turns);
+      !config.empty()) {
+    arguments.SetServiceConfigJSON(config);
+    // A request that outgrows this is not tried again.
+    arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, INT_MAX);
   }
-  connection->channel_ = grpc::CreateCustomChannel(
-      connection->address_.ToGrpcTarget(),
-      tls ? grpc::SslCredentials({.pem_root_certs = credentials.authority,
-                                  .pem_private_key = credentials.key,
-                                  .pem_cert_chain = credentials.certificate})
+  std::string server_name = credentials_.server_name;
+  if (addresses().size() > 1) {
+    // Or every short-lived client would go to the first.
+    static const auto offset = absl::Uniform<uint32_t>(absl::BitGen());
+    turn += offset;
+    // This is also how long a connection may take.
+    arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
+                     kReplicaConnectMilliseconds);
+    // gRPC sees numbers only, and would take their list for a name.
+    const Address& first = addresses().front();
+    const std::string host = first.is_unix() ? "localhost" : first.host;
+    arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY,
+                        server_name.empty() ? host : server_name);
+    if (server_name.empty() && uses_tls_) server_name = host;
+  }
+  if (!server_name.empty()) arguments.SetSslTargetNameOverride(server_name);
+  channel_ = grpc::CreateCustomChannel(
+      replicas_.ToGrpcTarget(turn),
+      uses_tls_
+          ? grpc::SslCredentials({.pem_root_certs = credentials_.authority,
+                                  .pem_private_key = credentials_.key,
+                                  .pem_cert_chain = credentials_.certificate})
           : grpc::InsecureChannelCredentials(),
       arguments);
-  return connection;
+}
+
+std::shared_ptr<Connection> Connection::Pinned(size_t turn) const {
+  auto copy = std::make_shared<Connection>(*this);
+  if (addresses().size() > 1) copy->OpenChannel(turn, /*take_turns=*/false);
+  return copy;
 }
 
 std::shared_ptr<Connection> Connection::Over(Descriptor socket,
@@ -110,11 +158,12 @@ absl::Status Connection::Invoke(
   const absl::Time last_try =
       start +
       (timeout == absl::InfiniteDuration() ? kOverloadPatience : timeout);
-  for (absl::Duration back_off;;) {
+  for (BackOff back_off(kLongestBackOff);;) {
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(start + timeout));
-    if (!token_.empty()) {
-      context.AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
+    if (!credentials_.token.empty()) {
+      context.AddMetadata(kAuthorizationKey,
+                          kBearerPrefix + credentials_.token);
     }
     const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
     absl::Status status = FromGrpc(rpc(context));
@@ -122,10 +171,7 @@ absl::Status Connection::Invoke(
         absl::IsResourceExhausted(status) ? PushbackOf(context) : std::nullopt;
     if (!pushback) return Explain(status, timeout);
 
-    back_off = std::max(*pushback, std::min(2 * back_off, kLongestBackOff));
-    // Clients that were refused together must not return together.
-    const absl::Duration wait =
-        back_off * absl::Uniform(absl::BitGen(), 1.0, 1.5);
+    const absl::Duration wait = back_off.Next(*pushback);
     if (absl::Now() + wait + *pushback >= last_try) return status;
     absl::SleepFor(wait);
   }
@@ -134,7 +180,7 @@ absl::Status Connection::Invoke(
 absl::Status Connection::Explain(const absl::Status& status,
                                  absl::Duration timeout) const {
   const std::string silence = "no answer from the server at " + text_;
-  if (absl::IsUnavailable(status)) {
+  if (absl::IsUnavailable(status) || WasCutOff(status)) {
     // A server that dislikes the handshake just hangs up.
     const bool hung_up =
         absl::StrContains(status.message(), "failed to connect") &&
@@ -147,7 +193,7 @@ absl::Status Connection::Explain(const absl::Status& status,
     return absl::UnavailableError(
         absl::StrCat(silence, ": ", status.message(), hung_up ? hint : ""));
   }
-  if (absl::IsUnauthenticated(status) && token_.empty()) {
+  if (absl::IsUnauthenticated(status) && credentials_.token.empty()) {
     return absl::UnauthenticatedError(absl::StrCat(
         status.message(), "; pass --token-file, or set CANON_TOKEN"));
   }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -15,6 +16,7 @@
 #include "base/descriptor.h"
 #include "base/status_macros.h"
 #include "client/credentials.h"
+#include "client/replicas.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 
@@ -35,7 +37,14 @@ class Connection {
   // A copy whose calls `stop` cancels.
   std::shared_ptr<Connection> Until(std::stop_token stop) const;
 
-  const Address& address() const { return address_; }
+  // A copy with a channel of its own, whose calls all go to one replica: number
+  // `turn`, counting round from a random one, or the next that can be reached.
+  std::shared_ptr<Connection> Pinned(size_t turn) const;
+
+  // Empty for a socket that was connected already.
+  const std::vector<Address>& addresses() const {
+    return replicas_.addresses();
+  }
   // The address as it was given.
   const std::string& text() const { return text_; }
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
@@ -61,12 +70,13 @@ class Connection {
   }
 
  private:
+  void OpenChannel(size_t turn, bool take_turns);
   absl::Status Explain(const absl::Status& status,
                        absl::Duration timeout) const;
 
-  Address address_;
+  Replicas replicas_;
   std::string text_;
-  std::string token_;
+  Credentials credentials_;  // With a single token.
   bool uses_tls_ = false;
   std::stop_token stop_;
   std::shared_ptr<void> server_;  // Ends after the channel has.

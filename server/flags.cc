@@ -17,6 +17,7 @@
 #include "base/user_dirs.h"
 #include "base/version.h"
 #include "core/engine.h"
+#include "server/store/postgres.h"
 
 namespace canon {
 namespace {
@@ -43,6 +44,7 @@ struct Flags {
   std::vector<std::string> listen;
   std::optional<std::string> metrics_listen;
   bool allow_insecure = false;
+  std::optional<std::string> store;
   std::optional<std::string> certificate, key, client_authority, token_file;
   std::string log_format = "text";
   std::string log_level = "info";
@@ -156,6 +158,10 @@ void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
                  "Where runs are stored. Default: $XDG_DATA_HOME/canon, or "
                  "else ~/.local/share/canon")
       ->type_name("DIR");
+  app.add_option(
+         "--store", flags.store,
+         "Store them in this database instead, which replicas can share")
+      ->type_name("postgresql://...");
   DefineSize(app, "--max-store-bytes", options.max_store_bytes,
              "Past this size the oldest runs are evicted. Default: 1GiB");
   app.add_flag("!--no-cache", options.use_cache, "Compute every answer anew");
@@ -232,6 +238,12 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
   if (options.is_local) {
     flags.log_level = "error";
     options.max_store_bytes = kLocalStoreBytes;
+  } else if (flags.store) {
+    if (const auto name = DescribePostgresUrl(*flags.store); !name.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--store: ", name.status().message()));
+    }
+    options.postgres_url = *flags.store;
   } else if (options.data_dir.empty()) {
     CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir());
   }

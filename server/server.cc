@@ -29,6 +29,7 @@
 #include "server/runtime/lifetime.h"
 #include "server/socket_file.h"
 #include "server/store/data_dir.h"
+#include "server/store/postgres_store.h"
 #include "server/store/sqlite_store.h"
 #include "server/worker/heap.h"
 #include "server/worker/threads.h"
@@ -89,6 +90,26 @@ absl::StatusOr<std::unique_ptr<Workers>> StartWorkers(PoolOptions options,
   return StartWorkerPool(std::move(options));
 }
 
+absl::StatusOr<std::unique_ptr<Store>> OpenStore(const ServerOptions& options) {
+  if (options.is_local) return OpenMemoryStore(options.max_store_bytes);
+  if (!options.postgres_url.empty()) {
+    return OpenPostgresStore(options.postgres_url, options.max_store_bytes,
+                             [](const absl::Status& outage) {
+                               if (outage.ok())
+                                 return Log(LogLevel::kInfo,
+                                            "the database is back");
+                               Log(LogLevel::kWarning, "lost the database",
+                                   {{"cause", std::string(outage.message())}});
+                             });
+  }
+  if (!MakeDataDirPrivate(options.data_dir)) {
+    Log(LogLevel::kWarning,
+        "others can list the data folder, but not read the store",
+        {{"folder", options.data_dir}});
+  }
+  return OpenSqliteStore(options.data_dir, options.max_store_bytes);
+}
+
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_input_bytes) +
                                    kRequestOverheadBytes);
@@ -145,10 +166,6 @@ absl::Status Listen(const Backend& backend) {
   }
   if (options.is_local) {
     grpc::AddInsecureChannelFromFd(server.get(), kLocalConnection);
-  } else if (!MakeDataDirPrivate(options.data_dir)) {
-    Log(LogLevel::kWarning,
-        "others can list the data folder, but not read the store",
-        {{"folder", options.data_dir}});
   }
   Log(LogLevel::kInfo, "opened the store",
       {{"store", backend.store.Describe()}});
@@ -190,18 +207,17 @@ absl::Status Serve(const ServerOptions& options,
 
   Engine engine(engine_options);
   Queue queue(options.queue);
-  const std::unique_ptr<Store> store =
-      options.is_local
-          ? OpenMemoryStore(options.max_store_bytes)
-          : OpenSqliteStore(options.data_dir, options.max_store_bytes);
+  // A refusal is not cached, but an answer must not get round one either. It
+  // comes before the store, whose connections may load more libraries.
+  const std::string identity =
+      absl::StrCat(CodeIdentity(), " ", options.max_nesting);
+  CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
+                         OpenStore(options));
   Cache cache(*store, queue, options.cache_bytes);
   Metrics metrics(queue, cache);
   CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Workers> workers,
                          StartWorkers(options.pool, engine, metrics));
   Supervisor supervisor(queue, *workers, options.max_nesting);
-  // A refusal is not cached, but an answer must not get round one either.
-  const std::string identity =
-      absl::StrCat(CodeIdentity(), " ", options.max_nesting);
   return Listen({options, engine, supervisor, *workers, *store, cache, identity,
                  *lifetime, metrics});
 }

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.keys import make_keys
+from tests.support.postgres import running_postgres
 from tests.support.programs import FAULTY_CANOND, running_server, scratch_folder
 from tests.support.stubs import generate_stubs
 
@@ -14,6 +16,19 @@ def server():
 def faulty_server():
     with running_server("--workers=2", "--max-attempt-time=200ms", program=FAULTY_CANOND) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with running_postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def keys():
+    with scratch_folder() as path:
+        make_keys(path)
+        yield path
 
 
 @pytest.fixture(scope="session")

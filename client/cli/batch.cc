@@ -1,5 +1,6 @@
 #include "client/cli/batch.h"
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <iostream>
@@ -18,6 +19,7 @@
 #include "client/cli/report.h"
 #include "client/cli/signal_guard.h"
 #include "client/cli/text.h"
+#include "client/replicas.h"
 
 namespace canon::cli {
 namespace {
@@ -182,6 +184,11 @@ absl::StatusOr<Batch::Item> MakeModel(const SharedFlags& shared,
   return model;
 }
 
+int DefaultStreams(const SharedFlags& shared) {
+  return std::max(Batch().streams,
+                  static_cast<int>(CountReplicas(shared.NamedServer())));
+}
+
 Result Conclude(const SharedFlags& shared, const BatchFlags& flags,
                 const v1::BatchSummary& summary) {
   return shared.Report(summary, [&] {
@@ -224,7 +231,7 @@ Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
       .next = [&] { return job.Next(); },
       .done = [&](const Batch::Item& item,
                   const auto& response) { return job.Done(item, response); },
-      .streams = flags.streams,
+      .streams = flags.streams > 0 ? flags.streams : DefaultStreams(shared),
   });
   const v1::BatchSummary summary = job.report().Finish();
   if (status.ok() || summary.changed() + summary.unchanged() > 0) {

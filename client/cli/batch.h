@@ -15,7 +15,7 @@ struct BatchFlags {
   RequestFlags request;
   bool in_place = false;
   bool check = false;
-  int streams = 4;
+  int streams = 0;  // 0 for the default.
 };
 
 Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags);

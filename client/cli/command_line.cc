@@ -41,8 +41,9 @@ void DefineBatchFlags(CLI::App& app, BatchFlags& flags) {
   app.add_flag("--check", flags.check,
                "Write nothing; list the inputs that are not canonical, and "
                "exit with 1 if there are any");
-  app.add_option("--streams", flags.streams,
-                 "How many streams to the server. Default: 4")
+  app.add_option(
+         "--streams", flags.streams,
+         "How many streams to the server. Default: 4, or one for each address")
       ->check(CLI::Range(1, 256).description(""));
   DefineRequestFlags(app, flags.request);
 }

@@ -28,9 +28,10 @@ struct Commands {
   void DefineSharedFlags(CLI::App& app,
                          const std::vector<std::string>& formats = {"text",
                                                                     "json"}) {
-    app.add_option("--server", shared.server,
-                   "unix:PATH or HOST:PORT. Default: $CANON_SERVER, or else a "
-                   "per-user server that starts itself")
+    app.add_option(
+           "--server", shared.server,
+           "unix:PATH or HOST:PORT, or several with commas between. Default: "
+           "$CANON_SERVER, or else a per-user server that starts itself")
         ->type_name("ADDRESS");
     app.add_flag("--local", shared.local,
                  "Use a local server, which ends with the command and leaves "

@@ -39,15 +39,16 @@ absl::StatusOr<Supervisor::Finished> Compute(
                            compute);
 }
 
-void StoreRun(Store& store, const v1::CanonicalizeRequest& request,
+void StoreRun(const Backend& backend, const v1::CanonicalizeRequest& request,
               PackedRun& run, v1::CanonicalizeResponse& response) {
   run.info.set_run_id(NewRunId());
   *run.info.mutable_time() = ToProto(absl::Now());
   run.info.set_input_name(InputName(request));
   *run.info.mutable_labels() = request.labels();
-  if (const absl::Status stored = store.Put(run); stored.ok()) {
+  if (const absl::Status stored = backend.store.Put(run); stored.ok()) {
     response.set_run_id(run.info.run_id());
   } else {
+    backend.metrics.CountRunNotStored();
     response.mutable_trace()->set_not_stored_reason(
         std::string(stored.message()));
   }
@@ -84,7 +85,7 @@ absl::StatusOr<v1::CanonicalizeResponse> AnswerRequest(
                          Compute(backend, request, anonymous, call));
   if (anonymous) PutName(InputName(request), finished.response);
   if (finished.run) {
-    StoreRun(backend.store, request, *finished.run, finished.response);
+    StoreRun(backend, request, *finished.run, finished.response);
   }
   Account(backend.metrics, call, finished.response);
   return std::move(finished.response);

@@ -61,6 +61,10 @@ struct Metrics::State final : prometheus::Collectable {
       Define(prometheus::BuildCounter(), "cache_misses_total",
              "Answers that it did not have")
           .Add({});
+  prometheus::Counter& runs_not_stored =
+      Define(prometheus::BuildCounter(), "runs_not_stored_total",
+             "Runs that were answered, but that the store did not take")
+          .Add({});
   prometheus::Gauge& busy_workers =
       Define(prometheus::BuildGauge(), "busy_workers", "Workers at work")
           .Add({});
@@ -115,6 +119,8 @@ void Metrics::CountRequest(const std::string& rpc, const std::string& outcome,
 void Metrics::CountRecovery(const std::string& cause) {
   state_->recoveries.Add({{"cause", cause}}).Increment();
 }
+
+void Metrics::CountRunNotStored() { state_->runs_not_stored.Increment(); }
 
 void Metrics::CountWorkerRestart(const std::string& reason) {
   state_->restarts.Add({{"reason", reason}}).Increment();

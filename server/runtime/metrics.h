@@ -28,6 +28,7 @@ class Metrics {
   void CountRequest(const std::string& rpc, const std::string& outcome,
                     absl::Duration latency);
   void CountRecovery(const std::string& cause);
+  void CountRunNotStored();
   void CountWorkerRestart(const std::string& reason);
 
  private:

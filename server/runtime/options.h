@@ -34,6 +34,8 @@ struct ServerOptions {
   Plugins plugins;
   LogOptions log;
   std::string data_dir;
+  // If set, the runs are there and not in `data_dir`. It may hold a password.
+  std::string postgres_url;
   int64_t max_store_bytes = int64_t{1} << 30;
   bool use_cache = true;
   int64_t cache_bytes = int64_t{32} << 20;

@@ -14,6 +14,9 @@
 namespace canon {
 
 struct PackedRun {
+  // If it was computed, an answer that the store has under its key is damaged.
+  bool ReplacesAnswer() const { return !info.summary().cached(); }
+
   v1::RunInfo info;
   // How many steps each pattern and folder took.
   std::map<std::string, int64_t> patterns;

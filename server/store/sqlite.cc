@@ -15,7 +15,7 @@ namespace {
 // Another server may share the file, say while it drains.
 constexpr int kBusyTimeoutMs = 2000;
 
-int Bind(sqlite3_stmt* statement, int index, const Sqlite::Value& value) {
+int Bind(sqlite3_stmt* statement, int index, const sql::Value& value) {
   if (const auto* integer = std::get_if<int64_t>(&value)) {
     return sqlite3_bind_int64(statement, index, *integer);
   }
@@ -23,22 +23,30 @@ int Bind(sqlite3_stmt* statement, int index, const Sqlite::Value& value) {
     return sqlite3_bind_text64(statement, index, text->data(), text->size(),
                                SQLITE_STATIC, SQLITE_UTF8);
   }
-  const absl::string_view bytes = std::get<Sqlite::Blob>(value).bytes;
+  const absl::string_view bytes = std::get<sql::Blob>(value).bytes;
   return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(),
                              SQLITE_STATIC);
 }
 
+class CurrentRow final : public sql::Row {
+ public:
+  explicit CurrentRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t Integer(int column) const override {
+    return sqlite3_column_int64(statement_, column);
+  }
+
+  absl::string_view Bytes(int column) const override {
+    const void* data = sqlite3_column_blob(statement_, column);
+    return {static_cast<const char*>(data),
+            static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+  }
+
+ private:
+  sqlite3_stmt* const statement_;
+};
+
 }  // namespace
-
-int64_t Sqlite::Row::Integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
-}
-
-absl::string_view Sqlite::Row::Bytes(int column) const {
-  const void* data = sqlite3_column_blob(statement_, column);
-  return {static_cast<const char*>(data),
-          static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
-}
 
 absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path,
                                                      Medium medium) {
@@ -55,7 +63,7 @@ absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path,
 }
 
 Sqlite::~Sqlite() {
-  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+  for (const auto& [text, statement] : statements_) sqlite3_finalize(statement);
   sqlite3_close(connection_);
 }
 
@@ -83,12 +91,12 @@ void Sqlite::AllowCheckpointOnClose(bool allow) {
                     allow ? 0 : 1, nullptr);
 }
 
-absl::Status Sqlite::Run(const std::string& sql,
-                         const std::vector<Value>& values,
-                         const std::function<void(const Row&)>& on_row) {
-  sqlite3_stmt*& statement = statements_[sql];
+absl::Status Sqlite::Run(const std::string& text,
+                         const std::vector<sql::Value>& values,
+                         const sql::OnRow& on_row) {
+  sqlite3_stmt*& statement = statements_[text];
   if (statement == nullptr &&
-      sqlite3_prepare_v2(connection_, sql.c_str(), -1, &statement, nullptr) !=
+      sqlite3_prepare_v2(connection_, text.c_str(), -1, &statement, nullptr) !=
           SQLITE_OK) {
     return LastError();
   }
@@ -96,22 +104,22 @@ absl::Status Sqlite::Run(const std::string& sql,
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
   };
-  for (int index = 1; const Value& value : values) {
+  for (int index = 1; const sql::Value& value : values) {
     if (Bind(statement, index++, value) != SQLITE_OK) return LastError();
   }
   errno = 0;  // SQLite does not always keep the cause of an I/O error.
   int result = SQLITE_ROW;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
-    if (on_row) on_row(Row(statement));
+    if (on_row) on_row(CurrentRow(statement));
   }
   return result == SQLITE_DONE ? absl::OkStatus() : LastError();
 }
 
-absl::StatusOr<int64_t> Sqlite::Integer(const std::string& sql,
-                                        const std::vector<Value>& values) {
+absl::StatusOr<int64_t> Sqlite::Integer(const std::string& text,
+                                        const std::vector<sql::Value>& values) {
   int64_t integer = 0;
-  CANON_RETURN_IF_ERROR(
-      Run(sql, values, [&](const Row& row) { integer = row.Integer(0); }));
+  CANON_RETURN_IF_ERROR(Run(
+      text, values, [&](const sql::Row& row) { integer = row.Integer(0); }));
   return integer;
 }
 

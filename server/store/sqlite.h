@@ -7,13 +7,12 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
+#include "server/store/sql.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -22,22 +21,6 @@ namespace canon {
 
 class Sqlite {
  public:
-  struct Blob {
-    absl::string_view bytes;
-  };
-  using Value = std::variant<int64_t, absl::string_view, Blob>;
-
-  // A row of a result, good during the call that receives it.
-  class Row {
-   public:
-    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
-    int64_t Integer(int column) const;
-    absl::string_view Bytes(int column) const;
-
-   private:
-    sqlite3_stmt* statement_;
-  };
-
   enum class Medium : uint8_t { kDisk, kMemory };
 
   // Creates the file if there is none, but writes nothing to it.
@@ -48,13 +31,13 @@ class Sqlite {
 
   // Runs one statement, with `values` for its question marks. Fails with
   // DATA_LOSS for a damaged file, and else with FAILED_PRECONDITION.
-  absl::Status Run(const std::string& sql,
-                   const std::vector<Value>& values = {},
-                   const std::function<void(const Row&)>& on_row = nullptr);
+  absl::Status Run(const std::string& text,
+                   const std::vector<sql::Value>& values = {},
+                   const sql::OnRow& on_row = nullptr);
 
   // The first column of the last row; 0 if there is none.
-  absl::StatusOr<int64_t> Integer(const std::string& sql,
-                                  const std::vector<Value>& values = {});
+  absl::StatusOr<int64_t> Integer(const std::string& text,
+                                  const std::vector<sql::Value>& values = {});
 
   // Commits what `work` did if it succeeds, and else rolls it back.
   absl::Status Transact(const std::function<absl::Status()>& work);

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "server/store/format.h"
 
 namespace canon {
 namespace {
@@ -52,7 +53,7 @@ absl::StatusOr<int64_t> CheckFormat(Sqlite& database) {
   CANON_RETURN_IF_ERROR(database.Run(
       "SELECT (SELECT count(*) FROM sqlite_schema), application_id, "
       "user_version FROM pragma_application_id, pragma_user_version",
-      {}, [&](const Sqlite::Row& row) {
+      {}, [&](const sql::Row& row) {
         tables = row.Integer(0);
         application = row.Integer(1);
         format = row.Integer(2);
@@ -61,13 +62,7 @@ absl::StatusOr<int64_t> CheckFormat(Sqlite& database) {
   if (application != kApplicationId) {
     return absl::FailedPreconditionError("it is another program's database");
   }
-  if (format > kStoreFormat) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("it has format ", format,
-                     ", from a newer canond than this "
-                     "one, which knows format ",
-                     kStoreFormat));
-  }
+  CANON_RETURN_IF_ERROR(CheckStoreFormat(format));
   return format;
 }
 

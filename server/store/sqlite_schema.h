@@ -8,8 +8,6 @@
 
 namespace canon {
 
-inline constexpr int kStoreFormat = 3;
-
 // Makes `database` ready for writing, and creates the tables if it is empty.
 // Fails, without having written to it, if it is damaged, is not a store, or is
 // of a newer format.

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -12,6 +11,7 @@
 #include "server/store/checkpointer.h"
 #include "server/store/data_dir.h"
 #include "server/store/packed_run.h"
+#include "server/store/sql_store.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_schema.h"
 
@@ -20,53 +20,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A WHERE clause over `runs`. Its values refer to the filter.
-struct Condition {
-  explicit Condition(const v1::RunFilter& filter) {
-    for (const auto& [key, value] : filter.labels()) {
-      Add("EXISTS (SELECT 1 FROM labels WHERE labels.sequence = runs.sequence "
-          "AND key = ? AND value = ?)",
-          {key, value});
-    }
-    if (const std::string& file = filter.file(); !file.empty()) {
-      Add("substr('/' || input_name, -length(?) - 1) = '/' || ?", {file, file});
-    }
-    if (filter.has_since()) {
-      Add("time_micros >= ?", {absl::ToUnixMicros(FromProto(filter.since()))});
-    }
-    if (filter.has_until()) {
-      Add("time_micros < ?", {absl::ToUnixMicros(FromProto(filter.until()))});
-    }
-    if (filter.outcome() != v1::OUTCOME_UNSPECIFIED) {
-      Add("outcome = ?", {int64_t{filter.outcome()}});
-    }
-    if (!filter.pattern().empty()) {
-      Add("EXISTS (SELECT 1 FROM patterns AS fired WHERE fired.sequence = "
-          "runs.sequence AND instr(fired.pattern || '@', ? || '@') = 1)",
-          {filter.pattern()});
-    }
-  }
-
-  void Add(const char* term, std::initializer_list<Sqlite::Value> more) {
-    absl::StrAppend(&sql, " AND ", term);
-    values.insert(values.end(), more);
-  }
-
-  std::string sql = " WHERE TRUE";
-  std::vector<Sqlite::Value> values;
-};
-
 absl::Status Insert(Sqlite& database, const PackedRun& run) {
   const auto& [info, patterns, blob, cache_key, cache_entry] = run;
   CANON_RETURN_IF_ERROR(
       database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)",
                    {info.run_id(), absl::ToUnixMicros(FromProto(info.time())),
                     info.input_name(), int64_t{info.outcome()},
-                    Sqlite::Blob{info.SerializeAsString()}}));
+                    sql::Blob{info.SerializeAsString()}}));
   CANON_ASSIGN_OR_RETURN(const int64_t sequence,
                          database.Integer("SELECT last_insert_rowid()"));
   CANON_RETURN_IF_ERROR(database.Run("INSERT INTO records VALUES (?, ?)",
-                                     {sequence, Sqlite::Blob{blob}}));
+                                     {sequence, sql::Blob{blob}}));
   for (const auto& [key, value] : info.labels()) {
     CANON_RETURN_IF_ERROR(database.Run("INSERT INTO labels VALUES (?, ?, ?)",
                                        {sequence, key, value}));
@@ -76,12 +40,10 @@ absl::Status Insert(Sqlite& database, const PackedRun& run) {
                                        {sequence, pattern, steps}));
   }
   if (cache_key.empty()) return absl::OkStatus();
-  // If it was computed, an entry that is there must be damaged.
-  return database.Run(
-      info.summary().cached()
-          ? "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)"
-          : "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)",
-      {sequence, Sqlite::Blob{cache_key}, Sqlite::Blob{cache_entry}});
+  return database.Run(run.ReplacesAnswer()
+                          ? "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)"
+                          : "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)",
+                      {sequence, sql::Blob{cache_key}, sql::Blob{cache_entry}});
 }
 
 // Evicts the oldest runs until the others take at most `bytes`. It comes before
@@ -106,10 +68,10 @@ absl::Status Evict(Sqlite& database, int64_t page_size, int64_t bytes) {
   }
 }
 
-class SqliteStore final : public Store {
+class SqliteStore final : public SqlStore {
  public:
   SqliteStore(fs::path path, Sqlite::Medium medium, int64_t max_bytes)
-      : path_(std::move(path)), medium_(medium), max_bytes_(max_bytes) {}
+      : SqlStore(max_bytes), path_(std::move(path)), medium_(medium) {}
 
   std::string Describe() override {
     const absl::Status status = Write([](Sqlite&) { return absl::OkStatus(); });
@@ -117,93 +79,24 @@ class SqliteStore final : public Store {
     return medium_ == Sqlite::Medium::kMemory ? "in memory" : path_.string();
   }
 
-  absl::Status Put(const PackedRun& run) override {
-    const int64_t bytes = std::ssize(run.blob) + std::ssize(run.cache_entry);
-    if (bytes > max_bytes_) {
-      return absl::ResourceExhaustedError(absl::StrCat(
-          "the run takes ", bytes,
-          " bytes, and the server's --max-store-bytes is ", max_bytes_));
-    }
+ private:
+  absl::Status Add(const PackedRun& run, int64_t bytes) override {
     return Write([&](Sqlite& database) {
       return database.Transact([&] {
-        CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes_ - bytes));
+        CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes() - bytes));
         return Insert(database, run);
       });
     });
   }
 
-  absl::StatusOr<record::Run> Get(const std::string& run_id) override {
-    std::optional<std::string> blob;
-    std::string info;
-    const auto keep = [&](const Sqlite::Row& row) {
-      blob.emplace(row.Bytes(0));
-      info = std::string(row.Bytes(1));
-    };
-    const std::string select =
-        "SELECT record, info FROM runs JOIN records USING (sequence) ";
-    CANON_RETURN_IF_ERROR(
-        run_id == kLastRun
-            ? Read(select + "ORDER BY sequence DESC LIMIT 1", {}, keep)
-            : Read(select + "WHERE run_id = ?", {run_id}, keep));
-    if (blob) return Unpack(info, *blob);
-    if (run_id == kLastRun) return absl::NotFoundError("no run is stored yet");
-    return absl::NotFoundError(absl::StrCat("there is no run '",
-                                            run_id.substr(0, 100),
-                                            "'; it may have been evicted"));
+  absl::Status Select(Urgency urgency, const sql::Statement& statement,
+                      const sql::OnRow& on_row) override {
+    if (urgency == Urgency::kReport) return Read(statement, on_row);
+    return Write([&](Sqlite& database) {
+      return database.Run(statement.text, statement.values, on_row);
+    });
   }
 
-  std::optional<StoredAnswer> FindAnswer(const std::string& key) override {
-    std::optional<StoredAnswer> answer;
-    // The reader may be busy with a long query.
-    Write([&](Sqlite& database) {
-      return database.Run(
-          "SELECT entry, record FROM answers JOIN records USING (sequence) "
-          "WHERE key = ?",
-          {Sqlite::Blob{key}}, [&](const Sqlite::Row& row) {
-            answer = {key, std::string(row.Bytes(0)),
-                      std::string(row.Bytes(1))};
-          });
-    }).IgnoreError();
-    return answer;
-  }
-
-  absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
-                                           int64_t sequence,
-                                           int64_t limit) override {
-    Condition condition(filter);
-    if (sequence != 0) condition.Add("sequence <= ?", {sequence});
-    condition.values.emplace_back(limit);
-    std::vector<Listed> runs;
-    bool parsed = true;
-    CANON_RETURN_IF_ERROR(Read(
-        "SELECT sequence, info FROM runs" + condition.sql +
-            " ORDER BY sequence DESC LIMIT ?",
-        condition.values, [&](const Sqlite::Row& row) {
-          runs.emplace_back().sequence = row.Integer(0);
-          parsed &= runs.back().info.ParseFromString(std::string(row.Bytes(1)));
-        }));
-    if (!parsed) return absl::DataLossError("a stored run is damaged");
-    return runs;
-  }
-
-  absl::StatusOr<std::vector<v1::PatternCount>> CountPatterns(
-      const v1::RunFilter& filter) override {
-    const Condition condition(filter);
-    std::vector<v1::PatternCount> counts;
-    CANON_RETURN_IF_ERROR(
-        Read("SELECT pattern, sum(steps), count(*) FROM runs JOIN patterns "
-             "USING (sequence)" +
-                 condition.sql + " GROUP BY pattern ORDER BY 2 DESC, 1",
-             condition.values, [&](const Sqlite::Row& row) {
-               v1::PatternCount& count = counts.emplace_back();
-               count.set_pattern(std::string(row.Bytes(0)));
-               count.set_steps(row.Integer(1));
-               count.set_runs(row.Integer(2));
-             }));
-    return counts;
-  }
-
- private:
   absl::Status Named(const absl::Status& status) const {
     if (status.ok()) return status;
     return {status.code(), absl::StrCat("cannot use the store ", path_.string(),
@@ -249,9 +142,7 @@ class SqliteStore final : public Store {
     return NoteDamage(Named(work(*writer_)));
   }
 
-  absl::Status Read(const std::string& sql,
-                    const std::vector<Sqlite::Value>& values,
-                    const std::function<void(const Sqlite::Row&)>& on_row) {
+  absl::Status Read(const sql::Statement& statement, const sql::OnRow& on_row) {
     CloseIfMoved();
     const absl::MutexLock reading(&reader_mutex_);
     if (reader_ == nullptr) {
@@ -262,7 +153,8 @@ class SqliteStore final : public Store {
       CANON_RETURN_IF_ERROR(Named(opened.status()));
       reader_ = *std::move(opened);
     }
-    absl::Status status = Named(reader_->Run(sql, values, on_row));
+    absl::Status status =
+        Named(reader_->Run(statement.text, statement.values, on_row));
     if (status.ok()) return status;
     const absl::MutexLock writing(&writer_mutex_);
     return NoteDamage(status);
@@ -280,7 +172,6 @@ class SqliteStore final : public Store {
 
   const fs::path path_;
   const Sqlite::Medium medium_;
-  const int64_t max_bytes_;
 
   absl::Mutex writer_mutex_;
   std::unique_ptr<Sqlite> writer_ ABSL_GUARDED_BY(writer_mutex_);

@@ -43,7 +43,7 @@ class Store {
   virtual std::string Describe() = 0;
 
   // Once this succeeds, the run outlives even a killed process, until it is
-  // evicted to make room for newer ones.
+  // evicted to make room for newer ones. That may happen in the background.
   virtual absl::Status Put(const PackedRun& run) = 0;
 
   virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;

@@ -150,7 +150,8 @@ absl::Status Spawner::Start() {
       pid_, Spawn({.words = std::move(words),
                    .program = command_.front(),
                    .descriptors = {-1, -1, STDERR_FILENO, its_end.get()},
-                   .detached = true}));
+                   .detached = true,
+                   .withheld_variable = "PGPASSWORD"}));
   return absl::OkStatus();
 }
 

@@ -6,15 +6,12 @@ import shutil
 
 import pytest
 
+from tests.support.files import make
+from tests.support.manual import blocks
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain
 from tests.support.programs import BIN, ROOT, mlir_opt, run, scratch_folder
 
-WORKSPACE = """
-local_repository(name = "rules_canon", path = "{rules}")
-load("@rules_canon//:defs.bzl", "canon_programs")
-canon_programs(name = "canon_programs", path = "{programs}")
-"""
-
+_, WORKSPACE, DOCUMENTED_BUILD = blocks(ROOT / "docs/build-systems.md", "python")
 BUILD = """
 load("@rules_canon//:defs.bzl", "mlir_canonicalize")
 mlir_canonicalize(name = "done", srcs = glob(["chains/*.mlir"]))
@@ -31,7 +28,7 @@ class Project:
         self.root = folder / "project"
         (self.root / "ir/chains").mkdir(parents=True)
         shutil.copytree(ROOT / "deploy/bazel", folder / "rules")
-        (self.root / "WORKSPACE").write_text(WORKSPACE.format(rules=folder / "rules", programs=BIN))
+        (self.root / "WORKSPACE").write_text(WORKSPACE.replace("/usr/share/canon/bazel", f"{folder}/rules"))
         (self.root / "ir/BUILD").write_text(BUILD)
         (self.root / "ir/zero.mlir").write_bytes(ADD_ZERO)
         (self.root / "ir/broken.mlir").write_bytes(b"\n\n  oops")
@@ -39,7 +36,7 @@ class Project:
             (self.root / f"ir/chains/{length}.mlir").write_bytes(add_chain(length))
 
     def bazel(self, *arguments):
-        environment = {"HOME": str(self.folder), "USER": "tester", "PATH": "/usr/bin:/bin"}
+        environment = {"HOME": str(self.folder), "USER": "tester", "PATH": "/usr/bin:/bin", "CANON_BIN": str(BIN)}
         return run("bazel", f"--output_user_root={self.folder}/cache", "--max_idle_secs=60", *arguments,
                    cwd=self.root, env=environment, timeout=250)
 
@@ -86,6 +83,12 @@ def test_a_plain_action_gives_the_same_bytes_as_a_worker_and_can_be_cached(proje
     [(output, trace)] = set(built)
     assert output == ADD_ZERO_CANONICAL
     assert json.loads(trace)["steps"][0]["root"]["locations"][0]["file"] == "ir/zero.mlir"
+
+
+def test_the_documented_target(project):
+    make(project.root, {"manual/BUILD": DOCUMENTED_BUILD.encode(), "manual/a.mlir": ADD_ZERO})
+    project.build("//manual:canonical")
+    assert (project.root / "bazel-bin/manual/canonical/a.mlir").read_bytes() == ADD_ZERO_CANONICAL
 
 
 @pytest.mark.parametrize("strategy", ["worker", "sandboxed"])

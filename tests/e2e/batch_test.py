@@ -9,28 +9,14 @@ import threading
 import grpc
 import pytest
 
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, add_chain, faulty
+from tests.support.files import make, tree
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, add_chain, faulty, naps
 from tests.support.programs import CANON, FAULTY_CANOND, mlir_opt, run, running_server, wait_until
-from tests.support.proxy import round_robin_proxy
 from tests.support.stubs import load
-
-
-def make(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text)
-
-
-def tree(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def tally(summary):
     return {key: summary[key] for key in ("changed", "unchanged", "failed", "cached", "recovered") if summary[key]}
-
-
-def naps(count, milliseconds=20):
-    return {f"in/{i}.mlir": faulty("nap", f"ms = {milliseconds}, number = {i}") for i in range(count)}
 
 
 def test_mirrors_files_folders_and_lists_and_a_bad_module_fails_alone(folder):
@@ -168,20 +154,6 @@ def test_after_ctrl_c_another_run_finishes_the_job(faulty_server, folder):
     assert all(name.endswith(".mlir") and b"rested" in text for name, text in done.items())
     summary = faulty_server.json(*arguments)
     assert summary["changed"] == 100 and summary["cached"] >= len(done)
-
-
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGTERM])
-def test_spreads_over_replicas_and_resends_what_one_left_unanswered(folder, blow):
-    make(folder, naps(300))
-    with running_server(program=FAULTY_CANOND) as doomed, running_server(program=FAULTY_CANOND) as spared:
-        with round_robin_proxy([doomed.address, spared.address]) as address:
-            arguments = (f"--server={address}", f"--out-dir={folder}/out", folder / "in")
-            with spared.begin("batch", *arguments, stdin=b"") as job:
-                wait_until(lambda: all("CanonicalizeBatch" in each.log.read_text() for each in (doomed, spared)))
-                doomed.process.send_signal(blow)
-                assert job.communicate()[0].startswith(b"300 files: 300 changed, 0 unchanged, 0 failed")
-    outputs = tree(folder / "out")
-    assert all(b"number = %d : i64, rested" % i in outputs[f"{i}.mlir"] for i in range(300))
 
 
 def test_gives_up_on_a_server_that_is_not_there(folder):

@@ -1,10 +1,8 @@
 """The store under a running server: kills, damage and a full disk."""
 
 import resource
-import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -20,23 +18,6 @@ def test_a_run_id_outlives_kill_9(folder):
                 assert "arith.addi" in server.json("trace", "show", run, "--diff")["steps"][0]["diff"]
             ids += [server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"] for _ in range(5)]
     assert {path.stat().st_mode & 0o077 for path in folder.rglob("*")} == {0}
-
-
-@pytest.mark.parametrize("number, steps", [(1, 18), (2, 15), (3, 15)])
-def test_a_store_of_each_format_opens_whole(folder, number, steps):
-    shutil.copyfile(Path(__file__).parent / f"stores/format-{number}.sqlite", folder / "runs.sqlite")
-    with running_server(f"--data-dir={folder}") as server:
-        failed, good, *large = server.json("trace", "list")["runs"]
-        assert len(large) == (number >= 3)
-        for run in large:  # Its record has several frames.
-            assert len(server.json("trace", "show", run["runId"], "--diff")["steps"]) == steps
-        assert (good["inputName"], good["labels"]) == ("locations.mlir", {"build": "1"})
-        assert b"custom op 'oops' is unknown" in server.canon("trace", "show", failed["runId"]).stdout
-        assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == steps
-        [ancestry] = server.json("trace", "why", good["runId"], "mul")["ancestries"]
-        assert [each["op"]["locations"][0]["name"] for each in ancestry["origins"]] == ["mul", "lhs", "rhs"]
-        assert server.json("trace", "stats", "--label=build=1")["patterns"][0]["pattern"] == "AddIAddConstant"
-        assert server.json("opt", stdin=ADD_ZERO)["runId"]
 
 
 def make_newer(path):

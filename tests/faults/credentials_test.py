@@ -3,33 +3,12 @@
 import grpc
 import pytest
 
+from tests.support.keys import TOKEN
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import CANON, CANOND, run, running_server, scratch_folder
+from tests.support.programs import CANON, CANOND, run, running_server
 from tests.support.stubs import load
 
-TOKEN = "right-3f9a61"
 COMMANDS = [["opt"], ["status"], ["patterns"], ["trace", "list"], ["trace", "export", "last"], ["stop"]]
-
-
-@pytest.fixture(scope="module")
-def keys():
-    """Two authorities, each with a server and a client, and token files."""
-    with scratch_folder() as folder:
-        def issue(name, *more):
-            run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                "-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem", *more, cwd=folder, check=True)
-
-        for side in ("right", "wrong"):
-            issue(f"{side}-ca")
-            signer = ("-CA", f"{side}-ca.pem", "-CAkey", f"{side}-ca.key")
-            issue(f"{side}-server", *signer, "-addext", "subjectAltName=IP:127.0.0.1,DNS:canon.test")
-            issue(f"{side}-client", *signer)
-        (folder / "tokens").write_bytes(f"\ufeff# The first is on its way out.\r\nold\r\n\r\n{TOKEN}\r\n".encode())
-        (folder / "right-token").write_text(TOKEN + "\n")
-        (folder / "wrong-token").write_text(TOKEN[:-1])
-        yield folder
-
-
 SERVER_TLS = ("--tls-cert=right-server.pem", "--tls-key=right-server.key")
 TRUST = ("--tls-ca=right-ca.pem",)
 IDENTITY = ("--tls-cert=right-client.pem", "--tls-key=right-client.key")

@@ -43,6 +43,11 @@ def faulty(name: str, attributes: str = "") -> bytes:
     return f'"faulty.{name}"() {{{attributes}}} : () -> ()\n'.encode()
 
 
+def naps(count: int, milliseconds: int = 20) -> dict[str, bytes]:
+    """The files of a batch that takes its time."""
+    return {f"in/{i}.mlir": faulty("nap", f"ms = {milliseconds}, number = {i}") for i in range(count)}
+
+
 def add_chain(length: int) -> bytes:
     """Additions of a constant, which all merge into one."""
     adds = "".join(f"  %v{i + 1} = arith.addi %v{i}, %k : i64\n" for i in range(length))

@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -43,6 +45,14 @@ def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {timeout} s")
         time.sleep(0.01)
+
+
+def free_port() -> int:
+    """For a program that cannot pick its own. It lies below the ports that the system hands out."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := random.randrange(20_000, 32_000)))
+            return port
 
 
 def has_exited(pid: int) -> bool:

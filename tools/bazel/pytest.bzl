@@ -1,5 +1,8 @@
 """Tests written in Python, which drive the programs from outside."""
 
+# For a test that starts PostgreSQL. Under root that takes a change of user, which the sandbox forbids.
+POSTGRES_TAGS = ["no-sandbox"]
+
 def pytest_test(name, data = [], **kwargs):
     """Runs `name`.py with tests/support and the programs at hand."""
     native.sh_test(

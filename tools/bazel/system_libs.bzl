@@ -82,6 +82,7 @@ def _mlir_libraries(ctx):
 def _system_libs_impl(ctx):
     targets = [_pkg_config_library(ctx, name, packages) for name, packages in _PKG_CONFIG_LIBRARIES.items()]
     targets.append(_library("grpc_reflection", linkopts = [_link_flag("-lgrpc++_reflection")], deps = [":grpc"]))
+    targets.append(_library("libpq", linkopts = ["-lpq"]))
     targets.append(_library("mimalloc", linkopts = ["-lmimalloc"]))
     targets += _mlir_libraries(ctx)
 

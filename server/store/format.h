@@ -1,0 +1,26 @@
+// The version of what a store holds. docs/storage.md describes it.
+
+#ifndef CANON_SERVER_STORE_FORMAT_H_
+#define CANON_SERVER_STORE_FORMAT_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+
+namespace canon {
+
+inline constexpr int kStoreFormat = 3;
+
+// Fails for a format that this program must leave alone.
+inline absl::Status CheckStoreFormat(int64_t format) {
+  if (format <= kStoreFormat) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("it has format ", format,
+                   ", from a newer canond than this one, which knows format ",
+                   kStoreFormat));
+}
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_STORE_FORMAT_H_

@@ -1,0 +1,180 @@
+#include "server/store/postgres_store.h"
+
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
+#include "base/proto_time.h"
+#include "base/status_macros.h"
+#include "server/store/postgres_pool.h"
+#include "server/store/sql_store.h"
+
+namespace canon {
+namespace {
+
+// PostgreSQL takes no statement of 1 GiB.
+constexpr int64_t kMaxRunBytes = 1'000'000'000;
+// About what a row's header and its entries in indexes take.
+constexpr int64_t kRowBytes = 128;
+// Adding up the sizes takes a scan, so a server evicts only whenever it has
+// added this share of the limit.
+constexpr int64_t kEvictionsPerLimit = 64;
+// Few enough for a statement to be short.
+constexpr int64_t kRunsPerEviction = 1000;
+
+template <typename Map>
+void AppendRows(const char* start, const Map& rows, sql::Statement& insertion) {
+  if (rows.empty()) return;
+  insertion.Append(start);
+  const char* next = "(?, ?)";
+  for (const auto& [key, value] : rows) {
+    insertion.Append(std::exchange(next, ", (?, ?)"), {key, value});
+  }
+  insertion.Append(") AS given)");
+}
+
+// One statement is one transaction and one round trip.
+sql::Statement Insertion(const PackedRun& run, const std::string& info,
+                         int64_t bytes) {
+  sql::Statement insertion = {
+      "WITH run AS (INSERT INTO runs VALUES (DEFAULT, ?, ?, ?, ?, ?, ?) "
+      "RETURNING sequence)",
+      {run.info.run_id(), absl::ToUnixMicros(FromProto(run.info.time())),
+       run.info.input_name(), int64_t{run.info.outcome()}, sql::Blob{info},
+       bytes}};
+  AppendRows(", labelled AS (INSERT INTO labels SELECT * FROM run, (VALUES ",
+             run.info.labels(), insertion);
+  AppendRows(", counted AS (INSERT INTO patterns SELECT * FROM run, (VALUES ",
+             run.patterns, insertion);
+  if (!run.cache_key.empty()) {
+    insertion.Append(
+        ", answered AS (INSERT INTO answers SELECT sequence, ?, ? FROM run ON "
+        "CONFLICT (key) DO ",
+        {sql::Blob{run.cache_key}, sql::Blob{run.cache_entry}});
+    insertion.Append(
+        run.ReplacesAnswer()
+            ? "UPDATE SET sequence = excluded.sequence, entry = excluded.entry)"
+            : "NOTHING)");
+  }
+  insertion.Append(" INSERT INTO records SELECT sequence, ? FROM run",
+                   {sql::Blob{run.blob}});
+  return insertion;
+}
+
+class PostgresStore final : public SqlStore {
+ public:
+  PostgresStore(const std::string& url, std::string name, int64_t max_bytes,
+                std::function<void(const absl::Status&)> on_change)
+      : SqlStore(max_bytes),
+        name_(std::move(name)),
+        pool_(url, std::move(on_change)),
+        evictor_([this] { EvictWhenDue(); }) {}
+
+  ~PostgresStore() override {
+    {
+      const absl::MutexLock lock(&mutex_);
+      ending_ = true;
+      changed_.Signal();
+    }
+    evictor_.join();
+  }
+
+  std::string Describe() override {
+    const absl::Status status =
+        Select(Urgency::kPrompt, {"SELECT FROM store_format"}, nullptr);
+    return status.ok() ? name_ : std::string(status.message());
+  }
+
+ private:
+  absl::Status Add(const PackedRun& run, int64_t bytes) override {
+    if (bytes > kMaxRunBytes) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("the run takes ", bytes, " bytes, and PostgreSQL takes ",
+                       kMaxRunBytes));
+    }
+    const std::string info = run.info.SerializeAsString();
+    const int64_t rows = 3 + run.info.labels_size() + std::ssize(run.patterns);
+    bytes += std::ssize(info) + rows * kRowBytes;
+    CANON_RETURN_IF_ERROR(
+        Select(Urgency::kPrompt, Insertion(run, info, bytes), nullptr));
+    const absl::MutexLock lock(&mutex_);
+    bytes_until_eviction_ -= bytes;
+    if (bytes_until_eviction_ < 0) changed_.Signal();
+    return absl::OkStatus();
+  }
+
+  absl::Status Select(Urgency urgency, const sql::Statement& statement,
+                      const sql::OnRow& on_row) override {
+    const absl::Status status = pool_.Run(urgency, statement, on_row);
+    if (status.ok()) return status;
+    // To a caller, UNAVAILABLE would mean this server.
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot use the store ", name_, ": ", status.message()));
+  }
+
+  void EvictWhenDue() {
+    const absl::MutexLock lock(&mutex_);
+    while (!ending_) {
+      if (bytes_until_eviction_ >= 0) {
+        changed_.Wait(&mutex_);
+        continue;
+      }
+      bytes_until_eviction_ = max_bytes() / kEvictionsPerLimit;
+      mutex_.Unlock();
+      Evict().IgnoreError();  // The next one makes up for it.
+      mutex_.Lock();
+    }
+  }
+
+  absl::Status Evict() {
+    int64_t newest_to_go = 0;
+    // The newest run stays, even if its rows take it past the limit.
+    CANON_RETURN_IF_ERROR(pool_.Run(
+        Urgency::kReport,
+        {"SELECT sequence FROM (SELECT sequence, bytes, "
+         "sum(bytes) OVER (ORDER BY sequence DESC) AS total FROM runs) AS sums "
+         "WHERE total > ? AND total > bytes ORDER BY sequence DESC LIMIT 1",
+         {max_bytes()}},
+        [&](const sql::Row& row) { newest_to_go = row.Integer(0); }));
+    for (bool more = newest_to_go > 0; more && !IsEnding();) {
+      more = false;
+      // Replicas that evict together pass each other by.
+      CANON_RETURN_IF_ERROR(
+          pool_.Run(Urgency::kReport,
+                    {"DELETE FROM runs WHERE sequence IN (SELECT sequence FROM "
+                     "runs WHERE sequence <= ? "
+                     "ORDER BY sequence LIMIT ? FOR UPDATE SKIP LOCKED) "
+                     "RETURNING sequence",
+                     {newest_to_go, kRunsPerEviction}},
+                    [&](const sql::Row&) { more = true; }));
+    }
+    return absl::OkStatus();
+  }
+
+  bool IsEnding() {
+    const absl::MutexLock lock(&mutex_);
+    return ending_;
+  }
+
+  const std::string name_;
+  PostgresPool pool_;
+
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  int64_t bytes_until_eviction_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool ending_ ABSL_GUARDED_BY(mutex_) = false;
+  std::thread evictor_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(
+    const std::string& url, int64_t max_bytes,
+    std::function<void(const absl::Status&)> on_change) {
+  CANON_ASSIGN_OR_RETURN(std::string name, DescribePostgresUrl(url));
+  return std::make_unique<PostgresStore>(url, std::move(name), max_bytes,
+                                         std::move(on_change));
+}
+
+}  // namespace canon

@@ -1,0 +1,90 @@
+"""Three replicas and a PostgreSQL behind HAProxy, with the configuration that is shipped."""
+
+import pytest
+
+from tests.support.files import make, tree
+from tests.support.fleet import items_served, running_haproxy, running_replicas
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty, naps
+from tests.support.programs import mlir_opt, running_server, wait_until
+
+
+def test_a_batch_outlives_a_killed_and_a_drained_replica(postgres, folder):
+    chains = {f"in/{i}-chain.mlir": add_chain(i) for i in range(0, 600, 10)}
+    make(folder, naps(600, milliseconds=50) | chains)
+    with running_replicas(f"--store={postgres.create_database()}", "--drain-delay=1s") as replicas:
+        killed, drained, spared = replicas
+        with running_haproxy(replicas) as proxy:
+            with proxy.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
+                wait_until(lambda: all(items_served(each) >= 10 for each in replicas))
+                killed.process.kill()
+                drained.process.terminate()
+                assert drained.process.wait() == 0 and job.poll() is None
+                summary, errors = job.communicate()
+            assert (job.returncode, errors) == (0, b"") and summary.startswith(b"660 files: 660 changed")
+
+            outputs = tree(folder / "out")
+            assert all(b"number = %d : i64, rested" % i in outputs[f"{i}.mlir"] for i in range(600))
+            for name, text in chains.items():
+                assert outputs[name.removeprefix("in/")] == mlir_opt("--canonicalize", stdin=text).stdout
+
+            for gone in (killed, drained):
+                run_id = gone.log.read_text().split(" run=")[1].split()[0]
+                assert spared.json("trace", "show", run_id, "--diff")["steps"][0]["diff"]
+            assert proxy.json("batch", "--check", folder / "in")["cached"] == 660
+
+
+def test_a_draining_replica_gets_no_new_calls_and_finishes_its_own():
+    with running_replicas("--drain-delay=1h") as replicas, running_haproxy(replicas) as proxy:
+        with proxy.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 4000")) as slow:
+            wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
+            [busy] = (each for each in replicas if each.metrics()["busy_workers"])
+            busy.process.terminate()
+            wait_until(lambda: "is DOWN" in proxy.log.read_text())
+            others = {each.process.pid for each in replicas if each is not busy}
+            assert {int(proxy.json("status")["pid"]) for _ in range(8)} == others
+            assert b"rested" in slow.communicate()[0]
+        assert "rpc=Canonicalize outcome=ok" in busy.log.read_text()
+
+
+def test_a_call_whose_replica_dies_goes_to_another_and_a_restarted_one_returns():
+    with running_replicas() as replicas, running_haproxy(replicas) as proxy:
+        with proxy.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 1500")) as slow:
+            wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
+            [busy] = (each for each in replicas if each.metrics()["busy_workers"])
+            busy.process.kill()
+            output, errors = slow.communicate()
+        assert errors == b"" and b"rested" in output
+        with running_server(listen=busy.address) as restarted:
+            wait_until(lambda: int(proxy.json("status")["pid"]) == restarted.process.pid)
+
+
+def test_passes_a_large_module_and_no_stop():
+    text = add_chain(150_000)
+    with running_replicas() as replicas, running_haproxy(replicas) as proxy:
+        assert proxy.canon("opt", stdin=text).stdout == mlir_opt(stdin=text).stdout
+        assert proxy.canon("stop").returncode == 2
+        assert not any("stopping" in each.log.read_text() for each in replicas)
+
+
+def test_with_no_replica_left_the_client_says_so(folder):
+    make(folder, {"a.mlir": ADD_ZERO})
+    with running_replicas() as replicas, running_haproxy(replicas) as proxy:
+        for each in replicas:
+            each.process.kill()
+        for command in (["opt"], ["batch", "--check"]):
+            result = proxy.canon(*command, folder / "a.mlir")
+            assert result.returncode == 2 and b"no answer from the server" in result.stderr
+
+
+@pytest.mark.parametrize("token, status", [("right-token", 0), ("wrong-token", 2)])
+def test_tls_on_both_sides_and_a_token_passed_through(keys, folder, token, status):
+    (folder / "proxy.pem").write_text((keys / "right-server.pem").read_text() + (keys / "right-server.key").read_text())
+    flags = ("--tls-cert=right-server.pem", "--tls-key=right-server.key", "--token-file=tokens")
+    with running_replicas(*flags, cwd=keys) as replicas:
+        replicas[0].process.kill()
+        tls = {"CANON_PROXY_PEM": folder / "proxy.pem", "CANON_REPLICA_CA": keys / "right-ca.pem"}
+        with running_haproxy(replicas, **tls) as proxy:
+            wait_until(lambda: "replica1 is DOWN" in proxy.log.read_text())
+            result = proxy.canon("opt", "--canonicalize", "--tls-ca=right-ca.pem", f"--token-file={token}",
+                                 stdin=ADD_ZERO, cwd=keys)
+    assert (result.returncode, result.stdout) == (status, b"" if status else ADD_ZERO_CANONICAL)
