@@ -45,6 +45,13 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
     return malformed();
   }
   address.host = std::string(text.substr(0, colon));
+  // A URL or a list would otherwise pass for the name of a host.
+  const bool is_bracketed =
+      address.host.starts_with('[') && address.host.ends_with(']');
+  if (address.host.find_first_of(is_bracketed ? ",;/@ " : ",;/@ :[]") !=
+      std::string::npos) {
+    return malformed();
+  }
   return address;
 }
 

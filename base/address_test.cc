@@ -18,7 +18,8 @@ TEST(AddressTest, RoundTrips) {
 TEST(AddressTest, NeverGuessesAHostOrPort) {
   for (const char* text :
        {"", "50051", ":50051", "localhost", "localhost:http", "localhost:65536",
-        "localhost:-1", "unix:", "/run/c.sock"}) {
+        "localhost:-1", "unix:", "/run/c.sock", "http://a:1", "a:1,b:2",
+        "a:1;b:2", "a:1 b:2", "::1:80", "[::1]:1,[::1]:2", "me@a:1"}) {
     EXPECT_TRUE(absl::IsInvalidArgument(Address::Parse(text).status())) << text;
   }
 }

@@ -27,8 +27,8 @@ constexpr int kItemsPerStream = 256;
 // behind a proxy it may be just one replica that is down.
 constexpr absl::Duration kFirstPatience = absl::Milliseconds(500);
 
-constexpr absl::Duration kShortestBackOff = absl::Milliseconds(20);
-constexpr absl::Duration kLongestBackOff = absl::Milliseconds(500);
+constexpr absl::Duration kShortestLaneBackOff = absl::Milliseconds(20);
+constexpr absl::Duration kLongestLaneBackOff = absl::Milliseconds(500);
 
 // What the lanes of a batch share. Thread-safe.
 class Progress {
@@ -115,7 +115,7 @@ absl::Status Lane::Run() {
   std::optional<Client> client;
   absl::Status status;
   absl::Time trouble_began;
-  BackOff back_off(kLongestBackOff);
+  BackOff back_off(kLongestLaneBackOff);
   while (HasItem()) {
     if (!client) {
       CANON_ASSIGN_OR_RETURN(
@@ -143,7 +143,7 @@ absl::Status Lane::Run() {
     if (absl::Now() > std::max(trouble_began, last_answer) + patience) {
       return status;
     }
-    absl::SleepFor(back_off.Next(kShortestBackOff));
+    absl::SleepFor(back_off.Next(kShortestLaneBackOff));
   }
   return absl::OkStatus();
 }

@@ -167,8 +167,8 @@ absl::Status Listen(const Backend& backend) {
   if (options.is_local) {
     grpc::AddInsecureChannelFromFd(server.get(), kLocalConnection);
   }
-  Log(LogLevel::kInfo, "opened the store",
-      {{"store", backend.store.Describe()}});
+  Log(LogLevel::kInfo, "checked the store",
+      {{"result", backend.store.Describe()}});
   if (options.metrics_listen) {
     CANON_ASSIGN_OR_RETURN(const Address address,
                            backend.metrics.Expose(*options.metrics_listen));

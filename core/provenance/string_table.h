@@ -21,7 +21,7 @@ class StringTable {
     // Most texts are names that a context holds once, so the address is a good
     // guess.
     const Entry*& recent =
-        recent_[llvm::DenseMapInfo<const char*>::getHashValue(text.data()) %
+        recent_[llvm::DenseMapInfo<const void*>::getHashValue(text.begin()) %
                 recent_.size()];
     if (recent == nullptr || recent->getKey() != text) {
       const auto [entry, is_new] = indices_.try_emplace(text, indices_.size());

@@ -1,5 +1,6 @@
 # Three replicas that share a PostgreSQL of yours. Set the image and --store, and create the secret:
 #   kubectl create secret generic canond --from-file=tokens=FILE --from-file=database-password=FILE
+# All of the second file is the password, so it must not end in a newline.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -65,6 +65,10 @@ void Account(Metrics& metrics, Call& call,
                         {"recoveries", summary.recoveries()},
                         {"cached", int64_t{summary.cached()}},
                         {"run", response.run_id()}});
+  if (const std::string& reason = response.trace().not_stored_reason();
+      !reason.empty()) {
+    call.fields().push_back({"not_stored", reason});
+  }
   for (const v1::Recovery& recovery : response.recoveries()) {
     metrics.CountRecovery(ToWord(recovery.cause()));
   }

@@ -78,7 +78,7 @@ absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url) {
       !(url.starts_with("postgresql://") || url.starts_with("postgres://"))) {
     return absl::InvalidArgumentError(
         "it is not a URL such as postgresql://USER@HOST:PORT/DATABASE, with "
-        "special characters written as %XX");
+        "special characters written as %XX and only options that libpq knows");
   }
   return absl::StrCat("postgresql://", parts["user"],
                       parts["user"].empty() ? "" : "@", parts["host"],

@@ -23,6 +23,8 @@ constexpr std::array<Allowance, 2> kAllowances = {{
 
 constexpr int64_t kSlowestBytesPerSecond = 5'000'000;
 constexpr absl::Duration kReconnectInterval = absl::Milliseconds(500);
+// How long it makes do with the connections it has, once refused another.
+constexpr absl::Duration kRefusalInterval = absl::Seconds(5);
 
 absl::Duration TimeToWrite(const sql::Statement& statement) {
   int64_t bytes = 0;
@@ -53,17 +55,21 @@ PostgresPool::~PostgresPool() {
 absl::Status PostgresPool::Run(Urgency urgency, const sql::Statement& statement,
                                const sql::OnRow& on_row) {
   const auto lane = static_cast<size_t>(urgency);
-  CANON_RETURN_IF_ERROR(AwaitTurn(urgency));
-  const absl::Cleanup end_turn = [&] {
-    const absl::MutexLock lock(&mutex_);
+  const absl::Time deadline = absl::Now() + kAllowances[lane].patience;
+  const absl::MutexLock lock(&mutex_);
+  CANON_RETURN_IF_ERROR(AwaitTurn(urgency, deadline));
+  const absl::Cleanup end_turn = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     --busy_[lane];
     changed_.SignalAll();
   };
-  CANON_ASSIGN_OR_RETURN(std::unique_ptr<Postgres> database, Take());
+  CANON_ASSIGN_OR_RETURN(std::unique_ptr<Postgres> database, Take(deadline));
+  ++in_use_;
+  mutex_.Unlock();
   absl::Status status = database->Run(
       statement, kAllowances[lane].patience + TimeToWrite(statement), on_row);
+  mutex_.Lock();
+  --in_use_;
   if (status.ok()) {
-    const absl::MutexLock lock(&mutex_);
     idle_.push_back(std::move(database));
   } else if (absl::IsUnavailable(status) || (absl::IsDeadlineExceeded(status) &&
                                              urgency == Urgency::kPrompt)) {
@@ -82,10 +88,8 @@ absl::StatusOr<std::unique_ptr<Postgres>> PostgresPool::Connect() const {
   return database;
 }
 
-absl::Status PostgresPool::AwaitTurn(Urgency urgency) {
+absl::Status PostgresPool::AwaitTurn(Urgency urgency, absl::Time deadline) {
   const auto lane = static_cast<size_t>(urgency);
-  const absl::Time deadline = absl::Now() + kAllowances[lane].patience;
-  const absl::MutexLock lock(&mutex_);
   while (outage_.ok() && busy_[lane] == kAllowances[lane].connections) {
     if (absl::Now() >= deadline)
       return absl::DeadlineExceededError("all connections to it are busy");
@@ -95,22 +99,34 @@ absl::Status PostgresPool::AwaitTurn(Urgency urgency) {
   return outage_;
 }
 
-absl::StatusOr<std::unique_ptr<Postgres>> PostgresPool::Take() {
-  {
-    const absl::MutexLock lock(&mutex_);
-    while (!idle_.empty()) {
+absl::StatusOr<std::unique_ptr<Postgres>> PostgresPool::Take(
+    absl::Time deadline) {
+  while (outage_.ok()) {
+    if (!idle_.empty()) {
       std::unique_ptr<Postgres> database = std::move(idle_.back());
       idle_.pop_back();
       if (!database->IsClosed()) return database;
+    } else if (in_use_ == 0 || absl::Now() > refused_at_ + kRefusalInterval) {
+      ++in_use_;
+      mutex_.Unlock();
+      absl::StatusOr<std::unique_ptr<Postgres>> database = Connect();
+      mutex_.Lock();
+      --in_use_;
+      if (database.ok()) return database;
+      // With other connections alive, the database may just be at its limit.
+      refused_at_ = absl::Now();
+      refusal_ = database.status();
+      if (in_use_ == 0 && idle_.empty()) NoteOutage(refusal_);
+    } else if (absl::Now() < deadline) {
+      changed_.WaitWithTimeout(&mutex_, deadline - absl::Now());
+    } else {
+      NoteOutage(refusal_);
     }
   }
-  absl::StatusOr<std::unique_ptr<Postgres>> database = Connect();
-  if (!database.ok()) NoteOutage(database.status());
-  return database;
+  return outage_;
 }
 
 void PostgresPool::NoteOutage(const absl::Status& cause) {
-  const absl::MutexLock lock(&mutex_);
   if (outage_.ok()) on_change_(cause);
   outage_ = cause;
   idle_.clear();

@@ -35,9 +35,12 @@ class PostgresPool {
 
  private:
   absl::StatusOr<std::unique_ptr<Postgres>> Connect() const;
-  absl::Status AwaitTurn(Urgency urgency);
-  absl::StatusOr<std::unique_ptr<Postgres>> Take();
-  void NoteOutage(const absl::Status& cause);
+  absl::Status AwaitTurn(Urgency urgency, absl::Time deadline)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::StatusOr<std::unique_ptr<Postgres>> Take(absl::Time deadline)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void NoteOutage(const absl::Status& cause)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Reconnect();
 
   const std::string url_;
@@ -47,6 +50,9 @@ class PostgresPool {
   absl::CondVar changed_;
   std::vector<std::unique_ptr<Postgres>> idle_ ABSL_GUARDED_BY(mutex_);
   std::array<int, 2> busy_ ABSL_GUARDED_BY(mutex_) = {};  // By urgency.
+  int in_use_ ABSL_GUARDED_BY(mutex_) = 0;                // Or being opened.
+  absl::Status refusal_ ABSL_GUARDED_BY(mutex_);  // The last of a connection.
+  absl::Time refused_at_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
   absl::Status outage_ ABSL_GUARDED_BY(mutex_);
   absl::CondVar lost_;
   bool ending_ ABSL_GUARDED_BY(mutex_) = false;

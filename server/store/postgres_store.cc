@@ -106,7 +106,7 @@ class PostgresStore final : public SqlStore {
 
   absl::Status Select(Urgency urgency, const sql::Statement& statement,
                       const sql::OnRow& on_row) override {
-    const absl::Status status = pool_.Run(urgency, statement, on_row);
+    absl::Status status = pool_.Run(urgency, statement, on_row);
     if (status.ok()) return status;
     // To a caller, UNAVAILABLE would mean this server.
     return absl::FailedPreconditionError(

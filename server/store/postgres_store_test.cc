@@ -97,6 +97,25 @@ TEST_F(PostgresStoreTest, IsCreatedOnceByReplicasThatStartTogether) {
   EXPECT_EQ(Ids(*store).size(), 6);
 }
 
+TEST_F(PostgresStoreTest, MakesDoWithTheConnectionsItIsGranted) {
+  Tamper("CREATE USER frugal PASSWORD 'open-sesame' CONNECTION LIMIT 2");
+  Tamper("GRANT ALL ON DATABASE " + url.substr(url.rfind('/') + 1) +
+         " TO frugal");
+  store = Open(absl::StrReplaceAll(url, {{"admin", "frugal"}}));
+  ASSERT_TRUE(Put(*store, MakeRun("first")).ok());
+  std::vector<std::jthread> writers(6);
+  for (int number = 0; std::jthread& writer : writers) {
+    writer = std::jthread([this, own = number++] {
+      for (int run = 0; run < 10; ++run) {
+        EXPECT_EQ(Message(Put(*store, MakeRun(absl::StrCat(own, "-", run)))),
+                  "");
+      }
+    });
+  }
+  writers.clear();
+  EXPECT_EQ(losses, 0);
+}
+
 TEST_F(PostgresStoreTest, StartsAnewIfItsSchemaIsDropped) {
   ASSERT_TRUE(Put(*store, MakeRun("before")).ok());
   Tamper("DROP SCHEMA canon CASCADE");

@@ -115,7 +115,7 @@ class Bench:
         report("canon batch, a server's first", theirs, cold, least)
 
     def compare(self, file: Path, rounds: int) -> None:
-        ways = (upstream, partial(opt, self.server), self.warm.floor)
+        ways: list[Callable[[Path], Lap]] = [upstream, partial(opt, self.server), self.warm.floor]
         report(f"canon opt, {short(file)}", *take_turns(rounds, *(partial(way, file) for way in ways)))
 
     def large(self) -> None:

@@ -28,7 +28,7 @@ def time_process(*command: Argument) -> Lap:
         actions = [(os.POSIX_SPAWN_DUP2, output.fileno(), 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
         environment = dict(os.environb)
         start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawnp(command[0], list(command), environment, file_actions=actions), 0)
+        _, status, usage = os.wait4(os.posix_spawnp(command[0], command, environment, file_actions=actions), 0)
         seconds = time.perf_counter() - start
         output.seek(0)
         return Lap(seconds, output.read(), usage.ru_maxrss / 1024, status == 0)

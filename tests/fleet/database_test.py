@@ -37,6 +37,7 @@ def test_an_outage_stops_no_work_and_is_named(postgres):
                 assert b"the run was not stored: cannot use the store postgresql://" in result.stderr
                 assert server.canon("trace", "list").returncode == 2
                 assert server.metrics()["runs_not_stored_total"] == 1
+                assert ' not_stored="cannot use the store' in server.log.read_text()
             postgres.start()
             for server in (early, late):
                 wait_until(lambda: stores_runs(server))

@@ -1,5 +1,7 @@
 """Three replicas and a PostgreSQL behind HAProxy, with the configuration that is shipped."""
 
+import signal
+
 import pytest
 
 from tests.support.files import make, tree
@@ -39,7 +41,7 @@ def test_a_draining_replica_gets_no_new_calls_and_finishes_its_own():
             wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
             [busy] = (each for each in replicas if each.metrics()["busy_workers"])
             busy.process.terminate()
-            wait_until(lambda: "is DOWN" in proxy.log.read_text())
+            wait_until(lambda: "is stopping" in proxy.log.read_text())
             others = {each.process.pid for each in replicas if each is not busy}
             assert {int(proxy.json("status")["pid"]) for _ in range(8)} == others
             assert b"rested" in slow.communicate()[0]
@@ -56,6 +58,16 @@ def test_a_call_whose_replica_dies_goes_to_another_and_a_restarted_one_returns()
         assert errors == b"" and b"rested" in output
         with running_server(listen=busy.address) as restarted:
             wait_until(lambda: int(proxy.json("status")["pid"]) == restarted.process.pid)
+
+
+def test_a_replica_that_hangs_holds_up_no_batch(folder):
+    make(folder, naps(200, milliseconds=50))
+    with running_replicas() as replicas, running_haproxy(replicas) as proxy:
+        with proxy.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
+            wait_until(lambda: all(items_served(each) > 0 for each in replicas))
+            replicas[0].process.send_signal(signal.SIGSTOP)
+            assert job.communicate()[0].startswith(b"200 files: 200 changed")
+        assert "replica1 is DOWN" in proxy.log.read_text()
 
 
 def test_passes_a_large_module_and_no_stop():

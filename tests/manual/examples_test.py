@@ -1,6 +1,5 @@
 """Runs the manual's examples as they are written, on free ports of loopback. tests/build_systems has Bazel's."""
 
-import os
 import re
 
 import pytest

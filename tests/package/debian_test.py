@@ -64,6 +64,8 @@ def test_the_protos_compile_and_cmake_finds_the_rules(root, folder):
     run("cmake", "-S", folder, "-B", folder / "build", f"-DCMAKE_PREFIX_PATH={root}/usr", check=True)
     run("cmake", "--build", folder / "build", env=os.environ | {"CANON_LOCAL": "1"}, check=True)
     assert (folder / "build/done/a.mlir").read_bytes() == ADD_ZERO_CANONICAL
+    assert (root / "usr/share/doc/canon/proto").samefile(protos)
+    assert (root / "usr/share/doc/canon/deploy/haproxy/haproxy.cfg").is_file()
     assert set(os.listdir(root / "usr/share/canon/bazel")) == set(os.listdir(ROOT / "deploy/bazel"))
 
 
@@ -76,6 +78,8 @@ def test_the_protos_compile_and_cmake_finds_the_rules(root, folder):
         ("canon trace show last --di", "--diff"),
         ("canon opt stat", ""),
         ("canon --server = s", ""),
+        ("canon --token-file s", ""),
+        ("canon --tls s", "status stop"),
         ("canon-opt --pass-p", "--pass-pipeline"),
         ("canond --st", "--store"),
         ("canond --no-", "--no-cache"),

@@ -49,7 +49,7 @@ class ShortcutsTest : public testing::Test {
                      size_t min_shortcut_bytes = 0) {
     record::Run run;
     v1::CanonicalizeResponse response =
-        engine_
+        engine
             .Canonicalize(request, {.interruption = {},
                                     .record = &run,
                                     .threads = threads,
@@ -79,13 +79,13 @@ class ShortcutsTest : public testing::Test {
 
   bool GetsThrough(const v1::CanonicalizeRequest& request) {
     return std::holds_alternative<v1::CanonicalizeResponse>(
-        engine_
+        engine
             .Try(request, {},
                  {.interruption = {}, .threads = 2, .min_shortcut_bytes = 0})
             .value());
   }
 
-  Engine engine_;
+  Engine engine;
 };
 
 std::string Function(const std::string& name, const std::string& body = "") {
@@ -143,8 +143,8 @@ TEST_F(ShortcutsTest, LeaveToThePlainWayWhatChunksWouldShare) {
   for (const char* twice :
        {"%v = \"test.op\"() : () -> i32\n", "  #alias = 1\n",
         "\"test.op\"() {a = distinct[0]<1>} : () -> ()\n",
-        "\"test.op\"() {a = #test.e1di64_elements<blob> : tensor<1xi64>} : () "
-        "-> ()\n",
+        ("\"test.op\"() {a = #test.e1di64_elements<blob> : tensor<1xi64>} : () "
+         "-> ()\n"),
         "func.func private @same()\n", "^block:\n"}) {
     ExpectPlainAnswer(absl::StrCat(twice, gap, twice, Function("c")));
   }
