@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 
-def tidy(source: Path, *flags: str) -> subprocess.CompletedProcess[bytes]:
-    command = ["clang-tidy-22", "-p", ".", "--quiet", *(f"--extra-arg={flag}" for flag in flags), str(source)]
+def tidy(source: Path, *options: str) -> subprocess.CompletedProcess[bytes]:
+    command = ["clang-tidy-22", "-p", ".", "--quiet", *options, str(source)]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
@@ -22,7 +22,8 @@ def passes_as_one(unit: dict[Path, list[str]]) -> bool:
     # The source with the most flags has the include paths of the others.
     main, *others = sorted(unit, key=lambda source: len(unit[source]), reverse=True)
     defines = {flag for source in others for flag in unit[source] if flag.startswith("-D")} - set(unit[main])
-    return bool(others) and tidy(main, *defines, *(f"--include={source}" for source in others)).returncode == 0
+    flags = [f"--extra-arg={flag}" for flag in (*defines, *(f"--include={source}" for source in others))]
+    return bool(others) and tidy(main, "--checks=-bugprone-suspicious-include", *flags).returncode == 0
 
 
 def main() -> None:
