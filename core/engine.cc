@@ -1,6 +1,7 @@
 #include "core/engine.h"
 
 #include <algorithm>
+#include <latch>
 #include <utility>
 
 #include "absl/base/call_once.h"
@@ -214,6 +215,18 @@ absl::StatusOr<v1::ListPassesResponse> Engine::ListPasses(
 std::vector<std::string> Engine::Dialects() const {
   const auto names = state_->registry.getDialectNames();
   return {names.begin(), names.end()};
+}
+
+void Engine::RunOnEachHelper(const std::function<void()>& chore) {
+  const unsigned count = state_->helpers.getMaxConcurrency();
+  std::latch all_busy(count);  // So that no thread takes two.
+  llvm::ThreadPoolTaskGroup group(state_->helpers);
+  for (unsigned i = 0; i < count; ++i) {
+    group.async([&] {
+      all_busy.arrive_and_wait();
+      chore();
+    });
+  }
 }
 
 int Engine::MaxThreads() {

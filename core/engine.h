@@ -68,6 +68,10 @@ class Engine {
   // Sorted.
   std::vector<std::string> Dialects() const;
 
+  // Runs `chore` once on each of the threads that help with large modules.
+  // Unlike the rest, it must not be called from two threads at once.
+  void RunOnEachHelper(const std::function<void()>& chore);
+
   // The most threads that are of use to one run on this machine.
   static int MaxThreads();
 

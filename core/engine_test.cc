@@ -1,6 +1,8 @@
 #include "core/engine.h"
 
+#include <mutex>
 #include <random>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -200,6 +202,16 @@ TEST_F(EngineTest, ConcurrentAnswersAreThoseOfANewContext) {
       }
     });
   }
+}
+
+TEST(EngineTest, RunsAChoreOnEveryHelper) {
+  std::mutex mutex;
+  std::set<std::thread::id> threads;
+  Engine().RunOnEachHelper([&] {
+    const std::scoped_lock lock(mutex);
+    threads.insert(std::this_thread::get_id());
+  });
+  EXPECT_EQ(threads.size(), Engine::MaxThreads());
 }
 
 }  // namespace

@@ -181,7 +181,7 @@ absl::Status Listen(const Backend& backend) {
                    " is listening on ", Join(addresses)));
 
   const std::string reason =
-      backend.lifetime.Wait(options.idle_timeout, TrimHeap);
+      backend.lifetime.Wait(options.idle_timeout, kLull, TrimHeap);
 
   server->GetHealthCheckService()->Shutdown();
   Log(LogLevel::kInfo, "stopping: " + reason);

@@ -6,7 +6,7 @@ namespace canon {
 namespace {
 
 // Looking this often is cheaper than being woken by every request.
-constexpr absl::Duration kLull = absl::Seconds(1);
+constexpr absl::Duration kLookInterval = absl::Seconds(1);
 
 // Whoever started the server gets this long to make a first call.
 constexpr absl::Duration kFirstCallGrace = absl::Seconds(10);
@@ -33,14 +33,15 @@ void Lifetime::End(const std::string& reason) {
   changed_.SignalAll();
 }
 
-std::string Lifetime::Wait(absl::Duration idle_timeout,
+std::string Lifetime::Wait(absl::Duration idle_timeout, absl::Duration lull,
                            const std::function<void()>& on_lull) {
   absl::Time last_lull = absl::Now();
   while (true) {
     {
       const absl::MutexLock lock(&mutex_);
       if (end_reason_.empty()) {
-        changed_.WaitWithTimeout(&mutex_, std::min(kLull, idle_timeout));
+        changed_.WaitWithTimeout(&mutex_,
+                                 std::min(kLookInterval, idle_timeout));
       }
       if (!end_reason_.empty()) return end_reason_;
       if (activities_ > 0) continue;
@@ -48,7 +49,7 @@ std::string Lifetime::Wait(absl::Duration idle_timeout,
       if (idle >= idle_timeout && (ever_active_ || idle >= kFirstCallGrace)) {
         return "idle for " + absl::FormatDuration(idle_timeout);
       }
-      if (idle < kLull || last_active_ < last_lull) continue;
+      if (idle < lull || last_active_ < last_lull) continue;
     }
     last_lull = absl::Now();
     on_lull();

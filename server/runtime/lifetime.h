@@ -36,8 +36,8 @@ class Lifetime {
   void End(const std::string& reason);
 
   // Blocks until End is called or nothing has happened for `idle_timeout`, and
-  // returns the reason. Calls `on_lull` whenever a burst of activity is over.
-  std::string Wait(absl::Duration idle_timeout,
+  // returns the reason. Calls `on_lull` `lull` after each burst of activity.
+  std::string Wait(absl::Duration idle_timeout, absl::Duration lull,
                    const std::function<void()>& on_lull);
 
   // Blocks until no activity is left, or for `patience`.

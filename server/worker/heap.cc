@@ -8,9 +8,9 @@ namespace canon {
 
 void RetainHeap() {
 #ifdef CANON_MIMALLOC
-  constexpr int kMilliseconds = 1000;
-  mi_option_set(mi_option_decommit_delay, kMilliseconds);
-  mi_option_set(mi_option_segment_decommit_delay, kMilliseconds);
+  const int64_t milliseconds = absl::ToInt64Milliseconds(kLull);
+  mi_option_set(mi_option_decommit_delay, milliseconds);
+  mi_option_set(mi_option_segment_decommit_delay, milliseconds);
 #endif
 }
 

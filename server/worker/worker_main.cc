@@ -19,8 +19,6 @@
 namespace canon {
 namespace {
 
-constexpr absl::Duration kLull = absl::Seconds(1);
-
 // The death signal is tied to the parent of the moment, so it has to wait for
 // the adoption. That never comes if the server is dead by now.
 bool DieWith(pid_t server) {
@@ -32,7 +30,10 @@ bool DieWith(pid_t server) {
 }
 
 bool ServeOne(Engine& engine, Channel& channel, Beacon& beacon) {
-  if (!channel.AwaitLetter(kLull)) TrimHeap();
+  if (!channel.AwaitLetter(kLull)) {
+    engine.RunOnEachHelper(TrimHeap);
+    TrimHeap();
+  }
   Channel::Letter letter;
   worker::Job job;
   if (!channel.Receive(letter, {}) || !job.ParseFromString(letter.header)) {
