@@ -204,7 +204,7 @@ TEST_F(EngineTest, ConcurrentAnswersAreThoseOfANewContext) {
   }
 }
 
-TEST(EngineTest, RunsAChoreOnEveryHelper) {
+TEST_F(EngineTest, RunsAChoreOnEveryHelper) {
   std::mutex mutex;
   std::set<std::thread::id> threads;
   Engine().RunOnEachHelper([&] {
