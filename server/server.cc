@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -113,6 +114,9 @@ absl::StatusOr<std::unique_ptr<Store>> OpenStore(const ServerOptions& options) {
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_input_bytes) +
                                    kRequestOverheadBytes);
+  // By default gRPC ends and starts a thread for almost every concurrent call,
+  // and mimalloc does not get back all the memory of a thread that has ended.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, INT_MAX);
   // Otherwise a second server on the same port would silently share it.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
