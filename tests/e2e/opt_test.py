@@ -67,7 +67,8 @@ def test_writes_through_a_link_and_into_a_pipe(server, folder):
         (b"nonsense", "--timeout=1m", 1),
         (ADD_ZERO + b"// -----\nnonsense", "--split-input-file", 1),
         (SELF_FEEDING, "--strict", 1),
-        (ADD_ZERO, "--timeout=1ns", 2),
+        # gRPC rounds a deadline up to a millisecond, in which a small module may be done.
+        pytest.param(equal_constants(50_000), "--timeout=1ns", 2, id="timeout"),
         (ADD_ZERO, "--server=unix:/nowhere", 2),
     ],
 )
