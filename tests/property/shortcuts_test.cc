@@ -139,12 +139,13 @@ TEST_F(ShortcutsTest, GiveEveryChunkTheAliasesAndItsLines) {
 }
 
 TEST_F(ShortcutsTest, LeaveToThePlainWayWhatChunksWouldShare) {
+  constexpr const char* kResource =
+      "\"test.op\"() {a = #test.e1di64_elements<blob> : tensor<1xi64>} : () -> "
+      "()\n";
   const std::string gap = Function("a") + Function("b");
   for (const char* twice :
        {"%v = \"test.op\"() : () -> i32\n", "  #alias = 1\n",
-        "\"test.op\"() {a = distinct[0]<1>} : () -> ()\n",
-        ("\"test.op\"() {a = #test.e1di64_elements<blob> : tensor<1xi64>} : () "
-         "-> ()\n"),
+        "\"test.op\"() {a = distinct[0]<1>} : () -> ()\n", kResource,
         "func.func private @same()\n", "^block:\n"}) {
     ExpectPlainAnswer(absl::StrCat(twice, gap, twice, Function("c")));
   }
