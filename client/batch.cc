@@ -12,10 +12,10 @@
 
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
-#include "base/refusals.h"
 #include "canon/v1/service.grpc.pb.h"
 #include "client/back_off.h"
 #include "client/connection.h"
+#include "proto/transport/refusals.h"
 
 namespace canon {
 namespace {

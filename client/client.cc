@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "absl/time/clock.h"
-#include "base/address.h"
-#include "base/refusals.h"
-#include "base/status_macros.h"
 #include "canon/v1/service.grpc.pb.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "client/connection.h"
+#include "proto/transport/address.h"
+#include "proto/transport/refusals.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

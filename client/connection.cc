@@ -11,13 +11,13 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "base/grpc_status.h"
-#include "base/refusals.h"
-#include "base/secrets.h"
 #include "client/back_off.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/create_channel_posix.h"
 #include "grpcpp/security/credentials.h"
+#include "proto/transport/grpc_status.h"
+#include "proto/transport/refusals.h"
+#include "proto/transport/secrets.h"
 
 namespace canon {
 namespace {

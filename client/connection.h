@@ -12,13 +12,13 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "base/address.h"
-#include "base/descriptor.h"
-#include "base/status_macros.h"
 #include "client/credentials.h"
 #include "client/replicas.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
+#include "proto/transport/address.h"
+#include "support/descriptor.h"
+#include "support/status_macros.h"
 
 namespace canon {
 

@@ -10,10 +10,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/descriptor.h"
-#include "base/local_server.h"
-#include "base/process.h"
 #include "client/connection.h"
+#include "proto/transport/local_server.h"
+#include "support/descriptor.h"
+#include "support/process.h"
 
 namespace canon {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/mutexes.h"
 #include "client/cli/command_line.h"
+#include "support/mutexes.h"
 
 int main(int argc, char** argv) {
   canon::UseFastMutexes();

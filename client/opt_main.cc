@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "base/mutexes.h"
 #include "client/cli/opt_command_line.h"
+#include "support/mutexes.h"
 
 int main(int argc, char** argv) {
   namespace cli = canon::cli;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/address.h"
+#include "proto/transport/address.h"
 
 namespace canon {
 

@@ -11,15 +11,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "base/address.h"
-#include "base/descriptor.h"
-#include "base/duration.h"
-#include "base/environment.h"
-#include "base/process.h"
-#include "base/refusals.h"
-#include "base/status_macros.h"
-#include "base/user_dirs.h"
-#include "base/version.h"
+#include "proto/transport/address.h"
+#include "proto/transport/refusals.h"
+#include "proto/transport/user_dirs.h"
+#include "proto/transport/version.h"
+#include "support/descriptor.h"
+#include "support/duration.h"
+#include "support/environment.h"
+#include "support/process.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "base/pass_options.h"
-#include "base/status_macros.h"
-#include "core/pipeline/passes.h"
+#include "core/passes/passes.h"
 #include "llvm/ADT/STLExtras.h"
+#include "proto/messages/pass_options.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
+#include "core/passes/stage.h"
 #include "core/patterns/catalog.h"
-#include "core/pipeline/stage.h"
 #include "core/rewrite/options.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 

@@ -17,8 +17,8 @@
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "canon/v1/patterns.pb.h"
-#include "core/provenance/snapshots.h"
 #include "core/run_control.h"
+#include "core/trace/snapshots.h"
 
 namespace mlir {
 class DialectRegistry;

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "base/proto_time.h"
 #include "core/testing/faulty_dialect.h"
 #include "core/testing/request.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "proto/messages/proto_time.h"
 
 namespace canon {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/time.h"
-#include "base/proto_time.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/recovery/beacon.h"
+#include "proto/messages/proto_time.h"
 
 namespace canon {
 

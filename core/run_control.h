@@ -7,9 +7,9 @@
 #include <variant>
 
 #include "absl/status/status.h"
-#include "base/interruption.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/recovery/plan.pb.h"
+#include "core/rewrite/interruption.h"
 
 namespace canon {
 

@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_format.h"
 #include "core/parallel/functions.h"
-#include "core/pipeline/attachments.h"
-#include "core/pipeline/runner.h"
+#include "core/passes/attachments.h"
+#include "core/passes/runner.h"
 #include "core/recovery/auditor.h"
 #include "core/recovery/cycle_guard.h"
 #include "core/rewrite/rewrite.h"

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "base/status_macros.h"
 #include "core/config.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/footprint.h"
@@ -20,6 +19,7 @@
 #include "core/try_state.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Support/ToolUtilities.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -7,8 +7,8 @@
 #include "canon/v1/canonicalize.pb.h"
 #include "core/context_pool.h"
 #include "core/ir/crew.h"
-#include "core/provenance/tracer.h"
 #include "core/run_control.h"
+#include "core/trace/tracer.h"
 
 namespace canon {
 

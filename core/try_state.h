@@ -13,11 +13,11 @@
 #include "core/ir/crew.h"
 #include "core/ir/diagnostics.h"
 #include "core/phases.h"
-#include "core/provenance/tracer.h"
 #include "core/recovery/skipper.h"
 #include "core/rewrite/interrupter.h"
 #include "core/rewrite/progress.h"
 #include "core/run_control.h"
+#include "core/trace/tracer.h"
 
 namespace canon {
 

@@ -9,15 +9,15 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
-#include "base/duration.h"
-#include "base/files.h"
-#include "base/local_server.h"
-#include "base/secrets.h"
-#include "base/status_macros.h"
-#include "base/user_dirs.h"
-#include "base/version.h"
 #include "core/engine.h"
+#include "proto/transport/local_server.h"
+#include "proto/transport/secrets.h"
+#include "proto/transport/user_dirs.h"
+#include "proto/transport/version.h"
 #include "server/store/postgres.h"
+#include "support/duration.h"
+#include "support/files.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -14,14 +14,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/local_server.h"
-#include "base/status_macros.h"
-#include "base/version.h"
 #include "core/engine.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "grpcpp/server_posix.h"
+#include "proto/transport/local_server.h"
+#include "proto/transport/version.h"
 #include "server/cache/key.h"
 #include "server/rpc/auth.h"
 #include "server/rpc/backend.h"
@@ -34,6 +33,7 @@
 #include "server/store/sqlite_store.h"
 #include "server/worker/heap.h"
 #include "server/worker/threads.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -4,12 +4,12 @@
 #include <string_view>
 
 #include "absl/strings/strip.h"
-#include "base/mutexes.h"
-#include "base/status_macros.h"
 #include "server/flags.h"
 #include "server/server.h"
 #include "server/worker/heap.h"
 #include "server/worker/spawner.h"
+#include "support/mutexes.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -13,7 +13,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "base/address.h"
+#include "proto/transport/address.h"
 
 namespace canon {
 

@@ -12,9 +12,9 @@
 
 #include "absl/strings/str_split.h"
 #include "absl/synchronization/mutex.h"
-#include "client/cli/opt.h"
+#include "client/cli/commands/opt.h"
+#include "client/cli/format/text.h"
 #include "client/cli/opt_command_line.h"
-#include "client/cli/text.h"
 #include "client/cli/worker_protocol.pb.h"
 #include "google/protobuf/io/zero_copy_stream_impl.h"
 #include "google/protobuf/util/delimited_message_util.h"

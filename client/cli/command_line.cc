@@ -3,18 +3,18 @@
 #include <iostream>
 
 #include "CLI/CLI.hpp"
-#include "base/version.h"
 #include "client/cli/arguments.h"
-#include "client/cli/batch.h"
 #include "client/cli/bazel_action.h"
-#include "client/cli/bisect.h"
-#include "client/cli/commands.h"
-#include "client/cli/exit_status.h"
-#include "client/cli/opt.h"
+#include "client/cli/command_table.h"
+#include "client/cli/commands/batch.h"
+#include "client/cli/commands/bisect.h"
+#include "client/cli/commands/exit_status.h"
+#include "client/cli/commands/opt.h"
+#include "client/cli/commands/server_commands.h"
+#include "client/cli/commands/shared_flags.h"
 #include "client/cli/opt_command_line.h"
-#include "client/cli/server_commands.h"
-#include "client/cli/shared_flags.h"
 #include "client/cli/trace_command_line.h"
+#include "proto/transport/version.h"
 
 namespace canon::cli {
 namespace {

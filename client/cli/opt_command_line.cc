@@ -1,9 +1,9 @@
 #include "client/cli/opt_command_line.h"
 
 #include "CLI/CLI.hpp"
-#include "base/version.h"
 #include "client/cli/arguments.h"
-#include "client/cli/commands.h"
+#include "client/cli/command_table.h"
+#include "proto/transport/version.h"
 
 namespace canon::cli {
 namespace {

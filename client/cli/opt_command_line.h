@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/opt.h"
+#include "client/cli/commands/opt.h"
 
 namespace CLI {
 class App;

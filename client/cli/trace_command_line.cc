@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/enum_words.h"
+#include "proto/messages/enum_words.h"
 
 namespace canon::cli {
 namespace {

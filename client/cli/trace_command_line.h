@@ -3,8 +3,8 @@
 #ifndef CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
 #define CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
 
-#include "client/cli/commands.h"
-#include "client/cli/trace.h"
+#include "client/cli/command_table.h"
+#include "client/cli/commands/trace.h"
 
 namespace canon::cli {
 

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "absl/strings/str_replace.h"
-#include "base/marks.h"
 #include "llvm/Support/JSON.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "proto/messages/marks.h"
 
 namespace canon {
 namespace {

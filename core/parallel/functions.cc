@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/provenance/splice.h"
 #include "core/recovery/auditor.h"
 #include "core/recovery/cycle_guard.h"
 #include "core/rewrite/interrupter.h"
 #include "core/rewrite/stepper.h"
+#include "core/trace/splice.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace canon {

@@ -11,11 +11,11 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "base/interruption.h"
 #include "core/ir/crew.h"
 #include "core/patterns/pattern_set.h"
-#include "core/provenance/tracer.h"
+#include "core/rewrite/interruption.h"
 #include "core/rewrite/rewrite.h"
+#include "core/trace/tracer.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace canon {

@@ -5,10 +5,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/status_macros.h"
 #include "core/patterns/filter.h"
 #include "core/patterns/pattern_set.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "core/provenance/step_names.h"
 #include "core/query/describe.h"
+#include "core/trace/step_names.h"
 
 namespace canon {
 

@@ -4,7 +4,7 @@
 #define CANON_CORE_QUERY_COMPARE_H_
 
 #include "canon/v1/trace_service.pb.h"
-#include "core/provenance/record.pb.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 

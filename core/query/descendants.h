@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "canon/v1/trace_service.pb.h"
-#include "core/provenance/origin_graph.h"
-#include "core/provenance/record.pb.h"
+#include "core/trace/origin_graph.h"
+#include "core/trace/record.pb.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"

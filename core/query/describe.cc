@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/provenance/step_names.h"
+#include "core/trace/step_names.h"
 
 namespace canon {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "canon/v1/trace.pb.h"
-#include "core/provenance/origin_graph.h"
-#include "core/provenance/record.pb.h"
-#include "core/provenance/record_access.h"
 #include "core/rewrite/op_ids.h"
+#include "core/trace/origin_graph.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/record_access.h"
 
 namespace canon {
 

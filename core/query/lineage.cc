@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
 #include "core/ir/source.h"
 #include "core/ir/utf8.h"
-#include "core/provenance/origin_graph.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
 #include "core/query/target.h"
+#include "core/trace/origin_graph.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

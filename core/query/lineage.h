@@ -6,9 +6,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/page.h"
 #include "canon/v1/trace_service.pb.h"
-#include "core/provenance/record.pb.h"
+#include "core/query/page.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/patterns/pattern_info.h"
-#include "core/provenance/origin_graph.h"
-#include "core/provenance/step_names.h"
 #include "core/query/describe.h"
 #include "core/query/target.h"
+#include "core/trace/origin_graph.h"
+#include "core/trace/step_names.h"
 
 namespace canon {
 namespace {

@@ -3,10 +3,10 @@
 #ifndef CANON_CORE_QUERY_LISTS_H_
 #define CANON_CORE_QUERY_LISTS_H_
 
-#include "base/page.h"
 #include "canon/v1/trace_service.pb.h"
-#include "core/provenance/record.pb.h"
-#include "core/provenance/snapshots.h"
+#include "core/query/page.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/snapshots.h"
 
 namespace canon {
 

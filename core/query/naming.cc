@@ -2,7 +2,7 @@
 
 #include "core/ir/find.h"
 #include "core/ir/input_name.h"
-#include "core/pipeline/stage.h"
+#include "core/passes/stage.h"
 
 namespace canon {
 namespace {

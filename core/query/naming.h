@@ -6,7 +6,7 @@
 #include <string>
 
 #include "canon/v1/canonicalize.pb.h"
-#include "core/provenance/record.pb.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/provenance/step_names.h"
+#include "core/trace/step_names.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace canon {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "core/provenance/record.pb.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 

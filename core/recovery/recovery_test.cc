@@ -5,14 +5,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/enum_words.h"
 #include "core/engine.h"
-#include "core/provenance/record.pb.h"
 #include "core/recovery/planner.h"
 #include "core/testing/faulty_dialect.h"
 #include "core/testing/request.h"
+#include "core/trace/record.pb.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "proto/messages/enum_words.h"
 
 namespace canon {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "base/enum_words.h"
 #include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
-#include "core/provenance/step_kinds.h"
 #include "core/recovery/fault.h"
+#include "core/trace/step_kinds.h"
 #include "llvm/Support/raw_ostream.h"
+#include "proto/messages/enum_words.h"
 
 namespace canon {
 namespace {

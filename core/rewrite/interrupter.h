@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "base/interruption.h"
+#include "core/rewrite/interruption.h"
 #include "core/rewrite/observer.h"
 
 namespace canon {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <utility>
 
-#include "base/status_macros.h"
+#include "core/trace/compression.h"
 #include "llvm/Support/xxhash.h"
 #include "server/cache/entry.pb.h"
-#include "server/store/compression.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
@@ -26,37 +26,35 @@ std::shared_ptr<const StoredAnswer> Encode(const std::string& key,
   cache::Entry entry;
   entry.set_key(key);
   if (finished.run) {
-    *entry.mutable_info() = finished.run->info;
-    entry.mutable_patterns()->insert(finished.run->patterns.begin(),
-                                     finished.run->patterns.end());
-    entry.set_blob_checksum(llvm::xxh3_64bits(finished.run->blob));
+    const record::PackedRun& run = finished.run->packed;
+    *entry.mutable_run()->mutable_info() = run.info();
+    *entry.mutable_run()->mutable_patterns() = run.patterns();
+    entry.set_blob_checksum(llvm::xxh3_64bits(run.blob()));
   }
   entry.mutable_response()->Swap(&finished.response);
   absl::StatusOr<std::string> bytes = Compress(entry);
   entry.mutable_response()->Swap(&finished.response);
   if (!bytes.ok()) return nullptr;
   return std::make_shared<StoredAnswer>(StoredAnswer{
-      key, *std::move(bytes), finished.run ? finished.run->blob : ""});
+      key, *std::move(bytes), finished.run ? finished.run->packed.blob() : ""});
 }
 
 // Nothing if it is damaged.
 std::optional<Cache::Finished> Decode(const StoredAnswer& answer) {
   cache::Entry entry;
   if (!Decompress(answer.entry, entry) || entry.key() != answer.key ||
-      (entry.has_info() &&
+      (entry.has_run() &&
        entry.blob_checksum() != llvm::xxh3_64bits(answer.blob))) {
     return std::nullopt;
   }
   Cache::Finished finished = {.response = std::move(*entry.mutable_response())};
   finished.response.mutable_summary()->set_cached(true);
-  if (entry.has_info()) {
-    entry.mutable_info()->mutable_summary()->set_cached(true);
-    finished.run = {
-        .info = entry.info(),
-        .patterns = {entry.patterns().begin(), entry.patterns().end()},
-        .blob = answer.blob,
-        .cache_key = answer.key,
-        .cache_entry = answer.entry};
+  if (entry.has_run()) {
+    entry.mutable_run()->mutable_info()->mutable_summary()->set_cached(true);
+    entry.mutable_run()->set_blob(answer.blob);
+    finished.run = {.packed = std::move(*entry.mutable_run()),
+                    .cache_key = answer.key,
+                    .cache_entry = answer.entry};
   }
   return finished;
 }

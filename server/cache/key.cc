@@ -9,10 +9,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/version.h"
 #include "google/protobuf/util/field_mask_util.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "proto/transport/version.h"
 
 namespace canon {
 namespace {

@@ -1,17 +1,17 @@
 #include "server/export/html.h"
 
 #include "absl/strings/str_replace.h"
-#include "base/enum_words.h"
-#include "base/locations.h"
-#include "base/recoveries.h"
 #include "core/ir/source.h"
 #include "core/ir/utf8.h"
-#include "core/provenance/origin_graph.h"
-#include "core/provenance/step_names.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
+#include "core/trace/origin_graph.h"
+#include "core/trace/step_names.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
+#include "proto/messages/enum_words.h"
+#include "proto/messages/locations.h"
+#include "proto/messages/recoveries.h"
 
 namespace canon {
 namespace {

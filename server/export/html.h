@@ -6,8 +6,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "core/provenance/record.pb.h"
-#include "core/provenance/snapshots.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/snapshots.h"
 
 namespace canon {
 

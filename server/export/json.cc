@@ -1,12 +1,12 @@
 #include "server/export/json.h"
 
-#include "base/json.h"
 #include "canon/v1/trace_service.pb.h"
 #include "core/ir/utf8.h"
-#include "core/provenance/origin_graph.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
 #include "core/query/lists.h"
+#include "core/trace/origin_graph.h"
+#include "proto/messages/json.h"
 
 namespace canon {
 

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/enum_words.h"
-#include "base/locations.h"
-#include "base/recoveries.h"
-#include "core/provenance/step_names.h"
 #include "core/query/describe.h"
+#include "core/trace/step_names.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
+#include "proto/messages/enum_words.h"
+#include "proto/messages/locations.h"
+#include "proto/messages/recoveries.h"
 
 namespace canon {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "core/provenance/record.pb.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 

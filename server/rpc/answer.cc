@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "base/enum_words.h"
-#include "base/proto_time.h"
-#include "base/refusals.h"
 #include "core/ir/input_name.h"
 #include "core/query/naming.h"
+#include "proto/messages/enum_words.h"
+#include "proto/messages/proto_time.h"
+#include "proto/transport/refusals.h"
 #include "server/cache/key.h"
 
 namespace canon {
@@ -40,13 +40,13 @@ absl::StatusOr<Supervisor::Finished> Compute(
 }
 
 void StoreRun(const Backend& backend, const v1::CanonicalizeRequest& request,
-              PackedRun& run, v1::CanonicalizeResponse& response) {
-  run.info.set_run_id(NewRunId());
-  *run.info.mutable_time() = ToProto(absl::Now());
-  run.info.set_input_name(InputName(request));
-  *run.info.mutable_labels() = request.labels();
+              NewRun& run, v1::CanonicalizeResponse& response) {
+  run.packed.mutable_info()->set_run_id(NewRunId());
+  *run.packed.mutable_info()->mutable_time() = ToProto(absl::Now());
+  run.packed.mutable_info()->set_input_name(InputName(request));
+  *run.packed.mutable_info()->mutable_labels() = request.labels();
   if (const absl::Status stored = backend.store.Put(run); stored.ok()) {
-    response.set_run_id(run.info.run_id());
+    response.set_run_id(run.packed.mutable_info()->run_id());
   } else {
     backend.metrics.CountRunNotStored();
     response.mutable_trace()->set_not_stored_reason(

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "base/secrets.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA256.h"
+#include "proto/transport/secrets.h"
 
 namespace canon {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/synchronization/mutex.h"
-#include "base/proto_time.h"
 #include "core/ir/utf8.h"
+#include "proto/messages/proto_time.h"
 #include "server/rpc/answer.h"
 #include "server/rpc/auth.h"
 #include "server/rpc/call.h"

@@ -6,8 +6,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
-#include "base/grpc_status.h"
-#include "base/refusals.h"
+#include "proto/transport/grpc_status.h"
+#include "proto/transport/refusals.h"
 #include "server/rpc/auth.h"
 
 namespace canon {

@@ -12,10 +12,10 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "base/status_macros.h"
 #include "grpcpp/server_context.h"
 #include "server/rpc/backend.h"
 #include "server/runtime/log.h"
+#include "support/status_macros.h"
 
 namespace canon {
 

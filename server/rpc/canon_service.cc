@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/proto_time.h"
-#include "base/version.h"
 #include "canon/v1/service.grpc.pb.h"
+#include "proto/messages/proto_time.h"
+#include "proto/transport/version.h"
 #include "server/rpc/answer.h"
 #include "server/rpc/batch_stream.h"
 #include "server/rpc/call.h"

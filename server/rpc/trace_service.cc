@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "base/page.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "core/query/compare.h"
 #include "core/query/lineage.h"
 #include "core/query/lists.h"
+#include "core/query/page.h"
 #include "server/export/html.h"
 #include "server/export/json.h"
 #include "server/export/perfetto.h"

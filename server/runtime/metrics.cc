@@ -3,13 +3,13 @@
 #include <exception>
 #include <vector>
 
-#include "base/enum_words.h"
 #include "canon/v1/recovery.pb.h"
 #include "prometheus/counter.h"
 #include "prometheus/exposer.h"
 #include "prometheus/gauge.h"
 #include "prometheus/histogram.h"
 #include "prometheus/registry.h"
+#include "proto/messages/enum_words.h"
 
 namespace canon {
 

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "base/address.h"
+#include "proto/transport/address.h"
 #include "server/cache/cache.h"
 #include "server/worker/queue.h"
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "base/address.h"
 #include "core/run_control.h"
+#include "proto/transport/address.h"
 #include "server/runtime/log.h"
 #include "server/runtime/plugins.h"
 #include "server/worker/pool.h"
@@ -28,7 +28,7 @@ struct ServerCredentials {
 
 struct ServerOptions {
   std::vector<Address> listen;
-  bool is_local = false;  // See base/local_server.h.
+  bool is_local = false;  // See proto/transport/local_server.h.
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
   Plugins plugins;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/status_macros.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "base/status_macros.h"
 #include "postgresql/libpq-fe.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

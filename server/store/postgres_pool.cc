@@ -4,8 +4,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
-#include "base/status_macros.h"
 #include "server/store/postgres_schema.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "base/status_macros.h"
 #include "server/store/format.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
-#include "base/proto_time.h"
-#include "base/status_macros.h"
+#include "proto/messages/proto_time.h"
 #include "server/store/postgres_pool.h"
 #include "server/store/sql_store.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
@@ -35,18 +35,19 @@ void AppendRows(const char* start, const Map& rows, sql::Statement& insertion) {
 }
 
 // One statement is one transaction and one round trip.
-sql::Statement Insertion(const PackedRun& run, const std::string& info,
+sql::Statement Insertion(const NewRun& run, const std::string& info,
                          int64_t bytes) {
   sql::Statement insertion = {
       "WITH run AS (INSERT INTO runs VALUES (DEFAULT, ?, ?, ?, ?, ?, ?) "
       "RETURNING sequence)",
-      {run.info.run_id(), absl::ToUnixMicros(FromProto(run.info.time())),
-       run.info.input_name(), int64_t{run.info.outcome()}, sql::Blob{info},
-       bytes}};
+      {run.packed.info().run_id(),
+       absl::ToUnixMicros(FromProto(run.packed.info().time())),
+       run.packed.info().input_name(), int64_t{run.packed.info().outcome()},
+       sql::Blob{info}, bytes}};
   AppendRows(", labelled AS (INSERT INTO labels SELECT * FROM run, (VALUES ",
-             run.info.labels(), insertion);
+             run.packed.info().labels(), insertion);
   AppendRows(", counted AS (INSERT INTO patterns SELECT * FROM run, (VALUES ",
-             run.patterns, insertion);
+             run.packed.patterns(), insertion);
   if (!run.cache_key.empty()) {
     insertion.Append(
         ", answered AS (INSERT INTO answers SELECT sequence, ?, ? FROM run ON "
@@ -58,7 +59,7 @@ sql::Statement Insertion(const PackedRun& run, const std::string& info,
             : "NOTHING)");
   }
   insertion.Append(" INSERT INTO records SELECT sequence, ? FROM run",
-                   {sql::Blob{run.blob}});
+                   {sql::Blob{run.packed.blob()}});
   return insertion;
 }
 
@@ -87,14 +88,15 @@ class PostgresStore final : public SqlStore {
   }
 
  private:
-  absl::Status Add(const PackedRun& run, int64_t bytes) override {
+  absl::Status Add(const NewRun& run, int64_t bytes) override {
     if (bytes > kMaxRunBytes) {
       return absl::ResourceExhaustedError(
           absl::StrCat("the run takes ", bytes, " bytes, and PostgreSQL takes ",
                        kMaxRunBytes));
     }
-    const std::string info = run.info.SerializeAsString();
-    const int64_t rows = 3 + run.info.labels_size() + std::ssize(run.patterns);
+    const std::string info = run.packed.info().SerializeAsString();
+    const int64_t rows =
+        3 + run.packed.info().labels_size() + std::ssize(run.packed.patterns());
     bytes += std::ssize(info) + rows * kRowBytes;
     CANON_RETURN_IF_ERROR(
         Select(Urgency::kPrompt, Insertion(run, info, bytes), nullptr));

@@ -1,8 +1,10 @@
 #include "server/store/sql_store.h"
 
 #include "absl/strings/str_cat.h"
-#include "base/proto_time.h"
-#include "base/status_macros.h"
+#include "core/query/naming.h"
+#include "core/trace/compression.h"
+#include "proto/messages/proto_time.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
@@ -42,10 +44,24 @@ void AppendWhere(const v1::RunFilter& filter, sql::Statement& query) {
   }
 }
 
+// `info` is a serialized RunInfo.
+absl::StatusOr<record::Run> Unpack(const std::string& info,
+                                   absl::string_view blob) {
+  record::Run run;
+  // The last frame has the info, so a blob that has lost frames has none.
+  if (!Decompress(blob, run) || !run.has_info() ||
+      !run.mutable_info()->ParseFromString(info)) {
+    return absl::DataLossError("the stored run is damaged");
+  }
+  PutName(run);
+  return run;
+}
+
 }  // namespace
 
-absl::Status SqlStore::Put(const PackedRun& run) {
-  const int64_t bytes = std::ssize(run.blob) + std::ssize(run.cache_entry);
+absl::Status SqlStore::Put(const NewRun& run) {
+  const int64_t bytes =
+      std::ssize(run.packed.blob()) + std::ssize(run.cache_entry);
   if (bytes <= max_bytes_) return Add(run, bytes);
   return absl::ResourceExhaustedError(absl::StrCat(
       "the run takes ", bytes, " bytes, and the server's --max-store-bytes is ",

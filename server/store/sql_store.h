@@ -20,7 +20,7 @@ class SqlStore : public Store {
   // report.
   enum class Urgency : uint8_t { kPrompt, kReport };
 
-  absl::Status Put(const PackedRun& run) final;
+  absl::Status Put(const NewRun& run) final;
   absl::StatusOr<record::Run> Get(const std::string& run_id) final;
   std::optional<StoredAnswer> FindAnswer(const std::string& key) final;
   absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
@@ -36,7 +36,7 @@ class SqlStore : public Store {
 
  private:
   // `bytes` is the size of its blobs, which is within the limit.
-  virtual absl::Status Add(const PackedRun& run, int64_t bytes) = 0;
+  virtual absl::Status Add(const NewRun& run, int64_t bytes) = 0;
 
   virtual absl::Status Select(Urgency urgency, const sql::Statement& statement,
                               const sql::OnRow& on_row) = 0;

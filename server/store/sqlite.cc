@@ -6,8 +6,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
 #include "sqlite3.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

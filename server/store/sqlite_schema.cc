@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
-#include "base/status_macros.h"
 #include "server/store/format.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -6,22 +6,21 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
-#include "base/proto_time.h"
-#include "base/status_macros.h"
+#include "proto/messages/proto_time.h"
 #include "server/store/checkpointer.h"
 #include "server/store/data_dir.h"
-#include "server/store/packed_run.h"
 #include "server/store/sql_store.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_schema.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
 
 namespace fs = std::filesystem;
 
-absl::Status Insert(Sqlite& database, const PackedRun& run) {
-  const auto& [info, patterns, blob, cache_key, cache_entry] = run;
+absl::Status Insert(Sqlite& database, const NewRun& run) {
+  const v1::RunInfo& info = run.packed.info();
   CANON_RETURN_IF_ERROR(
       database.Run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)",
                    {info.run_id(), absl::ToUnixMicros(FromProto(info.time())),
@@ -30,20 +29,20 @@ absl::Status Insert(Sqlite& database, const PackedRun& run) {
   CANON_ASSIGN_OR_RETURN(const int64_t sequence,
                          database.Integer("SELECT last_insert_rowid()"));
   CANON_RETURN_IF_ERROR(database.Run("INSERT INTO records VALUES (?, ?)",
-                                     {sequence, sql::Blob{blob}}));
+                                     {sequence, sql::Blob{run.packed.blob()}}));
   for (const auto& [key, value] : info.labels()) {
     CANON_RETURN_IF_ERROR(database.Run("INSERT INTO labels VALUES (?, ?, ?)",
                                        {sequence, key, value}));
   }
-  for (const auto& [pattern, steps] : patterns) {
+  for (const auto& [pattern, steps] : run.packed.patterns()) {
     CANON_RETURN_IF_ERROR(database.Run("INSERT INTO patterns VALUES (?, ?, ?)",
                                        {sequence, pattern, steps}));
   }
-  if (cache_key.empty()) return absl::OkStatus();
-  return database.Run(run.ReplacesAnswer()
-                          ? "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)"
-                          : "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)",
-                      {sequence, sql::Blob{cache_key}, sql::Blob{cache_entry}});
+  if (run.cache_key.empty()) return absl::OkStatus();
+  return database.Run(
+      run.ReplacesAnswer() ? "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)"
+                           : "INSERT OR IGNORE INTO answers VALUES (?, ?, ?)",
+      {sequence, sql::Blob{run.cache_key}, sql::Blob{run.cache_entry}});
 }
 
 // Evicts the oldest runs until the others take at most `bytes`. It comes before
@@ -80,7 +79,7 @@ class SqliteStore final : public SqlStore {
   }
 
  private:
-  absl::Status Add(const PackedRun& run, int64_t bytes) override {
+  absl::Status Add(const NewRun& run, int64_t bytes) override {
     return Write([&](Sqlite& database) {
       return database.Transact([&] {
         CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes() - bytes));

@@ -14,8 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "canon/v1/run.pb.h"
-#include "core/provenance/record.pb.h"
-#include "server/store/packed_run.h"
+#include "core/trace/record.pb.h"
 
 namespace canon {
 
@@ -27,6 +26,18 @@ struct StoredAnswer {
   std::string key;
   std::string entry;
   std::string blob;
+};
+
+// A run to be stored.
+struct NewRun {
+  // A run is computed only if the store has no sound answer under its key, so
+  // any answer that is there is damaged.
+  bool ReplacesAnswer() const { return !packed.info().summary().cached(); }
+
+  record::PackedRun packed;
+  // These are set if the cache is to find the run's answer in the store.
+  std::string cache_key = {};
+  std::string cache_entry = {};
 };
 
 class Store {
@@ -44,7 +55,7 @@ class Store {
 
   // Once this succeeds, the run outlives even a killed process, until it is
   // evicted to make room for newer ones. That may happen in the background.
-  virtual absl::Status Put(const PackedRun& run) = 0;
+  virtual absl::Status Put(const NewRun& run) = 0;
 
   virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;
 

@@ -49,7 +49,7 @@ class StoreTest : public testing::TestWithParam<std::string> {
 
   void PutAnswer(const record::Run& run, const std::string& key,
                  const std::string& entry) {
-    PackedRun packed = Pack(run);
+    NewRun packed = Pack(run);
     packed.cache_key = key;
     packed.cache_entry = entry;
     ASSERT_EQ(Message(store->Put(packed)), "");
@@ -166,7 +166,7 @@ TEST_P(StoreTest, KeepsTheLatestAnswerThatWasComputed) {
   PutAnswer(anew, key, "anew");
   const StoredAnswer found = store->FindAnswer(key).value_or(StoredAnswer());
   EXPECT_EQ(found.entry, "anew");
-  EXPECT_EQ(found.blob, Pack(anew).blob);
+  EXPECT_EQ(found.blob, Pack(anew).packed.blob());
 }
 
 TEST_P(StoreTest, EvictsTheOldestWithTheirAnswers) {

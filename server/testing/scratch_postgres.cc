@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "base/process.h"
 #include "gtest/gtest.h"
+#include "support/process.h"
 
 namespace canon {
 

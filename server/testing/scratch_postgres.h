@@ -8,7 +8,7 @@
 
 #include <string>
 
-#include "base/descriptor.h"
+#include "support/descriptor.h"
 
 namespace canon {
 

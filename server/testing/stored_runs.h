@@ -11,9 +11,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/time/clock.h"
+#include "core/trace/packer.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
-#include "server/store/packer.h"
 #include "server/store/store.h"
 
 namespace canon {
@@ -50,10 +50,10 @@ inline record::Run MakeLargeRun(const std::string& id, size_t bytes) {
   return run;
 }
 
-inline PackedRun Pack(const record::Run& run) {
+inline NewRun Pack(const record::Run& run) {
   Packer packer;
   packer.run() = run;
-  return packer.Finish().value();
+  return {.packed = packer.Finish().value()};
 }
 
 inline absl::Status Put(Store& store, const record::Run& run) {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/time/time.h"
-#include "base/descriptor.h"
+#include "support/descriptor.h"
 
 namespace canon {
 

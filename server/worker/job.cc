@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "base/status_macros.h"
-#include "core/provenance/record.pb.h"
-#include "server/store/packer.h"
+#include "core/trace/packer.h"
+#include "core/trace/record.pb.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
@@ -38,16 +38,13 @@ absl::Status Try(Engine& engine, const worker::Try& job,
   CANON_RETURN_IF_ERROR(CheckSize(reply.response));
   if (!packer.run().has_info()) return absl::OkStatus();
 
-  absl::StatusOr<PackedRun> packed = packer.Finish();
+  absl::StatusOr<record::PackedRun> packed = packer.Finish();
   if (!packed.ok()) {
     reply.response.mutable_trace()->set_not_stored_reason(
         std::string(packed.status().message()));
     return absl::OkStatus();
   }
-  *reply.result.mutable_info() = std::move(packed->info);
-  reply.result.mutable_patterns()->insert(packed->patterns.begin(),
-                                          packed->patterns.end());
-  reply.result.set_blob(std::move(packed->blob));
+  *reply.result.mutable_run() = *std::move(packed);
   return absl::OkStatus();
 }
 

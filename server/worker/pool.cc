@@ -8,10 +8,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
-#include "base/enum_words.h"
-#include "base/status_macros.h"
+#include "proto/messages/enum_words.h"
 #include "server/worker/process.h"
 #include "server/worker/spawner.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -16,9 +16,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/process.h"
-#include "base/status_macros.h"
 #include "core/recovery/fault.h"
+#include "support/process.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

@@ -13,13 +13,13 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "base/descriptor.h"
 #include "server/worker/channel.h"
 #include "server/worker/job.h"
 #include "server/worker/spawner.h"
 #include "server/worker/vitals.h"
 #include "server/worker/watchdog.h"
 #include "server/worker/workers.h"
+#include "support/descriptor.h"
 
 namespace canon {
 

@@ -12,7 +12,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "base/refusals.h"
+#include "proto/transport/refusals.h"
 #include "server/worker/workers.h"
 
 namespace canon {

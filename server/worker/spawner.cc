@@ -15,11 +15,11 @@
 #include <fstream>
 #include <optional>
 
-#include "base/process.h"
-#include "base/status_macros.h"
 #include "core/engine.h"
 #include "server/worker/sandbox.h"
 #include "server/worker/worker_main.h"
+#include "support/process.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {

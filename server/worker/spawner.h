@@ -17,7 +17,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "base/descriptor.h"
+#include "support/descriptor.h"
 
 namespace canon {
 

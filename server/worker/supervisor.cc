@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/status_macros.h"
 #include "core/recovery/fault.h"
 #include "core/recovery/planner.h"
 #include "llvm/Support/Threading.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
@@ -29,12 +29,9 @@ int ThreadsFor(const Queue::Load& load) {
   return std::max(1, cores - load.working + 1);
 }
 
-std::optional<PackedRun> TakeRun(worker::Result& result) {
-  if (!result.has_info()) return std::nullopt;
-  return PackedRun{
-      .info = std::move(*result.mutable_info()),
-      .patterns = {result.patterns().begin(), result.patterns().end()},
-      .blob = std::move(*result.mutable_blob())};
+std::optional<NewRun> TakeRun(worker::Result& result) {
+  if (!result.has_run()) return std::nullopt;
+  return NewRun{std::move(*result.mutable_run())};
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "core/provenance/record.pb.h"
-#include "core/provenance/snapshots.h"
-#include "server/store/packed_run.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/snapshots.h"
+#include "server/store/store.h"
 #include "server/worker/queue.h"
 #include "server/worker/workers.h"
 
@@ -20,7 +20,7 @@ class Supervisor {
  public:
   struct Finished {
     v1::CanonicalizeResponse response;
-    std::optional<PackedRun> run = {};  // If it was traced.
+    std::optional<NewRun> run = {};  // If it was traced.
     // False if a limit on time or memory had a part in it.
     bool is_reproducible = true;
   };

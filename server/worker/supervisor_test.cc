@@ -69,7 +69,7 @@ TEST_F(SupervisorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
         EXPECT_THAT(finished->response.output(),
                     HasSubstr(mark + " : i64, n = 0"));
         EXPECT_EQ(finished->response.recoveries_size(), crashes ? 1 : 0);
-        EXPECT_EQ(finished->run.value().patterns.at("CountDown"), 9);
+        EXPECT_EQ(finished->run.value().packed.patterns().at("CountDown"), 9);
       }
     });
   }

@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-#include "base/descriptor.h"
 #include "core/engine.h"
+#include "support/descriptor.h"
 
 namespace canon {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/interruption.h"
+#include "core/rewrite/interruption.h"
 #include "server/worker/job.h"
 
 namespace canon {

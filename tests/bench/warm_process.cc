@@ -11,8 +11,6 @@
 #include <memory>
 #include <string>
 
-#include "base/files.h"
-#include "base/mutexes.h"
 #include "client/client.h"
 #include "core/ir/dialects.h"
 #include "core/patterns/pattern_set.h"
@@ -20,6 +18,8 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "support/files.h"
+#include "support/mutexes.h"
 
 namespace canon {
 namespace {

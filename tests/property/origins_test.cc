@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "core/engine.h"
-#include "core/provenance/origin_graph.h"
-#include "core/provenance/record.pb.h"
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
+#include "core/trace/origin_graph.h"
+#include "core/trace/record.pb.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/property/program_generator.h"

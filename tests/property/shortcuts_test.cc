@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "core/engine.h"
-#include "core/provenance/record.pb.h"
+#include "core/trace/record.pb.h"
 #include "gtest/gtest.h"
 #include "tests/property/program_generator.h"
 

@@ -1,0 +1,25 @@
+// `canon batch`.
+
+#ifndef CANON_CLIENT_CLI_COMMANDS_BATCH_H_
+#define CANON_CLIENT_CLI_COMMANDS_BATCH_H_
+
+#include "client/cli/commands/batch_inputs.h"
+#include "client/cli/commands/exit_status.h"
+#include "client/cli/commands/request.h"
+#include "client/cli/commands/shared_flags.h"
+
+namespace canon::cli {
+
+struct BatchFlags {
+  BatchInputs::Options inputs;
+  RequestFlags request;
+  bool in_place = false;
+  bool check = false;
+  int streams = 0;  // 0 for the default.
+};
+
+Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_COMMANDS_BATCH_H_

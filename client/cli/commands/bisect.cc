@@ -1,0 +1,137 @@
+#include "client/cli/commands/bisect.h"
+
+#include <cstdint>
+#include <iostream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/commands/test_command.h"
+#include "client/cli/format/report.h"
+#include "client/cli/format/trace_report.h"
+#include "support/status_macros.h"
+
+namespace canon::cli {
+namespace {
+
+std::string Remedy(const v1::Step& step, const v1::Config& config) {
+  const auto flag = [](const std::string& option) {
+    return "to disable it: --canonicalize=" + option + "\n";
+  };
+  switch (step.kind()) {
+    case v1::STEP_KIND_PATTERN:
+      return flag("disable-patterns=" + step.pattern());
+    case v1::STEP_KIND_FOLD:
+      return flag("disable-patterns=fold:" + step.root().name());
+    case v1::STEP_KIND_CONSTANT_MERGE:
+    case v1::STEP_KIND_CONSTANT_HOIST:
+      return flag("cse-constants=false");
+    case v1::STEP_KIND_PASS:
+      return "to disable it, take " + step.pattern() + " out of the pipeline\n";
+    case v1::STEP_KIND_CSE:
+      return flag("cse-between-iterations=false");
+    case v1::STEP_KIND_REGION_SIMPLIFY:
+      if (config.region_simplify() == v1::REGION_SIMPLIFY_DISABLED) break;
+      return flag("region-simplify=disabled") +
+             "unreachable blocks are erased even then\n";
+    default:
+      break;
+  }
+  return absl::StrCat(
+      "no flag disables such steps; --canonicalize=stop-after-step=",
+      step.number() - 1, " stops before it\n");
+}
+
+class Bisection {
+ public:
+  Bisection(const SharedFlags& shared, const RequestFlags& flags,
+            const std::string& test_command, v1::CanonicalizeRequest request)
+      : shared_(shared),
+        flags_(flags),
+        test_command_(test_command),
+        request_(std::move(request)) {
+    request_.mutable_trace_options()->set_enabled(false);
+  }
+
+  Result Run() {
+    CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse whole,
+                           Send(shared_, flags_, request_));
+    // Output that does not verify is just the kind of thing to look for.
+    if (whole.outcome() != v1::OUTCOME_OK &&
+        whole.outcome() != v1::OUTCOME_INVALID_OUTPUT) {
+      for (const v1::Diagnostic& each : whole.diagnostics())
+        std::cerr << FormatDiagnostic(each);
+      return ExitStatus::kBadInput;
+    }
+    int64_t good = 0;
+    int64_t bad = whole.summary().steps();
+    CANON_ASSIGN_OR_RETURN(const TestResult first, TestAfter(good));
+    if (!first.passed) {
+      return absl::InvalidArgumentError(
+          "the test fails before any step, so none is to blame\n" +
+          first.output);
+    }
+    CANON_ASSIGN_OR_RETURN(const TestResult last, TestAfter(bad));
+    if (last.passed) {
+      return absl::InvalidArgumentError(
+          "the test passes after the last step, so none is to blame");
+    }
+    while (bad - good > 1) {
+      const int64_t middle = good + (bad - good) / 2;
+      CANON_ASSIGN_OR_RETURN(const TestResult result, TestAfter(middle));
+      (result.passed ? good : bad) = middle;
+    }
+    return Blame(bad);
+  }
+
+ private:
+  absl::StatusOr<TestResult> TestAfter(int64_t step) {
+    request_.mutable_config()->set_stop_after_step(step);
+    CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse response,
+                           Send(shared_, flags_, request_));
+    if (response.outcome() != v1::OUTCOME_OK) {
+      std::cerr << "after step " << step << ": the IR does not verify\n";
+      return TestResult();
+    }
+    CANON_ASSIGN_OR_RETURN(TestResult result,
+                           RunTestCommand(test_command_, response.output()));
+    std::cerr << "after step " << step
+              << (result.passed ? ": passes\n" : ": fails\n");
+    return result;
+  }
+
+  Result Blame(int64_t number) {
+    request_.mutable_config()->set_stop_after_step(number);
+    v1::TraceOptions& tracing = *request_.mutable_trace_options();
+    tracing.set_enabled(true);
+    tracing.set_include_diffs(true);
+    tracing.set_first_step(static_cast<int>(number));
+    CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse response,
+                           Send(shared_, flags_, request_));
+    if (response.trace().steps().empty()) {
+      return absl::InternalError(absl::StrCat(
+          "step ", number, " is to blame, but it cannot be traced. ",
+          response.trace().not_stored_reason()));
+    }
+    const v1::Step& step = response.trace().steps(0);
+    return shared_.Report(step, [&] {
+      return "the test first fails after " + FormatStep(step) +
+             Remedy(step, request_.config());
+    });
+  }
+
+  const SharedFlags& shared_;
+  const RequestFlags& flags_;
+  const std::string& test_command_;
+  v1::CanonicalizeRequest request_;
+};
+
+}  // namespace
+
+Result Bisect(const SharedFlags& shared, RequestFlags flags,
+              const std::string& test_command) {
+  if (!flags.HasPasses()) flags.passes = {"canonicalize"};
+  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeRequest(flags));
+  return Bisection(shared, flags, test_command, std::move(request)).Run();
+}
+
+}  // namespace canon::cli

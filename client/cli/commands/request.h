@@ -1,0 +1,66 @@
+// From mlir-opt's flags to a request, for the commands that take those.
+
+#ifndef CANON_CLIENT_CLI_COMMANDS_REQUEST_H_
+#define CANON_CLIENT_CLI_COMMANDS_REQUEST_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "canon/v1/canonicalize.pb.h"
+#include "client/cli/commands/shared_flags.h"
+#include "support/files.h"
+
+namespace canon::cli {
+
+struct RequestFlags {
+  // Whether it names a pass, be it only through a script.
+  bool HasPasses() const {
+    return !passes.empty() || pass_pipeline || !transform_scripts.empty();
+  }
+
+  std::string input = kStandardStream;
+  // As their flags give them: "NAME" or "NAME=OPTIONS".
+  std::vector<std::string> passes;
+  std::optional<std::string> pass_pipeline;
+  std::vector<std::string> transform_scripts;
+  std::vector<std::string> pdl_patterns;
+  // One element for each use of the flag: its value, or an empty string.
+  std::vector<std::string> verify_diagnostics;
+  std::vector<std::string> split_markers;
+  std::optional<std::string> output_split_marker;
+  bool allow_unregistered = false;
+  bool strict = false;
+  bool no_cache = false;
+  bool no_trace = false;
+  bool emit_bytecode = false;
+  bool print_debuginfo = false;
+  bool print_local_scope = false;
+  bool print_op_generic = false;
+  std::optional<int64_t> elide_elements;
+  std::optional<int64_t> elide_resources;
+  std::string timeout = "inf";
+  std::string locations = "upstream";
+  std::vector<std::string> labels;
+};
+
+using Labels = google::protobuf::Map<std::string, std::string>;
+
+// Adds each "KEY=VALUE" of `pairs` to `labels`.
+absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels);
+
+// A request without its input.
+absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags);
+
+// Reads the input too.
+absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags);
+
+absl::StatusOr<v1::CanonicalizeResponse> Send(
+    const SharedFlags& shared, const RequestFlags& flags,
+    const v1::CanonicalizeRequest& request);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_COMMANDS_REQUEST_H_

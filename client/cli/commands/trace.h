@@ -1,0 +1,53 @@
+// `canon trace ...`: questions about stored runs.
+
+#ifndef CANON_CLIENT_CLI_COMMANDS_TRACE_H_
+#define CANON_CLIENT_CLI_COMMANDS_TRACE_H_
+
+#include <string>
+#include <vector>
+
+#include "client/cli/commands/exit_status.h"
+#include "client/cli/commands/shared_flags.h"
+
+namespace canon::cli {
+
+// Each command reads the ones that it defines.
+struct TraceFlags {
+  std::string run;
+  std::string other_run;
+  std::string target;
+  std::string output;
+
+  // For runs.
+  std::vector<std::string> labels;
+  std::string file;
+  std::string since;
+  std::string until;
+  std::string outcome;
+  int limit = 20;
+
+  // For runs and for steps.
+  std::string pattern;
+
+  // For steps.
+  std::string kind;
+  std::string op;
+  std::string location;
+  int step = 0;
+  bool diff = false;
+  bool ir = false;
+};
+
+Result TraceList(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceShow(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceFate(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceStats(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceExport(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceView(const SharedFlags& shared, const TraceFlags& flags);
+
+}  // namespace canon::cli
+
+#endif  // CANON_CLIENT_CLI_COMMANDS_TRACE_H_

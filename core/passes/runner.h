@@ -1,0 +1,33 @@
+// Runs a pipeline on MLIR's pass manager, so that it means what it means in
+// mlir-opt. Each pass that the pipeline names is one step, but canonicalize,
+// which is the caller's.
+
+#ifndef CANON_CORE_PASSES_RUNNER_H_
+#define CANON_CORE_PASSES_RUNNER_H_
+
+#include <functional>
+
+#include "absl/status/statusor.h"
+#include "core/passes/stage.h"
+#include "core/rewrite/stepper.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace canon {
+
+struct PipelineHooks {
+  // Is called once the passes' dialects are loaded, and before any pass runs.
+  std::function<mlir::LogicalResult()> prepare;
+  std::function<mlir::LogicalResult(mlir::Operation*, const Stage&)>
+      canonicalize;
+};
+
+// Returns whether every pass succeeded. One that did not has told the context.
+// Fails if the pipeline names a pass that is withheld, or gives one wrong
+// options.
+absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
+                                 mlir::ModuleOp module, Stepper& stepper,
+                                 const PipelineHooks& hooks);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PASSES_RUNNER_H_

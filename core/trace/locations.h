@@ -1,0 +1,27 @@
+// MLIR's locations on their way into a trace, and origins on their way back.
+
+#ifndef CANON_CORE_TRACE_LOCATIONS_H_
+#define CANON_CORE_TRACE_LOCATIONS_H_
+
+#include "core/rewrite/op_ids.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/string_table.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "mlir/IR/Location.h"
+
+namespace canon {
+
+// Records the file positions and names in `location`, unless it is no more than
+// the op's position in the input, which the parser knew as `input_name`.
+void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
+                  StringTable& strings, record::Op& op);
+
+// The location of the origins of `op`: that of the only one, or else one flat
+// FusedLoc, in the order of OriginsOf.
+mlir::Location FuseOrigins(
+    const record::Run& run, OpId op,
+    llvm::function_ref<mlir::Location(OpId)> location_of_input);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_LOCATIONS_H_

@@ -1,0 +1,50 @@
+// Prints one op as one line, in its custom syntax and without its regions.
+//
+// MLIR's printer numbers all the values of a function to print any of them, so
+// each op costs the whole function and each step renames what follows it. Here
+// an op costs itself, and a value keeps its name for as long as it lives.
+//
+// Not thread-safe.
+
+#ifndef CANON_CORE_TRACE_OP_LINES_H_
+#define CANON_CORE_TRACE_OP_LINES_H_
+
+#include <string>
+#include <utility>
+
+#include "llvm/ADT/DenseMap.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Value.h"
+
+namespace canon {
+
+class OpLines {
+ public:
+  explicit OpLines(mlir::MLIRContext* context);
+
+  // Values that are given no name are called %new1, %new2 and so on.
+  void SetName(mlir::Value value, std::string name) {
+    value_names_[value] = std::move(name);
+  }
+
+  // Call before the op or block is destroyed, as its address may be reused.
+  void Forget(mlir::Operation* op);
+  void Forget(mlir::Block* block);
+
+  std::string Print(mlir::Operation* op);
+
+ private:
+  class Printer;
+
+  const std::string& NameOf(mlir::Value value);
+
+  mlir::AsmState state_;
+  llvm::DenseMap<mlir::Value, std::string> value_names_;
+  llvm::DenseMap<mlir::Block*, int> block_numbers_;
+  int new_values_ = 0;
+  int blocks_ = 0;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_OP_LINES_H_

@@ -1,0 +1,70 @@
+// The origin graph of a run: which input ops each op stands for.
+//
+// Origins are never copied. A step adds a node that points at what the ops it
+// combined stood for until then, so the graph grows with the steps and not with
+// the origins. These functions work on the stored form and need no IR.
+
+#ifndef CANON_CORE_TRACE_ORIGIN_GRAPH_H_
+#define CANON_CORE_TRACE_ORIGIN_GRAPH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/rewrite/op_ids.h"
+#include "core/trace/record.pb.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace canon {
+
+// The most origins in a fusion, and the most parts in a fused location.
+inline constexpr size_t kMaxFusedOrigins = 100;
+
+// An input op or a node; record.proto gives the encoding.
+using Ref = uint32_t;
+
+constexpr Ref InputRef(OpId op) { return op * 2; }
+constexpr Ref NodeRef(size_t node) { return static_cast<Ref>(node * 2 + 1); }
+constexpr bool IsNode(Ref ref) { return ref % 2 == 1; }
+constexpr int IndexOf(Ref ref) { return static_cast<int>(ref / 2); }
+
+struct Edge {
+  Ref parent = 0;
+  v1::Reason reason = v1::REASON_KEPT;
+};
+
+struct Origin {
+  OpId op = 0;
+  uint32_t step = 0;
+  v1::Reason reason = v1::REASON_KEPT;
+};
+
+struct Origins {
+  // The one that the op descends from, then the others by id.
+  std::vector<Origin> list;
+  // The steps of the nodes on the way, in order.
+  std::vector<uint32_t> steps;
+  bool truncated = false;
+};
+
+// What `op` stands for now.
+Ref HeadOf(const record::Run& run, OpId op);
+
+// Adds a node. Parents that were dead from the start are left out, unless there
+// are no others.
+Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges);
+
+// The first origin of `op`. Takes constant time, as does the next.
+OpId FirstOriginOf(const record::Run& run, OpId op);
+
+bool HasSeveralOrigins(const record::Run& run, OpId op);
+
+// With a `limit` it takes time in proportion to that, whatever the graph is.
+Origins OriginsOf(const record::Run& run, OpId op, size_t limit = SIZE_MAX);
+
+// Whether `reason` joins another op, as opposed to carrying the same one on.
+bool Joins(v1::Reason reason);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_ORIGIN_GRAPH_H_

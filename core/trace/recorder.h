@@ -1,0 +1,116 @@
+// The observer that writes a module's ops, steps and origins into a run.
+//
+// One serves one module's rewrite, and borrows its arguments. Not thread-safe.
+
+#ifndef CANON_CORE_TRACE_RECORDER_H_
+#define CANON_CORE_TRACE_RECORDER_H_
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/ir/source.h"
+#include "core/rewrite/observer.h"
+#include "core/trace/block_merges.h"
+#include "core/trace/changes.h"
+#include "core/trace/liveness.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/string_table.h"
+
+namespace canon {
+
+// The ops at the end of a rewrite, in pre-order.
+using Survivors = std::vector<std::pair<mlir::Operation*, OpId>>;
+
+class Recorder final : public Observer {
+ public:
+  struct Options {
+    // The file name that the parser gave the input.
+    llvm::StringRef input_name;
+    // Where the input has an op, unless it is implicit.
+    std::function<std::optional<Position>(mlir::Operation*)> position_of;
+    bool blocks_may_merge = false;
+    // Give each op the locations of its origins when the rewrite ends.
+    bool fuse_locations = false;
+  };
+
+  // A rewrite that takes quadratic time would otherwise take as much memory.
+  static int64_t MaxSteps(int64_t input_ops) {
+    return 250'000 + 20 * input_ops;
+  }
+
+  Recorder(record::Run& run, StringTable& strings, const Options& options,
+           Survivors& survivors)
+      : run_(run),
+        strings_(strings),
+        options_(options),
+        survivors_(survivors) {}
+
+  // Whether the rewrite took so many steps that the rest went unrecorded.
+  bool overflowed() const { return overflowed_; }
+
+  // Whether it had to look through the input's locations for an op's origin.
+  bool guessed_origins() const { return !input_at_.empty(); }
+
+  // Records a module's own op, in place of a rewrite of it.
+  void RecordRootAlone(mlir::Operation* root);
+
+  void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
+  Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnPassEffects(const Attempt& attempt,
+                     const PassEffects& effects) override;
+  void AfterAttempt(const Attempt& attempt, bool is_step) override;
+  void AfterRewrite(mlir::Operation* root) override;
+
+  void notifyOperationInserted(mlir::Operation* op,
+                               mlir::OpBuilder::InsertPoint previous) override;
+  void notifyOperationModified(mlir::Operation* op) override;
+  void notifyOperationReplaced(mlir::Operation* op,
+                               mlir::ValueRange replacement) override;
+  using Observer::notifyOperationReplaced;
+  void notifyOperationErased(mlir::Operation* op) override;
+
+ private:
+  // An op that has lost a user, and so may be left dead.
+  struct Suspect {
+    mlir::Operation* op;
+    std::optional<OpId> parent_of_user;
+  };
+
+  record::Op& Entry(OpId id);
+  Changes::Op Describe(mlir::Operation* op) const;
+  void RecordInput(mlir::Operation* op, record::Op& entry);
+  void RecordUnannounced(mlir::Operation* op, OpId id);
+  OpId IdOfOlder(mlir::Operation* op);
+  record::Step& AddStep(const Attempt& attempt);
+  void RecordStep(const Attempt& attempt);
+  void SuspectProducersOf(mlir::Operation* op, std::optional<OpId> parent);
+  void FindLeftDead();
+
+  record::Run& run_;
+  StringTable& strings_;
+  const Options& options_;
+  Survivors& survivors_;
+
+  OpIds* ids_ = nullptr;
+  OpId first_id_ = 0;
+  std::vector<mlir::Location> input_locations_;    // From `first_id_` on.
+  llvm::DenseMap<mlir::Location, OpId> input_at_;  // Built on first use.
+  std::optional<Liveness> liveness_;
+  std::chrono::steady_clock::time_point start_;
+  int64_t last_allowed_step_ = 0;
+  bool overflowed_ = false;
+
+  // The attempt under way.
+  StepKind kind_ = StepKind::kPattern;
+  OpId first_new_id_ = 0;
+  Changes changes_;
+  llvm::SmallVector<Suspect> suspects_;
+  std::optional<BlockMerges> block_merges_;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_RECORDER_H_

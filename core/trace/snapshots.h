@@ -1,0 +1,37 @@
+// The IR around a run's steps. It is too large to store, so it is taken only on
+// request, and later by running the request again. Plain values.
+
+#ifndef CANON_CORE_TRACE_SNAPSHOTS_H_
+#define CANON_CORE_TRACE_SNAPSHOTS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace canon {
+
+// The fields of v1::Step that have these names.
+struct Snapshot {
+  std::string diff;
+  std::string ir_before;
+  std::string ir_after;
+};
+
+// By step number.
+using Snapshots = std::map<int64_t, Snapshot>;
+
+struct SnapshotRequest {
+  bool any() const { return diffs || ir; }
+
+  bool diffs = false;
+  bool ir = false;
+  std::function<bool(int64_t step)> wants = [](int64_t) { return true; };
+  // No more are taken once they hold this much.
+  size_t max_bytes = SIZE_MAX;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_SNAPSHOTS_H_

@@ -1,0 +1,43 @@
+#include "core/trace/step_names.h"
+
+#include "core/patterns/filter.h"
+#include "core/trace/record_access.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "proto/messages/enum_words.h"
+
+namespace canon {
+
+std::string StepName(const record::Run& run, const record::Step& step) {
+  switch (step.kind()) {
+    case v1::STEP_KIND_PATTERN:
+    case v1::STEP_KIND_PASS:
+      return StringAt(run, step.pattern_name());
+    case v1::STEP_KIND_FOLD:
+      return kFoldPrefix.str() + OpName(run, step.root());
+    default:
+      return ToWord(step.kind());
+  }
+}
+
+std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
+  // By the index of a name first, as there are far more steps than names.
+  llvm::SmallDenseMap<std::pair<int, uint32_t>,
+                      std::pair<const record::Step*, int64_t>, 16>
+      tally;
+  for (const record::Step& step : run.steps()) {
+    const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
+    if (!is_fold && step.kind() != v1::STEP_KIND_PATTERN) continue;
+    auto& [example, count] =
+        tally[{step.kind(),
+               is_fold ? OpAt(run, step.root()).name() : step.pattern_name()}];
+    example = &step;
+    ++count;
+  }
+  std::map<std::string, int64_t> counts;
+  for (const auto& [example, count] : llvm::make_second_range(tally))
+    counts[StepName(run, *example)] += count;
+  return counts;
+}
+
+}  // namespace canon

@@ -1,0 +1,27 @@
+// What the steps of a run are called.
+
+#ifndef CANON_CORE_TRACE_STEP_NAMES_H_
+#define CANON_CORE_TRACE_STEP_NAMES_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "core/trace/record.pb.h"
+#include "core/trace/record_access.h"
+
+namespace canon {
+
+inline const std::string& OpName(const record::Run& run, uint32_t op) {
+  return StringAt(run, OpAt(run, op).name());
+}
+
+// Its pattern or pass, "fold:OP", or else its kind, such as "constant-merge".
+std::string StepName(const record::Run& run, const record::Step& step);
+
+// How many steps each pattern and folder took, by StepName.
+std::map<std::string, int64_t> CountPatterns(const record::Run& run);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_TRACE_STEP_NAMES_H_

@@ -1,0 +1,17 @@
+// How a client and its local server find each other.
+
+#ifndef CANON_PROTO_TRANSPORT_LOCAL_SERVER_H_
+#define CANON_PROTO_TRANSPORT_LOCAL_SERVER_H_
+
+namespace canon {
+
+// The server then serves one connection, keeps its runs in memory, and ends
+// when its standard input does.
+inline constexpr char kLocalServerFlag[] = "--local";
+
+// The descriptor that the server gets that connection as.
+inline constexpr int kLocalConnection = 3;
+
+}  // namespace canon
+
+#endif  // CANON_PROTO_TRANSPORT_LOCAL_SERVER_H_

@@ -1,0 +1,55 @@
+// Refusals that both the server and the client know.
+
+#ifndef CANON_PROTO_TRANSPORT_REFUSALS_H_
+#define CANON_PROTO_TRANSPORT_REFUSALS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/cord.h"
+#include "absl/strings/str_format.h"
+#include "canon/v1/canonicalize.pb.h"
+
+namespace canon {
+
+// gRPC's trailer for "try again, after this many milliseconds".
+inline constexpr char kPushbackKey[] = "grpc-retry-pushback-ms";
+
+// Marks a refusal as one that time will cure.
+inline absl::Status MarkOverload(absl::Status refusal) {
+  refusal.SetPayload(kPushbackKey, absl::Cord());
+  return refusal;
+}
+
+inline bool IsOverload(const absl::Status& status) {
+  return status.GetPayload(kPushbackKey).has_value();
+}
+
+// A call that meets a server on its way out is cancelled.
+inline bool IsLostServer(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsCancelled(status);
+}
+
+// What a request's modules add up to.
+inline size_t InputSize(const v1::CanonicalizeRequest& request) {
+  size_t bytes = request.input().size();
+  for (const auto* attachments :
+       {&request.transform_scripts(), &request.pdl_patterns()}) {
+    for (const v1::Attachment& each : *attachments)
+      bytes += each.contents().size();
+  }
+  return bytes;
+}
+
+inline absl::Status CheckInputSize(size_t bytes, int64_t limit) {
+  if (std::cmp_less_equal(bytes, limit)) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrFormat(
+      "the input has %d bytes, and the server's --max-input-bytes is %d", bytes,
+      limit));
+}
+
+}  // namespace canon
+
+#endif  // CANON_PROTO_TRANSPORT_REFUSALS_H_

@@ -1,0 +1,18 @@
+// Sets up Abseil's mutexes, which gRPC uses too.
+
+#ifndef CANON_SUPPORT_MUTEXES_H_
+#define CANON_SUPPORT_MUTEXES_H_
+
+#include "absl/synchronization/mutex.h"
+
+namespace canon {
+
+// Debian's Abseil looks for a deadlock at every lock, as only a debug build
+// should. For a program's start.
+inline void UseFastMutexes() {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
+
+}  // namespace canon
+
+#endif  // CANON_SUPPORT_MUTEXES_H_
