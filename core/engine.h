@@ -1,14 +1,12 @@
-// The engine as a library: a request in, a result out. It opens no socket or
-// file and starts no process.
+// The engine as a library, for a program that wants no server. It opens no
+// socket or file and starts no process. It is a thin layer over core/driver.
 //
-// Thread-safe: requests run in parallel, each on its caller's thread unless it
-// is allowed more, and no answer depends on another request. MLIR recurses over
-// nested regions, so that thread wants a stack of kEngineStackBytes.
+// It is thread-safe: each request runs on its caller's thread, and no answer
+// depends on another request. That thread needs a stack of kEngineStackBytes.
 
 #ifndef CANON_CORE_ENGINE_H_
 #define CANON_CORE_ENGINE_H_
 
-#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string>
@@ -17,23 +15,13 @@
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "canon/v1/patterns.pb.h"
+#include "core/driver/engine_options.h"
 #include "core/run_control.h"
 #include "core/trace/snapshots.h"
 
-namespace mlir {
-class DialectRegistry;
-}  // namespace mlir
-
 namespace canon {
 
-inline constexpr size_t kEngineStackBytes = size_t{128} << 20;
-
-struct EngineOptions {
-  // Adds to the upstream dialects.
-  std::function<void(mlir::DialectRegistry&)> register_dialects;
-  // Without reuse every module gets a new context. The answers are the same.
-  bool reuse_contexts = true;
-};
+class CompilerInstance;
 
 class Engine {
  public:
@@ -41,13 +29,13 @@ class Engine {
   ~Engine();
 
   // Fails for bad options, a limit or an interruption. Bad IR is a normal
-  // response. Rewrites that cycle or build invalid IR are left out; surviving
-  // those that crash or hang takes a supervisor.
+  // response. Rewrites that cycle or build invalid IR are left out, but it
+  // takes the server to outlive those that crash or hang.
   absl::StatusOr<v1::CanonicalizeResponse> Canonicalize(
       const v1::CanonicalizeRequest& request, const RunControl& control = {});
 
-  // Canonicalize in parts, for a supervisor: Check once, which reads no IR, and
-  // then Try with the plans of a Planner until there is a response.
+  // These are the parts of Canonicalize, for a caller with a recovery loop of
+  // its own. Check reads no IR. Try is one serial execution.
   absl::Status Check(const v1::CanonicalizeRequest& request);
   absl::StatusOr<TryResult> Try(const v1::CanonicalizeRequest& request,
                                 const record::Plan& plan,
@@ -65,21 +53,14 @@ class Engine {
   static absl::StatusOr<v1::ListPassesResponse> ListPasses(
       const v1::ListPassesRequest& request);
 
-  // Sorted.
+  // See core/driver/compiler_instance.h for these.
   std::vector<std::string> Dialects() const;
-
-  // Runs `chore` once on each of the threads that help with large modules.
-  // Unlike the rest, it must not be called from two threads at once.
-  void RunOnEachHelper(const std::function<void()>& chore);
-
-  // The most threads that are of use to one run on this machine.
+  void RunOnEachHelper(const std::function<void()>& task);
   static int MaxThreads();
-
   static std::string MlirVersion();
 
  private:
-  struct State;
-  const std::unique_ptr<State> state_;
+  const std::unique_ptr<CompilerInstance> compiler_;
 };
 
 }  // namespace canon

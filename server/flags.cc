@@ -9,7 +9,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
-#include "core/engine.h"
+#include "core/driver/compiler_instance.h"
 #include "proto/transport/local_server.h"
 #include "proto/transport/secrets.h"
 #include "proto/transport/user_dirs.h"
@@ -81,7 +81,7 @@ void DefineDuration(CLI::App& app, Flags& flags, const std::string& name,
   app.add_option(name, text, help)->type_name("DURATION");
 }
 
-void DefineAccess(CLI::App& app, Flags& flags) {
+void DefineAccess(CLI::App& app, Flags& flags, ServerOptions& options) {
   app.add_option("--listen", flags.listen,
                  "unix:PATH or HOST:PORT; may be repeated. Default: the "
                  "per-user socket")
@@ -102,6 +102,11 @@ void DefineAccess(CLI::App& app, Flags& flags) {
        "Demand one of the bearer tokens in this file, one a line");
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback without both TLS and authentication");
+  app.add_flag("--allow-loopback-stop", options.allow_loopback_stop,
+               "Take `canon stop` over loopback too, and not only over a Unix "
+               "socket. Unsafe behind a proxy");
+  app.add_flag("--allow-unconfined", options.allow_unconfined,
+               "Run the workers even where the system has no seccomp");
 }
 
 void DefinePlugins(CLI::App& app, Plugins& plugins) {
@@ -119,6 +124,13 @@ void DefinePlugins(CLI::App& app, Plugins& plugins) {
   app.add_option("--load-pass-plugin", plugins.passes, "Load passes likewise")
       ->type_name("FILE")
       ->transform(pin)
+      ->take_all();
+  app.add_option("--function-local-dialects", plugins.function_local_dialects,
+                 "Dialects of your own whose patterns and folders read no "
+                 "other function, so that a large module's functions may be "
+                 "rewritten in parallel")
+      ->type_name("NAME,...")
+      ->delimiter(',')
       ->take_all();
 }
 
@@ -149,8 +161,8 @@ void DefineLimits(CLI::App& app, Flags& flags, ServerOptions& options) {
                  "The time a request gets if it sets no deadline. Default: 2m");
   DefineDuration(app, flags, "--max-attempt-time",
                  options.pool.limits.max_attempt_time,
-                 "A pattern or fold hangs if it computes this long, and as "
-                 "long again for each 100 kB of input. Default: 2s");
+                 "A pattern or fold hangs if it computes this long on a small "
+                 "op. A large op gets longer. Default: 2s");
 }
 
 void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
@@ -232,8 +244,18 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
   return absl::InvalidArgumentError("--metrics-listen takes HOST:PORT");
 }
 
+// Such a server runs nothing but what its user would have given to mlir-opt.
+bool ServesOnlyItsUser(const ServerOptions& options) {
+  return std::ranges::all_of(options.listen, [](const Address& address) {
+    const std::filesystem::path path = address.path;
+    return path.filename() == kSocketName &&
+           path.parent_path() == UserRuntimeDir().value_or("");
+  });
+}
+
 absl::Status Resolve(Flags& flags, ServerOptions& options) {
   CANON_RETURN_IF_ERROR(ResolveAddresses(flags, options));
+  options.allow_unconfined |= ServesOnlyItsUser(options);
   CANON_ASSIGN_OR_RETURN(options.credentials, ReadCredentials(flags));
   if (options.is_local) {
     flags.log_level = "error";
@@ -258,12 +280,6 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
     CANON_ASSIGN_OR_RETURN(*flag.second,
                            ParsePositiveDuration(name, *flag.first));
   }
-  for (const std::string& path : options.plugins.dialects) {
-    options.pool.command.push_back(kDialectPluginPrefix + path);
-  }
-  for (const std::string& path : options.plugins.passes) {
-    options.pool.command.push_back(kPassPluginPrefix + path);
-  }
   options.log.json = flags.log_format == "json";
   options.log.level = LogLevels().at(flags.log_level);
   return absl::OkStatus();
@@ -274,12 +290,13 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
 absl::StatusOr<std::optional<ServerOptions>> ParseServerFlags(int argc,
                                                               char** argv) {
   CLI::App app("A gRPC server that canonicalizes MLIR.", "canond");
-  app.set_version_flag("--version", absl::StrCat("canond ", kVersion, " (MLIR ",
-                                                 Engine::MlirVersion(), ")"));
+  app.set_version_flag("--version",
+                       absl::StrCat("canond ", kVersion, " (MLIR ",
+                                    CompilerInstance::MlirVersion(), ")"));
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   Flags flags;
   ServerOptions options;
-  DefineAccess(app, flags);
+  DefineAccess(app, flags, options);
   DefinePlugins(app, options.plugins);
   DefineLimits(app, flags, options);
   DefineOperation(app, flags, options);

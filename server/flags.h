@@ -10,10 +10,6 @@
 
 namespace canon {
 
-// Before each plugin in the arguments of the process that starts workers.
-inline constexpr char kDialectPluginPrefix[] = "dialect=";
-inline constexpr char kPassPluginPrefix[] = "pass=";
-
 // Reads the files that the flags name too. Returns nothing if the flags ask for
 // help or the version, which it has printed.
 absl::StatusOr<std::optional<ServerOptions>> ParseServerFlags(int argc,

@@ -14,25 +14,22 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "core/engine.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "grpcpp/server_posix.h"
 #include "proto/transport/local_server.h"
 #include "proto/transport/version.h"
-#include "server/cache/key.h"
 #include "server/rpc/auth.h"
 #include "server/rpc/backend.h"
 #include "server/rpc/canon_service.h"
 #include "server/rpc/trace_service.h"
+#include "server/runtime/heap.h"
 #include "server/runtime/lifetime.h"
 #include "server/socket_file.h"
 #include "server/store/data_dir.h"
 #include "server/store/postgres_store.h"
 #include "server/store/sqlite_store.h"
-#include "server/worker/heap.h"
-#include "server/worker/threads.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -43,7 +40,7 @@ constexpr int kRequestOverheadBytes = 2 << 20;
 
 // The time that the last replies get to reach their callers. A client that
 // watches the server's health would hold it up for good.
-constexpr absl::Duration kFarewell = absl::Seconds(5);
+constexpr absl::Duration kLastReplyTimeout = absl::Seconds(5);
 
 // How soon a client whose machine has vanished is asked for a sign of life.
 constexpr int kKeepaliveMilliseconds = 30'000;
@@ -79,16 +76,29 @@ std::string Join(const std::vector<Address>& addresses) {
                        });
 }
 
-absl::StatusOr<std::unique_ptr<Workers>> StartWorkers(PoolOptions options,
-                                                      Engine& engine,
-                                                      Metrics& metrics) {
-  if (options.count == 0) return MakeWorkerThreads(engine);
-  options.on_loss = [&metrics](const std::string& reason) {
+// Returns null under --workers=0.
+absl::StatusOr<std::unique_ptr<WorkerPool>> StartWorkers(
+    const ServerOptions& options, LoadedCode& code, Metrics& metrics) {
+  WorkerPool::Options pool = options.pool;
+  if (pool.count == 0) return nullptr;
+  llvm::append_range(pool.spawner.command, options.plugins.ToArguments());
+  pool.spawner.on_start = [&](const Spawner::Started& started) {
+    code.NoteLoaded(started.code_digest);
+    if (started.confinement.ok()) return absl::OkStatus();
+    const std::string cause(started.confinement.message());
+    if (!options.allow_unconfined) {
+      return absl::FailedPreconditionError(
+          cause + "; pass --allow-unconfined if you trust the callers");
+    }
+    Log(LogLevel::kWarning, "the workers are not confined", {{"cause", cause}});
+    return absl::OkStatus();
+  };
+  pool.on_loss = [&metrics](const std::string& reason) {
     metrics.CountWorkerRestart(reason);
     Log(reason == "recycled" ? LogLevel::kInfo : LogLevel::kWarning,
         "replacing a worker", {{"reason", reason}});
   };
-  return StartWorkerPool(std::move(options));
+  return WorkerPool::Start(std::move(pool));
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const ServerOptions& options) {
@@ -180,19 +190,19 @@ absl::Status Listen(const Backend& backend) {
         {{"url", "http://" + address.ToString() + "/metrics"}});
   }
   for (SocketFile& file : socket_files) CANON_RETURN_IF_ERROR(file.Publish());
-  Log(LogLevel::kInfo,
-      absl::StrCat("canond ", kVersion, " with MLIR ", Engine::MlirVersion(),
-                   " is listening on ", Join(addresses)));
+  Log(LogLevel::kInfo, absl::StrCat("canond ", kVersion, " with MLIR ",
+                                    CompilerInstance::MlirVersion(),
+                                    " is listening on ", Join(addresses)));
 
   const std::string reason =
-      backend.lifetime.Wait(options.idle_timeout, kLull, TrimHeap);
+      backend.lifetime.Wait(options.idle_timeout, kTrimDelay, TrimHeap);
 
   server->GetHealthCheckService()->Shutdown();
   Log(LogLevel::kInfo, "stopping: " + reason);
   absl::SleepFor(options.drain_delay);
   socket_files.clear();  // A successor may start while this one drains.
   backend.lifetime.Drain(options.default_deadline);
-  server->Shutdown(absl::ToChronoTime(absl::Now() + kFarewell));
+  server->Shutdown(absl::ToChronoTime(absl::Now() + kLastReplyTimeout));
   return absl::OkStatus();
 }
 
@@ -209,20 +219,21 @@ absl::Status Serve(const ServerOptions& options,
   EndOnSignal(lifetime);
   if (options.is_local) EndWithInput(lifetime);
 
-  Engine engine(engine_options);
-  Queue queue(options.queue);
-  // A refusal is not cached, but an answer must not get round one either. It
-  // comes before the store, whose connections may load more libraries.
-  const std::string identity =
-      absl::StrCat(CodeIdentity(), " ", options.max_nesting);
+  CompilerInstance compiler(engine_options);
+  LoadedCode code(
+      llvm::to_vector_of<std::string>(llvm::concat<const std::string>(
+          options.plugins.dialects, options.plugins.passes)));
+  // Without workers, the code that counts is the server's own. It is digested
+  // before the store opens, since a connection may load more libraries.
+  if (options.pool.count == 0) code.NoteLoaded(DigestLoadedCode());
   CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
                          OpenStore(options));
+  Queue queue(options.queue);
   Cache cache(*store, queue, options.cache_bytes);
   Metrics metrics(queue, cache);
-  CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Workers> workers,
-                         StartWorkers(options.pool, engine, metrics));
-  Supervisor supervisor(queue, *workers, options.max_nesting);
-  return Listen({options, engine, supervisor, *workers, *store, cache, identity,
+  CANON_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> workers,
+                         StartWorkers(options, code, metrics));
+  return Listen({options, compiler, workers.get(), queue, *store, cache, code,
                  *lifetime, metrics});
 }
 

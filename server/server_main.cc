@@ -5,9 +5,10 @@
 
 #include "absl/strings/strip.h"
 #include "server/flags.h"
+#include "server/runtime/heap.h"
+#include "server/sandbox/child/spawner_main.h"
+#include "server/sandbox/spawner_protocol.h"
 #include "server/server.h"
-#include "server/worker/heap.h"
-#include "server/worker/spawner.h"
 #include "support/mutexes.h"
 #include "support/status_macros.h"
 
@@ -24,15 +25,7 @@ absl::Status ParseAndServe(int argc, char** argv, const EngineOptions& engine) {
 }
 
 absl::Status SpawnWorkers(int argc, char** argv, const EngineOptions& engine) {
-  Plugins plugins;
-  for (int i = 2; i < argc; ++i) {
-    absl::string_view path = argv[i];
-    if (absl::ConsumePrefix(&path, kDialectPluginPrefix)) {
-      plugins.dialects.emplace_back(path);
-    } else if (absl::ConsumePrefix(&path, kPassPluginPrefix)) {
-      plugins.passes.emplace_back(path);
-    }
-  }
+  const Plugins plugins = Plugins::FromArguments({argv + 2, argv + argc});
   CANON_ASSIGN_OR_RETURN(const EngineOptions extended,
                          LoadPlugins(plugins, engine));
   return RunSpawner(extended);

@@ -1,4 +1,4 @@
-// The dialects that the engine knows.
+// Registers the dialects that the engine knows by itself.
 
 #ifndef CANON_CORE_IR_DIALECTS_H_
 #define CANON_CORE_IR_DIALECTS_H_

@@ -1,27 +1,13 @@
-// What an input is called, and where that shows.
+// The name of an input whose real name is kept out of its run.
 
 #ifndef CANON_CORE_IR_INPUT_NAME_H_
 #define CANON_CORE_IR_INPUT_NAME_H_
 
-#include <string>
-
-#include "canon/v1/canonicalize.pb.h"
-
 namespace canon {
 
-// What the parser calls an input whose locations will not be emitted. The work
-// is then the same under any file name.
+// An input is parsed under this name unless the output depends on locations.
+// The work and its result are then the same under any file name.
 inline constexpr char kAnonymousInput[] = "<input>";
-
-// The name that locations and diagnostics give the input.
-inline std::string InputName(const v1::CanonicalizeRequest& request) {
-  return request.input_name().empty() ? "<stdin>" : request.input_name();
-}
-
-// Whether output written with `options` shows locations.
-inline bool EmitsLocations(const v1::OutputOptions& options) {
-  return options.emit_bytecode() || options.print_debuginfo();
-}
 
 }  // namespace canon
 

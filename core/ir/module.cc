@@ -57,25 +57,7 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
   return module->op_ ? std::move(module) : nullptr;
 }
 
-std::unique_ptr<Module> Module::Join(
-    const Source& source, std::vector<std::unique_ptr<Chunk>> chunks) {
-  auto joined = std::make_unique<Module>(source);
-  joined->op_ = std::move(chunks.front()->module->op_);
-  joined->chunk_of_[joined->op()] = chunks.front()->module.get();
-  mlir::Block& body = *joined->op().getBody();
-  for (const std::unique_ptr<Chunk>& chunk : chunks) {
-    mlir::Block& own =
-        chunk == chunks.front() ? body : *chunk->module->op().getBody();
-    for (mlir::Operation& op : own)
-      joined->chunk_of_[&op] = chunk->module.get();
-    if (&own != &body)
-      body.getOperations().splice(body.end(), own.getOperations());
-  }
-  joined->chunks_ = std::move(chunks);
-  return joined;
-}
-
-// parseSourceFile, which has no parameter for the parser's state.
+// This is parseSourceFile, except that it can keep the parser's state.
 mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
     llvm::SourceMgr& buffers, llvm::StringRef piece,
     const mlir::ParserConfig& config) {
@@ -97,11 +79,6 @@ mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
 }
 
 std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
-  for (mlir::Operation* around = op; !chunks_.empty();
-       around = around->getParentOp()) {
-    if (const Module* chunk = chunk_of_.lookup(around))
-      return chunk->PositionOf(op);
-  }
   if (parser_state_ != nullptr) {
     const auto* definition = parser_state_->getOpDef(op);
     if (definition == nullptr) return std::nullopt;
@@ -154,15 +131,20 @@ void Module::ForEachName(
   });
 }
 
-mlir::LogicalResult Module::WriteBytecode(std::string& output) {
+mlir::LogicalResult Module::Write(const OutputFormat& format,
+                                  std::string& output) {
+  if (!format.is_bytecode) {
+    Print(format.printing, output);
+    return mlir::success();
+  }
   llvm::raw_string_ostream stream(output);
   return mlir::writeBytecodeToFile(
       op(), stream, mlir::BytecodeWriterConfig(foreign_resources_));
 }
 
-void Module::Print(const v1::OutputOptions& options, std::string& output,
+void Module::Print(const mlir::OpPrintingFlags& flags, std::string& output,
                    std::vector<PrintedOp>* printed) {
-  PrintIr(op(), options, foreign_resources_, output, printed);
+  PrintIr(op(), flags, foreign_resources_, output, printed);
 }
 
 }  // namespace canon

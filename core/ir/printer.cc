@@ -34,29 +34,14 @@ class MarkingStream final : public llvm::raw_ostream {
   std::vector<size_t> marks_;
 };
 
-mlir::OpPrintingFlags PrintingFlags(const v1::OutputOptions& options) {
-  mlir::OpPrintingFlags flags;
-  flags.assumeVerified()
-      .enableDebugInfo(options.print_debuginfo())
-      .useLocalScope(options.print_local_scope())
-      .printGenericOpForm(options.print_op_generic());
-  if (options.has_elide_elementsattrs_if_larger()) {
-    flags.elideLargeElementsAttrs(options.elide_elementsattrs_if_larger());
-  }
-  if (options.has_elide_resource_strings_if_larger()) {
-    flags.elideLargeResourceString(options.elide_resource_strings_if_larger());
-  }
-  return flags;
-}
-
 }  // namespace
 
-void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
+void PrintIr(mlir::Operation* root, const mlir::OpPrintingFlags& flags,
              mlir::FallbackAsmResourceMap& foreign_resources,
              std::string& output, std::vector<PrintedOp>* printed) {
   LocationMap entered;
   MarkingStream stream(output, entered);
-  mlir::AsmState state(root, PrintingFlags(options),
+  mlir::AsmState state(root, mlir::OpPrintingFlags(flags).assumeVerified(),
                        printed != nullptr ? &entered : nullptr,
                        &foreign_resources);
   root->print(stream, state);

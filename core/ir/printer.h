@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "canon/v1/canonicalize.pb.h"
-
 namespace mlir {
 class FallbackAsmResourceMap;
 class Operation;
+class OpPrintingFlags;
 }  // namespace mlir
 
 namespace canon {
@@ -23,7 +22,7 @@ struct PrintedOp {
 
 // Appends `root`, which must verify, to `output`. If `printed` is given, it
 // gets the ops that are not left implicit, in pre-order.
-void PrintIr(mlir::Operation* root, const v1::OutputOptions& options,
+void PrintIr(mlir::Operation* root, const mlir::OpPrintingFlags& flags,
              mlir::FallbackAsmResourceMap& foreign_resources,
              std::string& output, std::vector<PrintedOp>* printed);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/recovery/auditor.h"
+#include "core/parallel/merge_traces.h"
 #include "core/recovery/cycle_guard.h"
+#include "core/recovery/step_verifier.h"
 #include "core/rewrite/interrupter.h"
 #include "core/rewrite/stepper.h"
-#include "core/trace/splice.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace canon {
@@ -36,11 +36,11 @@ Sweep SweepOf(StepKind kind) {
   }
 }
 
-// Divides a function's steps into spans, and notes what only the plain way
+// Divides a function's steps into spans, and notes what only the serial path
 // handles.
-class SpanMarker final : public Observer {
+class SpanObserver final : public Observer {
  public:
-  explicit SpanMarker(Part& part) : part_(part) {}
+  explicit SpanObserver(FunctionTrace& trace) : trace_(trace) {}
 
   bool met_refusal() const { return met_refusal_; }
   int64_t last_busy_iteration() const { return last_busy_iteration_; }
@@ -53,17 +53,17 @@ class SpanMarker final : public Observer {
 
   void BeforeRewrite(mlir::Operation*, OpIds& ids) override {
     ids_ = &ids;
-    part_.inputs = ids.next();
+    trace_.inputs = ids.next();
   }
 
   Verdict BeforeAttempt(const Attempt& attempt) override {
     const Sweep sweep = SweepOf(attempt.key.kind);
-    const int64_t turn = attempt.iteration * kSweeps + sweep;
-    if (part_.spans.empty() || part_.spans.back().turn != turn) {
+    const int64_t order = attempt.iteration * kSweeps + sweep;
+    if (trace_.spans.empty() || trace_.spans.back().order != order) {
       CloseSpan();
-      part_.spans.push_back(
-          {.turn = turn,
-           .is_shared = sweep == kUnreachable || sweep == kSimplifying,
+      trace_.spans.push_back(
+          {.order = order,
+           .is_module_wide = sweep == kUnreachable || sweep == kSimplifying,
            .begin = Now()});
     }
     return Verdict::kProceed;
@@ -87,15 +87,16 @@ class SpanMarker final : public Observer {
   Counts Now() const {
     return {.steps = steps_,
             .ops = ids_->next(),
-            .nodes =
-                part_.run ? static_cast<uint32_t>(part_.run->nodes_size()) : 0};
+            .nodes = trace_.run
+                         ? static_cast<uint32_t>(trace_.run->nodes_size())
+                         : 0};
   }
 
   void CloseSpan() {
-    if (!part_.spans.empty()) part_.spans.back().end = Now();
+    if (!trace_.spans.empty()) trace_.spans.back().end = Now();
   }
 
-  Part& part_;
+  FunctionTrace& trace_;
   OpIds* ids_ = nullptr;
   uint32_t steps_ = 0;
   int64_t last_busy_iteration_ = 0;
@@ -104,7 +105,7 @@ class SpanMarker final : public Observer {
 };
 
 struct Iterations {
-  // Those that asked for another.
+  // These are the iterations that asked for another.
   llvm::SmallVector<int64_t, 4> changing;
   int64_t last_busy = 0;
 };
@@ -115,18 +116,24 @@ bool Folds(mlir::Operation* op) {
 }
 
 bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
-                     Part& part, Iterations& iterations) {
+                     FunctionTrace& trace, Iterations& iterations) {
   Interrupter interrupter(how.interruption);
   if (!interrupter.Poll().ok() || Folds(function)) return false;
-  std::optional<PartRecorder> recorder;
-  if (how.tracer != nullptr) how.tracer->BeginPart(part, recorder);
-  SpanMarker marker(part);
+  std::optional<StringTable> strings;
+  std::optional<Recorder> recorder;
+  if (how.recorder != nullptr) {
+    trace.run = google::protobuf::Arena::CreateMessage<record::Run>(
+        how.recorder->run().GetArena());
+    recorder.emplace(*trace.run, strings.emplace(*trace.run),
+                     how.recorder->options());
+  }
+  SpanObserver spans(trace);
   CycleGuard cycles(how.options);
-  Beacon unwatched;
-  Auditor auditor(unwatched, /*search=*/nullptr, /*write=*/nullptr);
-  llvm::SmallVector<Observer*> observers = {&interrupter, &marker, &cycles,
-                                            &auditor};
-  if (recorder) observers.push_back(&recorder->recorder);
+  ProgressMarker unread;
+  StepVerifier verifier(unread, /*search=*/nullptr, /*write=*/nullptr);
+  llvm::SmallVector<Observer*> observers = {&interrupter, &spans, &cycles,
+                                            &verifier};
+  if (recorder) observers.push_back(&*recorder);
   {
     Numbering numbering;
     Stepper stepper(function, how.options, numbering, observers);
@@ -135,12 +142,17 @@ bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
       if (Iterate(stepper, function, how.patterns, how.options, iteration))
         iterations.changing.push_back(iteration);
       if (stepper.stopped() || stepper.reached_outside()) return false;
-      if (marker.IsSettled(iteration)) break;
+      if (spans.IsSettled(iteration)) break;
     }
   }
-  iterations.last_busy = marker.last_busy_iteration();
-  return !marker.met_refusal() && !auditor.found_flaw() && !Folds(function) &&
-         (!recorder || recorder->IsExact());
+  iterations.last_busy = spans.last_busy_iteration();
+  if (recorder) {
+    // In these cases the module's recorder would have recorded something else.
+    if (recorder->overflowed() || recorder->guessed_origins()) return false;
+    trace.output_ops = std::move(recorder->output_ops());
+  }
+  return !spans.met_refusal() && !verifier.invalid_element() &&
+         !Folds(function);
 }
 
 // The module goes on for as long as any function asks for it. Returns nothing
@@ -198,21 +210,25 @@ std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
                                                Numbering& numbering) {
   const auto functions =
       llvm::to_vector(llvm::make_pointer_range(*module.getBody()));
-  std::vector<Part> parts(functions.size());
+  std::vector<FunctionTrace> traces(functions.size());
   std::vector<Iterations> iterations(functions.size());
-  if (!how.crew.All(functions.size(),
-                    [&](size_t index) {
-                      return RewriteFunction(functions[index], how,
-                                             parts[index], iterations[index]);
-                    }) ||
+  if (!how.threads.All(functions.size(),
+                       [&](size_t index) {
+                         return RewriteFunction(functions[index], how,
+                                                traces[index],
+                                                iterations[index]);
+                       }) ||
       !llvm::equal(functions, llvm::make_pointer_range(*module.getBody()))) {
     return std::nullopt;
   }
-  const Counts total = PlaceParts(parts);
+  const Counts total = PlaceTraces(traces);
   numbering = {.steps = total.steps, .ops = total.ops};
-  if (how.tracer != nullptr &&
-      !how.tracer->JoinParts(module, parts, total, how.crew))
-    return std::nullopt;
+  if (how.recorder != nullptr) {
+    const OpId input_ops = traces.back().place + traces.back().inputs;
+    if (total.steps >= Recorder::MaxSteps(input_ops)) return std::nullopt;
+    how.recorder->RecordRootAlone(module);
+    MergeTraces(traces, total, how.threads, *how.recorder);
+  }
   return Combine(iterations, how.options.max_iterations);
 }
 

@@ -1,4 +1,4 @@
-// Canonicalizes a module function by function. It is a Shortcut.
+// Canonicalizes a module function by function, for the parallel path.
 //
 // A function stays in the processor's cache through all its iterations, takes
 // no more of them than it needs, and has a thread to itself. The steps are then
@@ -11,16 +11,16 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "core/ir/crew.h"
+#include "core/parallel/thread_pool.h"
 #include "core/patterns/pattern_set.h"
 #include "core/rewrite/interruption.h"
 #include "core/rewrite/rewrite.h"
-#include "core/trace/tracer.h"
+#include "core/trace/recorder.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace canon {
 
-// The ops of `module`'s own level that have a body. They are all called
+// Counts the ops of `module`'s own level that have a body. They are all called
 // functions here.
 int64_t CountFunctions(mlir::ModuleOp module);
 
@@ -32,16 +32,16 @@ bool CanRewriteByFunction(mlir::ModuleOp module, PatternSet& patterns,
 struct ByFunction {
   PatternSet& patterns;
   const RewriteOptions& options;
-  const Crew& crew;
-  // Is called from any thread. An error ends the work.
+  const ThreadPool& threads;
+  // It is called from any thread. An error ends the work.
   Interruption interruption;
-  // May be null. Has begun the module.
-  Tracer* tracer;
+  // This is the module's recorder, or null if there is no trace.
+  Recorder* recorder;
 };
 
-// Like Rewrite, for the first module of a run. Returns nothing, and leaves the
-// module spoilt, where that would have had to recover or might have taken other
-// steps.
+// Does what Rewrite does, for the first module of an input. Where that would
+// have had to recover, or might have taken other steps, this returns nothing
+// and the module is of no more use.
 std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
                                                const ByFunction& how,
                                                Numbering& numbering);

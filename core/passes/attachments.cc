@@ -14,11 +14,11 @@
 namespace canon {
 namespace {
 
-mlir::OwningOpRef<mlir::ModuleOp> Parse(const v1::Attachment& attachment,
+mlir::OwningOpRef<mlir::ModuleOp> Parse(const Attachment& attachment,
                                         mlir::MLIRContext& context) {
-  const Source source(attachment.contents());
+  const Source source(attachment.contents);
   const std::string name =
-      attachment.name().empty() ? "<attachment>" : attachment.name();
+      attachment.name.empty() ? "<attachment>" : attachment.name;
   if (source.IsWideText()) {
     mlir::emitError(mlir::FileLineColLoc::get(&context, name, 0, 0))
         << "this looks like UTF-16 or UTF-32; save it as UTF-8";
@@ -73,9 +73,9 @@ bool CallsNativeCode(mlir::Operation* op) {
 
 }  // namespace
 
-mlir::LogicalResult LoadTransformScripts(const v1::CanonicalizeRequest& request,
+mlir::LogicalResult LoadTransformScripts(llvm::ArrayRef<Attachment> scripts,
                                          mlir::MLIRContext& context) {
-  for (const v1::Attachment& script : request.transform_scripts()) {
+  for (const Attachment& script : scripts) {
     mlir::OwningOpRef<mlir::ModuleOp> module = Parse(script, context);
     if (!module ||
         mlir::failed(
@@ -88,10 +88,10 @@ mlir::LogicalResult LoadTransformScripts(const v1::CanonicalizeRequest& request,
 }
 
 mlir::FailureOr<std::vector<std::unique_ptr<mlir::RewritePattern>>>
-CompilePatterns(const v1::CanonicalizeRequest& request,
+CompilePatterns(llvm::ArrayRef<Attachment> modules,
                 mlir::MLIRContext& context) {
   std::vector<std::unique_ptr<mlir::RewritePattern>> patterns;
-  for (const v1::Attachment& attachment : request.pdl_patterns()) {
+  for (const Attachment& attachment : modules) {
     const mlir::OwningOpRef<mlir::ModuleOp> module = Parse(attachment, context);
     if (!module) return mlir::failure();
     const mlir::WalkResult checked =

@@ -1,25 +1,30 @@
-// The transform scripts and PDL patterns that come with a request. What is
-// wrong with one is told to the context.
+// Loads the transform scripts and PDL patterns that come with a request. Errors
+// in them are reported to the context.
 
 #ifndef CANON_CORE_PASSES_ATTACHMENTS_H_
 #define CANON_CORE_PASSES_ATTACHMENTS_H_
 
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "canon/v1/canonicalize.pb.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace canon {
 
+// It borrows the request's strings.
+struct Attachment {
+  const std::string& name;
+  const std::string& contents;
+};
+
 // Puts the scripts where the transform interpreter looks for its library.
-mlir::LogicalResult LoadTransformScripts(const v1::CanonicalizeRequest& request,
+mlir::LogicalResult LoadTransformScripts(llvm::ArrayRef<Attachment> scripts,
                                          mlir::MLIRContext& context);
 
 // Makes a pattern of each pdl.pattern, under its own name.
 mlir::FailureOr<std::vector<std::unique_ptr<mlir::RewritePattern>>>
-CompilePatterns(const v1::CanonicalizeRequest& request,
-                mlir::MLIRContext& context);
+CompilePatterns(llvm::ArrayRef<Attachment> modules, mlir::MLIRContext& context);
 
 }  // namespace canon
 

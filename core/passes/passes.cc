@@ -6,6 +6,7 @@
 
 #include "absl/base/call_once.h"
 #include "absl/strings/str_cat.h"
+#include "core/ir/utf8.h"
 #include "core/query/page.h"
 #include "llvm/Support/CommandLine.h"
 #include "mlir/InitAllPasses.h"
@@ -16,7 +17,7 @@ namespace canon {
 namespace {
 
 // A worker's sandbox would stop these too, but with no good explanation.
-const char* WhyWithheld(llvm::StringRef pass) {
+const char* WhyDenied(llvm::StringRef pass) {
   if (pass == "gpu-module-to-binary" || pass == "gpu-lower-to-nvvm-pipeline" ||
       pass == "gpu-lower-to-xevm-pipeline") {
     return "it starts programs";
@@ -32,7 +33,7 @@ const char* WhyWithheld(llvm::StringRef pass) {
   return nullptr;
 }
 
-// Their descriptions, by name.
+// Returns the descriptions of the passes on offer, by name.
 const std::map<std::string, std::string>& Offered() {
   static const auto& offered = *[] {
     RegisterPasses();
@@ -41,8 +42,9 @@ const std::map<std::string, std::string>& Offered() {
         new mlir::PassPipelineCLParser("", "");
     auto* found = new std::map<std::string, std::string>;
     for (const auto& [name, option] : llvm::cl::getRegisteredOptions()) {
-      if (const auto* entry = FindPass(name); entry && !WhyWithheld(name)) {
-        found->emplace(name, entry->getPassDescription().trim());
+      if (const auto* entry = FindPass(name); entry && !WhyDenied(name)) {
+        found->emplace(ToUtf8(name),
+                       ToUtf8(entry->getPassDescription().trim()));
       }
     }
     return found;
@@ -64,15 +66,15 @@ const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass) {
   return mlir::PassInfo::lookup(pass);
 }
 
-absl::Status CheckNotWithheld(llvm::StringRef pass) {
-  const char* why = WhyWithheld(pass);
+absl::Status CheckNotDenied(llvm::StringRef pass) {
+  const char* why = WhyDenied(pass);
   if (why == nullptr) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("the pass '", pass.str(), "' is not available: ", why));
 }
 
 absl::Status CheckPass(llvm::StringRef pass) {
-  if (FindPass(pass) != nullptr) return CheckNotWithheld(pass);
+  if (FindPass(pass) != nullptr) return CheckNotDenied(pass);
   pass = pass.take_front(100);
   const auto nearest = std::ranges::min_element(
       Offered(), {},

@@ -20,8 +20,8 @@ void RegisterPasses();
 // Null if there is none of that name.
 const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass);
 
-// Fails for a pass that is withheld.
-absl::Status CheckNotWithheld(llvm::StringRef pass);
+// Fails for a pass that is denied.
+absl::Status CheckNotDenied(llvm::StringRef pass);
 
 // Fails for an unknown one too.
 absl::Status CheckPass(llvm::StringRef pass);

@@ -6,7 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "core/ir/utf8.h"
-#include "core/passes/census.h"
+#include "core/passes/pass_ir_diff.h"
 #include "core/passes/passes.h"
 #include "mlir/IR/Action.h"
 #include "mlir/Pass/Pass.h"
@@ -70,48 +70,49 @@ class Runner {
   }
 
  private:
-  absl::Status Add(const Stage& nest, mlir::OpPassManager& manager) {
-    for (const Stage& stage : nest.stages) {
-      if (stage.is_nest) {
-        CANON_RETURN_IF_ERROR(Add(stage, manager.nest(stage.name)));
-      } else if (stage.is_canonicalize()) {
+  absl::Status Add(const PipelineElement& nest, mlir::OpPassManager& manager) {
+    for (const PipelineElement& element : nest.elements) {
+      if (element.is_nested) {
+        CANON_RETURN_IF_ERROR(Add(element, manager.nest(element.name)));
+      } else if (element.is_canonicalize()) {
         manager.addPass(
-            std::make_unique<Callback>([this, &stage](mlir::Operation* op) {
-              return hooks_.canonicalize(op, stage);
+            std::make_unique<Callback>([this, &element](mlir::Operation* op) {
+              return hooks_.canonicalize(op, element.rewrite);
             }));
       } else {
-        CANON_RETURN_IF_ERROR(AddOneOfMlirs(stage, manager));
+        CANON_RETURN_IF_ERROR(AddRegistered(element, manager));
       }
     }
     return absl::OkStatus();
   }
 
-  static absl::Status AddOneOfMlirs(const Stage& stage,
+  static absl::Status AddRegistered(const PipelineElement& element,
                                     mlir::OpPassManager& manager) {
-    CANON_RETURN_IF_ERROR(CheckPass(stage.name));
+    CANON_RETURN_IF_ERROR(CheckPass(element.name));
     std::string complaint;
     const auto complain = [&](const llvm::Twine& message) {
       complaint = ToUtf8(llvm::StringRef(message.str()).trim().take_front(500));
       return mlir::failure();
     };
     if (mlir::succeeded(
-            FindPass(stage.name)
-                ->addToPipeline(manager, stage.options, complain))) {
+            FindPass(element.name)
+                ->addToPipeline(manager, element.options, complain))) {
       return absl::OkStatus();
     }
     if (complaint.empty()) {
       complaint =
-          "it does not take '" + ToUtf8(stage.options.substr(0, 500)) + "'";
+          "it does not take '" + ToUtf8(element.options.substr(0, 500)) + "'";
     }
     return absl::InvalidArgumentError(
-        absl::StrCat("cannot add the pass '", stage.name, "': ", complaint));
+        absl::StrCat("cannot add the pass '", element.name, "': ", complaint));
   }
 
-  // Sees every pass, also one that a pass or a transform script runs.
+  // This sees every pass, including those that a pass or a transform script
+  // runs.
   void Execute(const mlir::PassExecutionAction& execution,
                llvm::function_ref<void()> run) {
     const mlir::Pass& pass = execution.getPass();
-    refusal_.Update(CheckNotWithheld(pass.getArgument()));
+    refusal_.Update(CheckNotDenied(pass.getArgument()));
     if (!refusal_.ok()) return;
     if (in_step_) return run();
     if (stepper_.stopped()) return;
@@ -121,14 +122,14 @@ class Runner {
     }
 
     PatternInfo info;
-    info.name =
-        pass.getArgument().empty() ? pass.getName() : pass.getArgument();
+    info.name = ToUtf8(pass.getArgument().empty() ? pass.getName()
+                                                  : pass.getArgument());
     if (!stepper_.Begin(StepKind::kPass, execution.getOp(), &info)) return;
-    Census census(execution.getOp(), stepper_.ids());
+    PassIrDiff diff(execution.getOp(), stepper_.ids());
     in_step_ = true;
     run();
     in_step_ = false;
-    stepper_.EndPass(census.Compare());
+    stepper_.EndPass(diff.Compare());
   }
 
   mlir::ModuleOp module_;

@@ -8,21 +8,22 @@
 #include <functional>
 
 #include "absl/status/statusor.h"
-#include "core/passes/stage.h"
+#include "core/passes/pipeline.h"
 #include "core/rewrite/stepper.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace canon {
 
 struct PipelineHooks {
-  // Is called once the passes' dialects are loaded, and before any pass runs.
+  // It is called once the passes' dialects are loaded, and before any pass
+  // runs.
   std::function<mlir::LogicalResult()> prepare;
-  std::function<mlir::LogicalResult(mlir::Operation*, const Stage&)>
+  std::function<mlir::LogicalResult(mlir::Operation*, const RewriteOptions&)>
       canonicalize;
 };
 
 // Returns whether every pass succeeded. One that did not has told the context.
-// Fails if the pipeline names a pass that is withheld, or gives one wrong
+// Fails if the pipeline names a pass that is denied, or gives one wrong
 // options.
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,

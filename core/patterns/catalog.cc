@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
 #include "core/patterns/pattern_set.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -47,7 +48,7 @@ Catalog::Catalog(const mlir::DialectRegistry& registry) {
 }
 
 void Catalog::Add(const PatternInfo& pattern, llvm::StringRef op) {
-  uses_by_name_[pattern.name].push_back({pattern, op.str()});
+  uses_by_name_[pattern.name].push_back({pattern, ToUtf8(op)});
   valid_entries_.insert({pattern.name, FamilyName(pattern.name).str()});
   if (!op.empty() && pattern.name == FamilyName(pattern.name)) {
     valid_entries_.insert(pattern.name + "@" + op.str());

@@ -5,8 +5,7 @@
 
 namespace canon {
 
-Selection::Selection(llvm::ArrayRef<std::string> entries)
-    : empty_(entries.empty()) {
+Selection::Selection(llvm::ArrayRef<std::string> entries) : entries_(entries) {
   for (llvm::StringRef entry : entries) {
     if (entry.consume_front(kOpPrefix)) {
       ops_.insert(entry);

@@ -4,6 +4,7 @@
 #define CANON_CORE_PATTERNS_FILTER_H_
 
 #include <string>
+#include <vector>
 
 #include "core/patterns/pattern_info.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -22,7 +23,8 @@ class Selection {
   Selection() = default;
   explicit Selection(llvm::ArrayRef<std::string> entries);
 
-  bool empty() const { return empty_; }
+  bool empty() const { return entries_.empty(); }
+  llvm::ArrayRef<std::string> entries() const { return entries_; }
 
   // Whether an entry selects `pattern` where it is tried on an op named `op`.
   bool HasPattern(const PatternInfo& pattern, llvm::StringRef op) const;
@@ -30,7 +32,7 @@ class Selection {
   bool HasFold(llvm::StringRef op) const { return folds_.contains(op); }
 
  private:
-  bool empty_ = true;
+  std::vector<std::string> entries_;
   llvm::StringSet<> names_;
   llvm::StringSet<> ops_;
   llvm::StringSet<> dialects_;

@@ -11,6 +11,7 @@
 
 namespace canon {
 
+// Its strings are valid UTF-8, whatever bytes a plugin or a request gave them.
 struct PatternInfo {
   // Its place in its PatternSet. The same input always gives the same set.
   uint32_t index = 0;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/ir/utf8.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "mlir/IR/Dialect.h"
 
@@ -40,16 +41,19 @@ mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context, Ops ops,
       const llvm::StringRef full_name = pattern->getDebugName();
       const std::optional<mlir::OperationName> root = pattern->getRootKind();
       if (full_name.empty()) ++unnamed;
+      std::vector<std::string> labels;
+      llvm::append_range(labels,
+                         llvm::map_range(pattern->getDebugLabels(), ToUtf8));
       infos_.try_emplace(
           pattern.get(),
           PatternInfo{
               .index = infos_.size(),
-              .name = ShortName(
-                  full_name, root ? root->getStringRef() : registrant, unnamed),
-              .full_name = full_name.str(),
-              .labels = {pattern->getDebugLabels().begin(),
-                         pattern->getDebugLabels().end()},
-              .dialect = dialect.str(),
+              .name = ToUtf8(ShortName(full_name,
+                                       root ? root->getStringRef() : registrant,
+                                       unnamed)),
+              .full_name = ToUtf8(full_name),
+              .labels = std::move(labels),
+              .dialect = ToUtf8(dialect),
               .benefit = pattern->getBenefit().getBenefit(),
           });
     }

@@ -39,7 +39,8 @@ Descendants::Found Descendants::Of(llvm::ArrayRef<OpId> inputs) const {
       erasures.push_back(OpAt(run_, op).erased_by());
     }
   }
-  // If nothing is left, the story ends with the erasure of the last heir.
+  // If nothing is left, the story ends with the erasure of the last
+  // replacement.
   if (found.ops.empty()) llvm::append_range(found.steps, erasures);
 
   SortByOutput(run_, found.ops);

@@ -88,19 +88,17 @@ v1::ListFusionsResponse ListFusions(const record::Run& run, Page page) {
   return response;
 }
 
-v1::Trace InlineTrace(const record::Run& run, const v1::TraceOptions& options,
+v1::Trace InlineTrace(const record::Run& run, const InlineTraceOptions& options,
                       const Snapshots& snapshots) {
   v1::Trace trace;
-  if (!options.omit_fusions()) {
+  if (options.fusions) {
     v1::ListFusionsResponse fusions = ListFusions(run, Page::Inline());
     trace.mutable_fusions()->Swap(fusions.mutable_fusions());
     trace.set_next_fusions_page_token(fusions.next_page_token());
   }
-  if (options.include_steps() || options.include_diffs() ||
-      options.include_ir()) {
+  if (options.steps) {
     v1::ListStepsResponse steps = ListSteps(
-        run, v1::StepFilter(),
-        Page::Inline(std::max(options.first_step(), 1) - 1), snapshots);
+        run, v1::StepFilter(), Page::Inline(options.first_step - 1), snapshots);
     trace.mutable_steps()->Swap(steps.mutable_steps());
     trace.set_next_steps_page_token(steps.next_page_token());
   }

@@ -17,8 +17,14 @@ v1::ListStepsResponse ListSteps(const record::Run& run,
 
 v1::ListFusionsResponse ListFusions(const record::Run& run, Page page);
 
-// The part of `run` that goes into its response.
-v1::Trace InlineTrace(const record::Run& run, const v1::TraceOptions& options,
+struct InlineTraceOptions {
+  bool fusions;
+  bool steps;
+  int first_step;
+};
+
+// Returns the part of `run` that goes into its response.
+v1::Trace InlineTrace(const record::Run& run, const InlineTraceOptions& options,
                       const Snapshots& snapshots);
 
 }  // namespace canon

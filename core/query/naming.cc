@@ -1,8 +1,6 @@
 #include "core/query/naming.h"
 
-#include "core/ir/find.h"
 #include "core/ir/input_name.h"
-#include "core/passes/stage.h"
 
 namespace canon {
 namespace {
@@ -55,13 +53,6 @@ class Namer {
 };
 
 }  // namespace
-
-bool CanRunAnonymously(const v1::CanonicalizeRequest& request) {
-  // A diagnostic quotes the input for a location that spells out its name.
-  const std::string spelled = '"' + InputName(request) + '"';
-  return !UsesLocations(request) &&
-         Find(request.input(), spelled) == llvm::StringRef::npos;
-}
 
 void PutName(const std::string& name, v1::CanonicalizeResponse& response) {
   const Namer namer(name);

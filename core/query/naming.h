@@ -1,4 +1,4 @@
-// Puts an input's name into what an anonymous run made of it.
+// Puts an input's name into the result of an anonymous job.
 
 #ifndef CANON_CORE_QUERY_NAMING_H_
 #define CANON_CORE_QUERY_NAMING_H_
@@ -9,10 +9,6 @@
 #include "core/trace/record.pb.h"
 
 namespace canon {
-
-// Whether the name of the input shows in the answer to `request` only as the
-// file of locations. A run under RunControl::anonymous then serves any name.
-bool CanRunAnonymously(const v1::CanonicalizeRequest& request);
 
 void PutName(const std::string& name, v1::CanonicalizeResponse& response);
 

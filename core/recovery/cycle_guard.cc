@@ -52,14 +52,14 @@ llvm::hash_code FormOf(mlir::Operation* op) {
 }  // namespace
 
 CycleGuard::CycleGuard(const RewriteOptions& options)
-    : honest_length_(BaseLength(options)) {}
+    : allowed_length_(BaseLength(options)) {}
 
 void CycleGuard::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
   ids_ = &ids;
   first_id_ = ids.Of(root);
   link_of_.resize(ids.next() - first_id_);
   root->walk([this](mlir::Operation* op) {
-    honest_length_ += kLengthPerItem * (1 + op->getNumOperands());
+    allowed_length_ += kLengthPerItem * (1 + op->getNumOperands());
   });
 }
 
@@ -75,7 +75,7 @@ Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
               : attempt.op->getName().getAsOpaquePointer();
   const uint32_t link = LinkOf(attempt.key.op);
   const Link& end = links_[link];
-  if (end.length > honest_length_ &&
+  if (end.length > allowed_length_ &&
       std::exchange(last_examined_, link) != link && IsCycle(attempt.op, end)) {
     culprit_ = FirstOfCycle(end);
     return Verdict::kStop;
@@ -87,7 +87,7 @@ Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
 void CycleGuard::OnPassEffects(const Attempt&, const PassEffects& effects) {
   link_of_.resize(ids_->next() - first_id_, 0);
   for (const PassEffects::Created& each : effects.created) {
-    honest_length_ += kLengthPerItem * (1 + each.op->getNumOperands());
+    allowed_length_ += kLengthPerItem * (1 + each.op->getNumOperands());
   }
 }
 
@@ -108,7 +108,7 @@ void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
 
   const size_t created = ids_->next() - first_id_ - link_of_.size();
   if (length <= kYoungLength && created > largest_expansion_) {
-    honest_length_ +=
+    allowed_length_ +=
         kLengthPerItem * static_cast<int64_t>(created - largest_expansion_);
     largest_expansion_ = created;
   }
@@ -116,7 +116,7 @@ void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
 }
 
 bool CycleGuard::IsCycle(mlir::Operation* op, const Link& end) {
-  if (end.length > honest_length_ + kBenefitOfDoubt || IsNearFeedback(op)) {
+  if (end.length > allowed_length_ + kBenefitOfDoubt || IsNearFeedback(op)) {
     return true;
   }
   // Ops that one step left behind share its link, and are no sign of a return.

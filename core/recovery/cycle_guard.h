@@ -3,7 +3,7 @@
 //
 // A step extends the chain of its op, and the ops that it creates inherit
 // that. A run with bounded chains is finite, so only their length matters,
-// never the number of steps. An honest chain can grow by a step for each op
+// never the number of steps. A chain that ends can grow by a step for each op
 // and operand of the module. Past that it is a cycle once its op feeds itself
 // or returns to an earlier form, and much later in any case.
 //
@@ -54,7 +54,7 @@ class CycleGuard final : public Observer {
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
-  int64_t honest_length_;
+  int64_t allowed_length_;
   std::vector<Link> links_ = {Link()};  // The first is the empty chain.
   std::vector<uint32_t> link_of_;       // By op, from `first_id_` on.
   size_t largest_expansion_ = 0;

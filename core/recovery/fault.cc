@@ -47,7 +47,7 @@ void SetDetail(const std::string& detail, record::Fault& fault) {
                    (line.size() > kMaxDetailBytes ? "..." : ""));
 }
 
-std::string DescribeMisdeed(const record::Fault& fault) {
+std::string DescribeFailure(const record::Fault& fault) {
   return DescribeCause(fault.cause()) +
          (fault.detail().empty() ? "" : " (" + fault.detail() + ")");
 }
@@ -77,7 +77,7 @@ std::string DescribeFault(const record::Fault& fault) {
   if (fault.cause() == v1::CAUSE_INVALID_IR) {
     return "the input is valid, but the output is not: " + fault.detail();
   }
-  return absl::StrCat("MLIR ", DescribeMisdeed(fault), " ",
+  return absl::StrCat("MLIR ", DescribeFailure(fault), " ",
                       DescribePhase(fault.phase()));
 }
 

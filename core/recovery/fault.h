@@ -1,4 +1,4 @@
-// Reading, writing and wording a record::Fault.
+// Reads and writes a record::Fault, and puts it into words.
 
 #ifndef CANON_CORE_RECOVERY_FAULT_H_
 #define CANON_CORE_RECOVERY_FAULT_H_
@@ -17,13 +17,13 @@ void SetKey(const AttemptKey& key, record::Fault& fault);
 // Takes any bytes, and keeps the start of their first line.
 void SetDetail(const std::string& detail, record::Fault& fault);
 
-// What its culprit did, such as "crashed (SIGSEGV)".
-std::string DescribeMisdeed(const record::Fault& fault);
+// Says what the culprit did, such as "crashed (SIGSEGV)".
+std::string DescribeFailure(const record::Fault& fault);
 
-// Such as "while parsing the input".
+// Returns a phrase such as "while parsing the input".
 const char* DescribePhase(record::Phase phase);
 
-// Such as "MLIR crashed (SIGSEGV) while parsing the input".
+// Returns a sentence such as "MLIR crashed (SIGSEGV) while parsing the input".
 std::string DescribeFault(const record::Fault& fault);
 
 }  // namespace canon

@@ -9,16 +9,16 @@
 namespace canon {
 namespace {
 
-// A check costs about a tenth of a try.
-constexpr int64_t kCheckpointsPerTry = 16;
+// A check costs about a tenth of an execution.
+constexpr int64_t kCheckpointsPerExecution = 16;
 
-// Room for a search before each fault.
-constexpr int kMaxTries = 6 * kMaxFaults;
+// This leaves room for a search before each fault.
+constexpr int kMaxExecutions = 6 * kMaxFaults;
 
 int64_t StrideOf(const record::Search& search) {
   const int64_t steps = search.bad_step() - search.good_step();
   return std::max<int64_t>(
-      1, (steps + kCheckpointsPerTry - 1) / kCheckpointsPerTry);
+      1, (steps + kCheckpointsPerExecution - 1) / kCheckpointsPerExecution);
 }
 
 // Whether an earlier step may be what brought `fault` about.
@@ -37,18 +37,9 @@ bool IsCheckpoint(const record::Search& search, int64_t step) {
 }
 
 absl::Status Planner::Learn(record::Fault fault) {
-  if (++tries_ >= kMaxTries) {
-    return absl::InternalError(absl::StrCat("gave up after ", tries_,
-                                            " tries: ", DescribeFault(fault)));
-  }
-  if (fault.on_shortcut()) {
-    plan_.set_plain(true);
-    return absl::OkStatus();
-  }
-  // An attempt that was skipped never ends, so this came after it.
-  if (IsLeftOut(fault)) {
-    fault.set_phase(record::PHASE_REWRITE);
-    fault.set_step(fault.step() - 1);
+  if (++executions_ >= kMaxExecutions) {
+    return absl::InternalError(absl::StrCat(
+        "gave up after ", executions_, " executions: ", DescribeFault(fault)));
   }
   if (fault.cause() == v1::CAUSE_OUT_OF_MEMORY &&
       fault.phase() != record::PHASE_ATTEMPT) {
@@ -83,7 +74,7 @@ void Planner::Narrow(const record::Fault& checkpoint) {
   record::Fault fault = checkpoint;
   fault.set_phase(record::PHASE_ATTEMPT);
   if (fault.cause() != v1::CAUSE_INVALID_IR) {
-    fault.set_detail("MLIR " + DescribeMisdeed(fault) + " over it");
+    fault.set_detail("MLIR " + DescribeFailure(fault) + " over it");
     fault.set_cause(v1::CAUSE_INVALID_IR);
   }
   Add(std::move(fault));
@@ -106,14 +97,6 @@ void Planner::Add(record::Fault fault) {
   }
   *faults.Add() = std::move(fault);
   plan_.clear_search();
-}
-
-bool Planner::IsLeftOut(const record::Fault& fault) const {
-  return fault.phase() == record::PHASE_ATTEMPT &&
-         std::ranges::any_of(plan_.faults(), [&](const record::Fault& known) {
-           return known.phase() == record::PHASE_ATTEMPT &&
-                  KeyOf(known).Covers(KeyOf(fault));
-         });
 }
 
 }  // namespace canon

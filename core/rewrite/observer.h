@@ -50,6 +50,9 @@ class Observer : public mlir::RewriterBase::Listener {
     return Verdict::kProceed;
   }
 
+  // Follows an attempt that did not run because of a verdict.
+  virtual void OnVeto(const Attempt& attempt) {}
+
   // The folder's results did not fit its op, and are left out.
   virtual void OnRefusedFold(const Attempt& attempt, const std::string& why) {}
 

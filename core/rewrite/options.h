@@ -33,6 +33,8 @@ struct RewriteOptions {
   bool fold = true;
   bool cse_constants = true;
   bool cse_between_iterations = false;
+  // Whether it is an error, and not a warning, to run out of iterations.
+  bool test_convergence = false;
   LocationPolicy locations = LocationPolicy::kUpstream;
   Filter filter;
 };

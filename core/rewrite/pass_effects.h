@@ -32,9 +32,6 @@ struct PassEffects {
   std::vector<OpId> modified;
   // An erased op, and the op that gives its users their value now.
   std::vector<std::pair<OpId, OpId>> replaced;
-  // The ops at addresses where they were not before: the created ones, and
-  // those that were rebuilt just as they were.
-  std::vector<mlir::Operation*> arrived;
   bool changed = false;
 };
 

@@ -120,7 +120,7 @@ TEST_F(RewriteTest, NewOpsAreAnnouncedUnlessAPatternDropsThemUnseen) {
     scf.forall (%i, %j) in (1, 4) { memref.store %i, %m[%j] : memref<?xindex> }
     return
   })";
-  struct Census : Spy {
+  struct PassIrDiff : Spy {
     void BeforeRewrite(mlir::Operation* root, OpIds&) override {
       root->walk([this](mlir::Operation* op) { alive.insert(op); });
     }

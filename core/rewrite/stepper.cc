@@ -55,8 +55,10 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
   for (Observer* observer : observers_) {
     verdict = std::max(verdict, observer->BeforeAttempt(attempt_));
   }
+  if (verdict == Verdict::kProceed) return true;
   if (verdict == Verdict::kStop) stopped_ = Ending::kStoppedByObserver;
-  return verdict == Verdict::kProceed;
+  for (Observer* observer : observers_) observer->OnVeto(attempt_);
+  return false;
 }
 
 void Stepper::End(bool applied) {

@@ -55,10 +55,10 @@ class Attribution {
 
   // A survivor stands for its duplicates. Whatever else went was dead.
   void Merged() {
-    for (const auto [replaced, heir] : changes_.replaced) {
-      if (!heir) continue;
-      SetHead(*heir, {From(*heir, v1::REASON_KEPT),
-                      From(replaced, v1::REASON_MERGED)});
+    for (const auto [replaced, replacement] : changes_.replaced) {
+      if (!replacement) continue;
+      SetHead(*replacement, {From(*replacement, v1::REASON_KEPT),
+                             From(replaced, v1::REASON_MERGED)});
     }
   }
 
@@ -85,12 +85,13 @@ class Attribution {
     };
     if (!changes_.created.empty()) Created(all_inputs());
 
-    for (const auto [replaced, heir] : changes_.replaced) {
-      if (!heir || *heir == replaced || IsNew(*heir)) continue;
+    for (const auto [replaced, replacement] : changes_.replaced) {
+      if (!replacement || *replacement == replaced || IsNew(*replacement))
+        continue;
       const Edge gained = replaced == root_
                               ? Edge{all_inputs(), v1::REASON_KEPT}
                               : From(replaced, v1::REASON_REPLACED);
-      SetHead(*heir, {From(*heir, v1::REASON_KEPT), gained});
+      SetHead(*replacement, {From(*replacement, v1::REASON_KEPT), gained});
     }
 
     if (root_stays && (changes_.created.empty() ||
@@ -165,17 +166,18 @@ void AttributeLastPass(const PassEffects& effects, record::Run& run) {
     }
     MutableOpAt(run, created.id).set_head(*node);
   }
-  for (const auto& [replaced, heir] : effects.replaced) {
-    const PassEffects::Parents* parents = parents_of.lookup(heir);
+  for (const auto& [replaced, replacement] : effects.replaced) {
+    const PassEffects::Parents* parents = parents_of.lookup(replacement);
     if (parents != nullptr && llvm::is_contained(parents->ops, replaced))
       continue;
-    const bool is_duplicate =
-        MutableOpAt(run, replaced).name() == MutableOpAt(run, heir).name();
-    MutableOpAt(run, heir).set_head(
-        AddNode(run, number,
-                {{HeadOf(run, heir), v1::REASON_KEPT},
-                 {HeadOf(run, replaced),
-                  is_duplicate ? v1::REASON_MERGED : v1::REASON_REPLACED}}));
+    const bool is_duplicate = MutableOpAt(run, replaced).name() ==
+                              MutableOpAt(run, replacement).name();
+    MutableOpAt(run, replacement)
+        .set_head(AddNode(
+            run, number,
+            {{HeadOf(run, replacement), v1::REASON_KEPT},
+             {HeadOf(run, replaced),
+              is_duplicate ? v1::REASON_MERGED : v1::REASON_REPLACED}}));
   }
 }
 

@@ -24,7 +24,7 @@ struct Changes {
   struct Replacement {
     OpId replaced;
     // The op that now gives one of its results. None for a block argument.
-    std::optional<OpId> heir;
+    std::optional<OpId> replacement;
   };
 
   void Clear() {

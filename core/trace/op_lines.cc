@@ -16,6 +16,32 @@ namespace {
 constexpr size_t kMaxLineBytes = 1000;
 constexpr int64_t kMaxElements = 16;
 
+// Visits each value and block in `root` with a hash of its place. The hash
+// changes if a pass adds or drops a sibling, as the place may then be
+// another's.
+void ForEachNameable(mlir::Operation* root, OpIds& ids,
+                     llvm::function_ref<void(const void*, size_t)> visit) {
+  const auto visit_all = [&](mlir::ValueRange values, llvm::hash_code owner) {
+    for (const auto [index, value] : llvm::enumerate(values)) {
+      visit(value.getAsOpaquePointer(),
+            llvm::hash_combine(owner, values.size(), index));
+    }
+  };
+  root->walk([&](mlir::Operation* op) {
+    const llvm::hash_code id = llvm::hash_value(ids.Of(op));
+    visit_all(op->getResults(), id);
+    for (mlir::Region& region : op->getRegions()) {
+      const size_t blocks = region.getBlocks().size();
+      for (auto [index, block] : llvm::enumerate(region)) {
+        const llvm::hash_code place = llvm::hash_combine(
+            id, region.getRegionNumber(), index, index == 0 ? 0 : blocks);
+        visit(&block, place);
+        visit_all(block.getArguments(), place);
+      }
+    }
+  });
+}
+
 }  // namespace
 
 // What an op's own `print` method writes to.
@@ -73,9 +99,9 @@ class OpLines::Printer final : public mlir::OpAsmPrinter {
   }
 
   void printSuccessor(mlir::Block* block) override {
-    int& number = lines_.block_numbers_[block];
-    if (number == 0) number = ++lines_.blocks_;
-    stream_ << "^bb" << number;
+    std::string& name = lines_.names_[block];
+    if (name.empty()) name = "^bb" + llvm::itostr(++lines_.blocks_);
+    stream_ << name;
   }
   void printSuccessorAndUseList(mlir::Block* block,
                                 mlir::ValueRange operands) override {
@@ -210,16 +236,32 @@ OpLines::OpLines(mlir::MLIRContext* context)
                           .useLocalScope()) {}
 
 void OpLines::Forget(mlir::Operation* op) {
-  for (const mlir::Value result : op->getResults()) value_names_.erase(result);
+  for (const mlir::Value result : op->getResults())
+    names_.erase(result.getAsOpaquePointer());
 }
 
 void OpLines::Forget(mlir::Block* block) {
-  block_numbers_.erase(block);
-  for (const mlir::Value each : block->getArguments()) value_names_.erase(each);
+  names_.erase(block);
+  for (const mlir::Value each : block->getArguments())
+    names_.erase(each.getAsOpaquePointer());
+}
+
+void OpLines::SaveNames(mlir::Operation* root, OpIds& ids) {
+  saved_names_ = {};
+  ForEachNameable(root, ids, [this](const void* address, size_t place) {
+    saved_names_[place] = std::move(names_[address]);
+    names_.erase(address);
+  });
+}
+
+void OpLines::RestoreNames(mlir::Operation* root, OpIds& ids) {
+  ForEachNameable(root, ids, [this](const void* address, size_t place) {
+    names_[address] = std::move(saved_names_[place]);
+  });
 }
 
 const std::string& OpLines::NameOf(mlir::Value value) {
-  std::string& name = value_names_[value];
+  std::string& name = names_[value.getAsOpaquePointer()];
   if (name.empty()) name = "%new" + llvm::itostr(++new_values_);
   return name;
 }

@@ -10,8 +10,10 @@
 #define CANON_CORE_TRACE_OP_LINES_H_
 
 #include <string>
+#include <unordered_map>
 #include <utility>
 
+#include "core/rewrite/op_ids.h"
 #include "llvm/ADT/DenseMap.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Value.h"
@@ -24,12 +26,17 @@ class OpLines {
 
   // Values that are given no name are called %new1, %new2 and so on.
   void SetName(mlir::Value value, std::string name) {
-    value_names_[value] = std::move(name);
+    names_[value.getAsOpaquePointer()] = std::move(name);
   }
 
   // Call before the op or block is destroyed, as its address may be reused.
   void Forget(mlir::Operation* op);
   void Forget(mlir::Block* block);
+
+  // A pass destroys ops without notice. So call these before and after it runs
+  // on `root`, and in between the names are kept by the ids of their ops.
+  void SaveNames(mlir::Operation* root, OpIds& ids);
+  void RestoreNames(mlir::Operation* root, OpIds& ids);
 
   std::string Print(mlir::Operation* op);
 
@@ -39,8 +46,8 @@ class OpLines {
   const std::string& NameOf(mlir::Value value);
 
   mlir::AsmState state_;
-  llvm::DenseMap<mlir::Value, std::string> value_names_;
-  llvm::DenseMap<mlir::Block*, int> block_numbers_;
+  llvm::DenseMap<const void*, std::string> names_;  // Of values and blocks.
+  std::unordered_map<size_t, std::string> saved_names_;
   int new_values_ = 0;
   int blocks_ = 0;
 };

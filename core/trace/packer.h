@@ -1,4 +1,4 @@
-// Turns a record into a PackedRun. That is most of the cost of storing a run,
+// Turns a run into a PackedRun. That is most of the cost of storing a run,
 // so a worker does it, and begins while the output is still being printed.
 //
 // It owns the record, in an arena. Not thread-safe.
@@ -17,10 +17,11 @@ class Packer {
  public:
   Packer();
 
-  // For the engine to fill.
+  // The tracer fills it.
   record::Run& run() { return run_; }
 
-  // Packs the request, the steps and the nodes, which it only reads. Optional.
+  // Packs the request, the steps and the nodes, which it only reads. The
+  // parallel path calls this.
   void Begin();
 
   // After Begin it uses a second thread, and takes the record apart.

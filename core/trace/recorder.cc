@@ -49,7 +49,7 @@ void Recorder::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
 void Recorder::RecordRootAlone(mlir::Operation* root) {
   RecordInput(root, Entry(0));
   Entry(0).set_survives(true);
-  survivors_.emplace_back(root, 0);
+  output_ops_.emplace_back(root, 0);
 }
 
 void Recorder::RecordInput(mlir::Operation* op, record::Op& entry) {
@@ -69,8 +69,8 @@ void Recorder::RecordInput(mlir::Operation* op, record::Op& entry) {
   input_locations_.push_back(op->getLoc());
 }
 
-// For an op that a pattern built without telling the rewriter. Its location is
-// all that is known of where it came from.
+// Records an op that a pattern built without telling the rewriter. Its location
+// is all that is known of where it came from.
 void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
   if (input_at_.empty()) {
     for (OpId input = first_id_; const mlir::Location at : input_locations_) {
@@ -83,7 +83,7 @@ void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
   entry.set_head(InputRef(source));
 }
 
-// For a step that builds no op, in which one without an id must be older.
+// In a step that builds no op, an op without an id must be older than the step.
 OpId Recorder::IdOfOlder(mlir::Operation* op) {
   if (const std::optional<OpId> id = ids_->Find(op)) return *id;
   const OpId id = ids_->Of(op);
@@ -102,7 +102,13 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   }
   kind_ = attempt.key.kind;
   if (kind_ == StepKind::kPass) {
-    attempt.op->walk([this](mlir::Operation* op) { IdOfOlder(op); });
+    // A pass may give an op's address to another op, so it goes by ids
+    // meanwhile.
+    attempt.op->walk([this](mlir::Operation* op) {
+      const OpId id = IdOfOlder(op);
+      if (liveness_->IsDead(op)) dead_before_pass_.insert(id);
+      liveness_->Forget(op);
+    });
   }
   first_new_id_ = ids_->next();
   changes_.Clear();
@@ -158,22 +164,23 @@ void Recorder::notifyOperationModified(mlir::Operation* op) {
 }
 
 void Recorder::notifyOperationReplaced(mlir::Operation* op,
-                                       mlir::ValueRange replacement) {
+                                       mlir::ValueRange values) {
   if (overflowed_) return;
   const OpId id = ids_->Of(op);
-  llvm::SmallSetVector<OpId, 2> heirs;
-  for (const mlir::Value value : replacement) {
-    mlir::Operation* heir = value ? value.getDefiningOp() : nullptr;
-    if (heir == nullptr) continue;
-    if (!liveness_->IsDead(op)) liveness_->Forget(heir);
-    if (!BuildsOps(kind_)) IdOfOlder(heir);
-    if (const std::optional<OpId> known = ids_->Find(heir))
-      heirs.insert(*known);
+  llvm::SmallSetVector<OpId, 2> replacements;
+  for (const mlir::Value value : values) {
+    mlir::Operation* replacement = value ? value.getDefiningOp() : nullptr;
+    if (replacement == nullptr) continue;
+    if (!liveness_->IsDead(op)) liveness_->Forget(replacement);
+    if (!BuildsOps(kind_)) IdOfOlder(replacement);
+    if (const std::optional<OpId> known = ids_->Find(replacement))
+      replacements.insert(*known);
   }
-  if (heirs.empty()) changes_.replaced.push_back({id, std::nullopt});
-  for (const OpId heir : heirs) {
-    changes_.replaced.push_back({id, heir});
-    if (kind_ == StepKind::kConstantMerge) Entry(heir).set_lost_location(true);
+  if (replacements.empty()) changes_.replaced.push_back({id, std::nullopt});
+  for (const OpId replacement : replacements) {
+    changes_.replaced.push_back({id, replacement});
+    if (kind_ == StepKind::kConstantMerge)
+      Entry(replacement).set_lost_location(true);
   }
 }
 
@@ -215,7 +222,10 @@ void Recorder::OnPassEffects(const Attempt& attempt,
   if (overflowed_) return;
   const auto number = static_cast<uint32_t>(attempt.key.step);
   record::Step& step = AddStep(attempt);
-  for (mlir::Operation* op : effects.arrived) liveness_->Forget(op);
+  attempt.op->walk([this](mlir::Operation* op) {
+    liveness_->Forget(op);
+    if (dead_before_pass_.erase(ids_->Of(op))) liveness_->MarkDead(op);
+  });
   for (const PassEffects::Created& each : effects.created) {
     Entry(each.id).set_name(
         strings_.IndexOf(each.op->getName().getStringRef()));
@@ -226,7 +236,7 @@ void Recorder::OnPassEffects(const Attempt& attempt,
   step.mutable_erased()->Add(effects.erased.begin(), effects.erased.end());
   step.mutable_modified()->Add(effects.modified.begin(),
                                effects.modified.end());
-  for (const auto& [replaced, heir] : effects.replaced)
+  for (const auto& [replaced, replacement] : effects.replaced)
     step.add_replaced(replaced);
   SortAndDeduplicate(*step.mutable_replaced());
   last_allowed_step_ += MaxSteps(std::ssize(effects.created)) - MaxSteps(0);
@@ -259,8 +269,9 @@ void Recorder::RecordStep(const Attempt& attempt) {
     if (!is_new(id) && !is_gone(id)) step.add_modified(id);
   }
   for (Changes::Replacement& each : changes_.replaced) {
-    if (each.heir && is_new(*each.heir) && is_gone(*each.heir))
-      each.heir.reset();
+    if (each.replacement && is_new(*each.replacement) &&
+        is_gone(*each.replacement))
+      each.replacement.reset();
     step.add_replaced(each.replaced);
   }
   for (const Changes::Op& op : changes_.erased) step.add_erased(op.id);
@@ -288,7 +299,7 @@ void Recorder::AfterRewrite(mlir::Operation* root) {
     if (options_.fuse_locations) {
       op->setLoc(FuseOrigins(run_, id, location_of_input));
     }
-    survivors_.emplace_back(op, id);
+    output_ops_.emplace_back(op, id);
   });
 }
 

@@ -22,7 +22,7 @@
 namespace canon {
 
 // The ops at the end of a rewrite, in pre-order.
-using Survivors = std::vector<std::pair<mlir::Operation*, OpId>>;
+using OutputOps = std::vector<std::pair<mlir::Operation*, OpId>>;
 
 class Recorder final : public Observer {
  public:
@@ -41,12 +41,14 @@ class Recorder final : public Observer {
     return 250'000 + 20 * input_ops;
   }
 
-  Recorder(record::Run& run, StringTable& strings, const Options& options,
-           Survivors& survivors)
-      : run_(run),
-        strings_(strings),
-        options_(options),
-        survivors_(survivors) {}
+  Recorder(record::Run& run, StringTable& strings, const Options& options)
+      : run_(run), strings_(strings), options_(options) {}
+
+  record::Run& run() { return run_; }
+  StringTable& strings() { return strings_; }
+  const Options& options() const { return options_; }
+  // It is filled when the rewrite ends.
+  OutputOps& output_ops() { return output_ops_; }
 
   // Whether the rewrite took so many steps that the rest went unrecorded.
   bool overflowed() const { return overflowed_; }
@@ -68,7 +70,7 @@ class Recorder final : public Observer {
                                mlir::OpBuilder::InsertPoint previous) override;
   void notifyOperationModified(mlir::Operation* op) override;
   void notifyOperationReplaced(mlir::Operation* op,
-                               mlir::ValueRange replacement) override;
+                               mlir::ValueRange values) override;
   using Observer::notifyOperationReplaced;
   void notifyOperationErased(mlir::Operation* op) override;
 
@@ -92,7 +94,7 @@ class Recorder final : public Observer {
   record::Run& run_;
   StringTable& strings_;
   const Options& options_;
-  Survivors& survivors_;
+  OutputOps output_ops_;
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
@@ -109,6 +111,7 @@ class Recorder final : public Observer {
   Changes changes_;
   llvm::SmallVector<Suspect> suspects_;
   std::optional<BlockMerges> block_merges_;
+  llvm::DenseSet<OpId> dead_before_pass_;
 };
 
 }  // namespace canon

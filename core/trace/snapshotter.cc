@@ -39,12 +39,15 @@ Verdict Snapshotter::BeforeAttempt(const Attempt& attempt) {
   if (request_.ir && module_text_.empty() && Wants(attempt.key.step)) {
     module_text_ = PrintModule();
   }
+  if (request_.diffs && attempt.key.kind == StepKind::kPass) {
+    lines_.SaveNames(attempt.op, *ids_);
+  }
   return Verdict::kProceed;
 }
 
 void Snapshotter::OnPassEffects(const Attempt& attempt,
                                 const PassEffects& effects) {
-  for (mlir::Operation* op : effects.arrived) lines_.Forget(op);
+  if (request_.diffs) lines_.RestoreNames(attempt.op, *ids_);
   for (const OpId id : effects.erased) touched_[id].op = nullptr;
   attempt.op->walk(
       [this](mlir::Operation* op) { touched_[ids_->Of(op)].op = op; });

@@ -14,7 +14,7 @@ namespace {
 llvm::DenseMap<mlir::Operation*, Position> PrintInput(Module& module,
                                                       std::string& text) {
   std::vector<PrintedOp> printed;
-  module.Print(v1::OutputOptions(), text, &printed);
+  module.Print(mlir::OpPrintingFlags(), text, &printed);
   const Source lines(text);
   llvm::DenseMap<mlir::Operation*, Position> positions;
   for (const auto [op, offset] : printed) {
@@ -25,89 +25,54 @@ llvm::DenseMap<mlir::Operation*, Position> PrintInput(Module& module,
 
 }  // namespace
 
-Tracer::Tracer(const v1::CanonicalizeRequest& request,
-               SnapshotRequest snapshots, record::Run& run)
-    : request_(request),
-      snapshot_request_(std::move(snapshots)),
-      run_(run),
-      strings_(run) {}
+Tracer::Tracer(Options options, record::Run& run)
+    : options_(std::move(options)), run_(run), strings_(run) {}
 
 Module::Detail Tracer::detail() const {
-  return snapshot_request_.diffs ? Module::Detail::kPositionsAndNames
-                                 : Module::Detail::kPositions;
+  return options_.snapshots.diffs ? Module::Detail::kPositionsAndNames
+                                  : Module::Detail::kPositions;
 }
 
-llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module,
-                                                 bool is_bytecode,
-                                                 llvm::StringRef name) {
+llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module) {
   if (Overflowed()) return {};
-  survivors_.clear();
-  options_ = {
-      .input_name = name,
-      .position_of =
-          [&module](mlir::Operation* op) { return module.PositionOf(op); },
-      .blocks_may_merge =
-          !request_.pass_pipeline().empty() ||
-          request_.config().region_simplify() == v1::REGION_SIMPLIFY_AGGRESSIVE,
-      .fuse_locations =
-          request_.output_options().locations() == v1::LOCATIONS_FUSED,
+  options_.recorder.position_of = [&module](mlir::Operation* op) {
+    return module.PositionOf(op);
   };
-  if (is_bytecode) {
-    options_.input_name = {};
-    options_.position_of = [positions =
-                                PrintInput(module, *run_.mutable_input_text())](
-                               mlir::Operation* op) {
-      const auto entry = positions.find(op);
-      return entry == positions.end() ? std::nullopt
-                                      : std::optional(entry->second);
-    };
+  if (module.is_from_bytecode()) {
+    options_.recorder.input_name = {};
+    options_.recorder.position_of =
+        [positions = PrintInput(module, *run_.mutable_input_text())](
+            mlir::Operation* op) {
+          const auto entry = positions.find(op);
+          return entry == positions.end() ? std::nullopt
+                                          : std::optional(entry->second);
+        };
   }
 
   llvm::SmallVector<Observer*> observers;
-  // First, so that it stops its clock before the others do their work.
-  if (request_.trace_options().profile_patterns()) {
+  // The profiler comes first, so that it stops its clock before the others
+  // work.
+  if (options_.profile_patterns) {
     observers.push_back(&profiler_);
   }
-  observers.push_back(&recorder_.emplace(run_, strings_, options_, survivors_));
-  if (snapshot_request_.any()) {
-    observers.push_back(&snapshotter_.emplace(module, snapshot_request_,
+  observers.push_back(&recorder_.emplace(run_, strings_, options_.recorder));
+  if (options_.snapshots.any()) {
+    observers.push_back(&snapshotter_.emplace(module, options_.snapshots,
                                               snapshots_, snapshot_bytes_));
   }
   return observers;
 }
 
-bool Tracer::TakesParts() const {
-  return !snapshot_request_.any() &&
-         !request_.trace_options().profile_patterns();
-}
-
-void Tracer::BeginPart(Part& part,
-                       std::optional<PartRecorder>& recorder) const {
-  part.run = {
-      google::protobuf::Arena::CreateMessage<record::Run>(run_.GetArena()),
-      [](record::Run* run) {
-        if (run->GetArena() == nullptr) delete run;
-      }};
-  recorder.emplace(part, options_);
-}
-
-bool Tracer::JoinParts(mlir::Operation* root, llvm::MutableArrayRef<Part> parts,
-                       const Counts& total, const Crew& crew) {
-  recorder_->RecordRootAlone(root);
-  SpliceParts(parts, total, crew, strings_, run_, survivors_);
-  return total.steps <
-         Recorder::MaxSteps(parts.back().place + parts.back().inputs);
-}
-
-std::string_view Tracer::PrintOutput(Module& module) {
+std::string_view Tracer::PrintOutput(Module& module,
+                                     const mlir::OpPrintingFlags& flags) {
   std::string& text = *run_.mutable_output_text();
   const size_t start = text.size();
   std::vector<PrintedOp> printed;
-  module.Print(request_.output_options(), text, &printed);
+  module.Print(flags, text, &printed);
 
   OpMap<size_t> parents;
   auto next = printed.begin();
-  for (const auto& [op, id] : survivors_) {
+  for (const auto& [op, id] : recorder_->output_ops()) {
     const bool implicit = next == printed.end() || next->op != op;
     const size_t offset =
         implicit ? parents.lookup(op->getParentOp()) : (next++)->offset;

@@ -20,84 +20,78 @@ int64_t SizeOf(const StoredAnswer& answer) {
   return kOverheadBytes + std::ssize(answer.entry) + std::ssize(answer.blob);
 }
 
-// Null if it is too large.
+// Returns null if the answer is too large.
 std::shared_ptr<const StoredAnswer> Encode(const std::string& key,
-                                           Cache::Finished& finished) {
+                                           Answer& answer) {
   cache::Entry entry;
   entry.set_key(key);
-  if (finished.run) {
-    const record::PackedRun& run = finished.run->packed;
-    *entry.mutable_run()->mutable_info() = run.info();
-    *entry.mutable_run()->mutable_patterns() = run.patterns();
-    entry.set_blob_checksum(llvm::xxh3_64bits(run.blob()));
+  if (answer.run) {
+    *entry.mutable_run()->mutable_info() = answer.run->info();
+    *entry.mutable_run()->mutable_patterns() = answer.run->patterns();
+    entry.set_blob_checksum(llvm::xxh3_64bits(answer.run->blob()));
   }
-  entry.mutable_response()->Swap(&finished.response);
+  entry.mutable_response()->Swap(&answer.response);
   absl::StatusOr<std::string> bytes = Compress(entry);
-  entry.mutable_response()->Swap(&finished.response);
+  entry.mutable_response()->Swap(&answer.response);
   if (!bytes.ok()) return nullptr;
   return std::make_shared<StoredAnswer>(StoredAnswer{
-      key, *std::move(bytes), finished.run ? finished.run->packed.blob() : ""});
+      key, *std::move(bytes), answer.run ? answer.run->blob() : ""});
 }
 
-// Nothing if it is damaged.
-std::optional<Cache::Finished> Decode(const StoredAnswer& answer) {
+// Returns nothing if the stored answer is damaged.
+std::optional<Cache::Result> Decode(const StoredAnswer& stored) {
   cache::Entry entry;
-  if (!Decompress(answer.entry, entry) || entry.key() != answer.key ||
+  if (!Decompress(stored.entry, entry) || entry.key() != stored.key ||
       (entry.has_run() &&
-       entry.blob_checksum() != llvm::xxh3_64bits(answer.blob))) {
+       entry.blob_checksum() != llvm::xxh3_64bits(stored.blob))) {
     return std::nullopt;
   }
-  Cache::Finished finished = {.response = std::move(*entry.mutable_response())};
-  finished.response.mutable_summary()->set_cached(true);
+  Answer answer = {.response = std::move(*entry.mutable_response())};
+  answer.response.mutable_summary()->set_cached(true);
   if (entry.has_run()) {
-    entry.mutable_run()->mutable_info()->mutable_summary()->set_cached(true);
-    entry.mutable_run()->set_blob(answer.blob);
-    finished.run = {.packed = std::move(*entry.mutable_run()),
-                    .cache_key = answer.key,
-                    .cache_entry = answer.entry};
+    answer.run = std::move(*entry.mutable_run());
+    answer.run->mutable_info()->mutable_summary()->set_cached(true);
+    answer.run->set_blob(stored.blob);
   }
-  return finished;
+  return Cache::Result{std::move(answer), stored.key, stored.entry};
 }
 
 }  // namespace
 
-absl::StatusOr<Cache::Finished> Cache::Get(
+absl::StatusOr<Cache::Result> Cache::Get(
     const std::string& key, int64_t bytes, const Interruption& interruption,
-    absl::FunctionRef<absl::StatusOr<Finished>()> compute) {
+    absl::FunctionRef<absl::StatusOr<Answer>()> compute) {
   while (true) {
     CANON_ASSIGN_OR_RETURN(const Shared found,
-                           FindOrTakeOff(key, bytes, interruption));
+                           FindOrBegin(key, bytes, interruption));
     if (found == nullptr) break;
-    if (std::optional<Finished> finished = Decode(*found)) {
+    if (std::optional<Result> result = Decode(*found)) {
       Count(/*is_hit=*/true);
-      return *std::move(finished);
+      return *std::move(result);
     }
     const absl::MutexLock lock(&mutex_);
     Forget(key);
   }
 
   if (std::optional<StoredAnswer> stored = store_.FindAnswer(key)) {
-    if (std::optional<Finished> finished = Decode(*stored)) {
-      Land(key, std::make_shared<StoredAnswer>(*std::move(stored)),
-           /*keep=*/true);
+    if (std::optional<Result> result = Decode(*stored)) {
+      Complete(key, std::make_shared<StoredAnswer>(*std::move(stored)));
       Count(/*is_hit=*/true);
-      return *std::move(finished);
+      return *std::move(result);
     }
   }
 
-  absl::StatusOr<Finished> finished = compute();
-  if (!IsOverload(finished.status())) Count(/*is_hit=*/false);
-  const Shared answer = finished.ok() ? Encode(key, *finished) : nullptr;
-  const bool keep = answer != nullptr && finished->is_reproducible;
-  Land(key, answer, keep);
-  if (keep && finished->run) {
-    finished->run->cache_key = key;
-    finished->run->cache_entry = answer->entry;
-  }
-  return finished;
+  absl::StatusOr<Answer> answer = compute();
+  if (!IsOverload(answer.status())) Count(/*is_hit=*/false);
+  const Shared kept =
+      answer.ok() && answer->is_reproducible ? Encode(key, *answer) : nullptr;
+  Complete(key, kept);
+  if (!answer.ok()) return answer.status();
+  if (kept == nullptr) return Result{*std::move(answer)};
+  return Result{*std::move(answer), key, kept->entry};
 }
 
-absl::StatusOr<Cache::Shared> Cache::FindOrTakeOff(
+absl::StatusOr<Cache::Shared> Cache::FindOrBegin(
     const std::string& key, int64_t bytes, const Interruption& interruption) {
   const absl::MutexLock lock(&mutex_);
   while (true) {
@@ -105,29 +99,30 @@ absl::StatusOr<Cache::Shared> Cache::FindOrTakeOff(
       kept_.splice(kept_.begin(), kept_, place->second);
       return kept_.front();
     }
-    std::shared_ptr<Flight>& slot = flights_[key];
+    std::shared_ptr<PendingRequest>& slot = pending_[key];
     if (slot == nullptr) {
-      slot = std::make_shared<Flight>();
+      slot = std::make_shared<PendingRequest>();
       return nullptr;
     }
-    const std::shared_ptr<Flight> flight = slot;
-    CANON_ASSIGN_OR_RETURN(const Queue::Place place, queue_.StandAside(bytes));
-    while (!flight->done) {
+    const std::shared_ptr<PendingRequest> other = slot;
+    CANON_ASSIGN_OR_RETURN(const Queue::Place place, queue_.Reserve(bytes));
+    while (!other->done) {
       CANON_RETURN_IF_ERROR(interruption());
-      flight->landed.WaitWithTimeout(&mutex_, kPollInterval);
+      other->completed.WaitWithTimeout(&mutex_, kPollInterval);
     }
-    if (flight->answer != nullptr) return flight->answer;
+    if (other->answer != nullptr) return other->answer;
   }
 }
 
-void Cache::Land(const std::string& key, const Shared& answer, bool keep) {
+void Cache::Complete(const std::string& key, const Shared& answer) {
   const absl::MutexLock lock(&mutex_);
-  const std::shared_ptr<Flight> flight = flights_.extract(key).mapped();
-  flight->done = true;
-  flight->answer = keep ? answer : nullptr;
-  flight->landed.SignalAll();
-  // One large answer is not to push out all the others.
-  if (!keep || SizeOf(*answer) > max_bytes_ / 2) return;
+  const std::shared_ptr<PendingRequest> request =
+      pending_.extract(key).mapped();
+  request->done = true;
+  request->answer = answer;
+  request->completed.SignalAll();
+  // One large answer must not push out all the others.
+  if (answer == nullptr || SizeOf(*answer) > max_bytes_ / 2) return;
   places_[key] = kept_.insert(kept_.begin(), answer);
   bytes_ += SizeOf(*answer);
   while (bytes_ > max_bytes_) Forget(std::string(kept_.back()->key));

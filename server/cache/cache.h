@@ -17,42 +17,49 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "canon/v1/service.pb.h"
+#include "core/driver/executor.h"
+#include "server/runtime/queue.h"
 #include "server/store/store.h"
-#include "server/worker/queue.h"
-#include "server/worker/supervisor.h"
 
 namespace canon {
 
 class Cache {
  public:
-  using Finished = Supervisor::Finished;
+  struct Result {
+    Answer answer;
+    // If the answer may be kept, the store gets these along with its run.
+    std::string key = {};
+    std::string entry = {};
+  };
 
   Cache(Store& store, Queue& queue, int64_t max_bytes)
       : store_(store), queue_(queue), max_bytes_(max_bytes) {}
 
-  // The answer under `key`, or else that of `compute`. Its run, if it has one,
-  // is ready to be stored along with the answer. A caller that waits for
-  // another's computation takes a place of `bytes` in the queue, and computes
-  // for itself if that one fails.
-  absl::StatusOr<Finished> Get(
+  // Returns the answer under `key`, or else that of `compute`. If an equal
+  // request is being computed, the caller waits for that instead. It takes a
+  // place of `bytes` in the queue meanwhile, and computes if the other fails.
+  absl::StatusOr<Result> Get(
       const std::string& key, int64_t bytes, const Interruption& interruption,
-      absl::FunctionRef<absl::StatusOr<Finished>()> compute);
+      absl::FunctionRef<absl::StatusOr<Answer>()> compute);
 
   v1::CacheStats Stats() const;
 
  private:
   using Shared = std::shared_ptr<const StoredAnswer>;
 
-  struct Flight {
-    absl::CondVar landed;
+  struct PendingRequest {
+    absl::CondVar completed;
     bool done = false;
-    Shared answer;  // Null if it failed.
+    Shared answer;  // It is null if the request failed.
   };
 
-  // Null if there is none, and then the caller has a flight to land.
-  absl::StatusOr<Shared> FindOrTakeOff(const std::string& key, int64_t bytes,
-                                       const Interruption& interruption);
-  void Land(const std::string& key, const Shared& answer, bool keep);
+  // Returns the answer from memory, or from an equal request that is pending.
+  // If there is neither, it returns null and the caller's request is pending
+  // now: the caller must then call Complete.
+  absl::StatusOr<Shared> FindOrBegin(const std::string& key, int64_t bytes,
+                                     const Interruption& interruption);
+  // `answer` is null if there is none that may be kept.
+  void Complete(const std::string& key, const Shared& answer);
   void Forget(const std::string& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Count(bool is_hit);
 
@@ -65,7 +72,7 @@ class Cache {
   std::list<Shared> kept_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<std::string, std::list<Shared>::iterator> places_
       ABSL_GUARDED_BY(mutex_);
-  absl::flat_hash_map<std::string, std::shared_ptr<Flight>> flights_
+  absl::flat_hash_map<std::string, std::shared_ptr<PendingRequest>> pending_
       ABSL_GUARDED_BY(mutex_);
   int64_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   int64_t hits_ ABSL_GUARDED_BY(mutex_) = 0;

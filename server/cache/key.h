@@ -5,19 +5,14 @@
 
 #include <string>
 
-#include "canon/v1/canonicalize.pb.h"
+#include "core/driver/job.h"
 
 namespace canon {
 
-// Tells this program's code from any other's: the build ids of the program and
-// of each library that it has loaded, be it MLIR, a plugin or the libm that
-// constants are folded with.
-std::string CodeIdentity();
-
-// A BLAKE3 digest of `identity` and of every field of `request` but its labels,
-// its wish to bypass the cache, and its name if it runs anonymously.
-std::string CacheKey(const std::string& identity,
-                     const v1::CanonicalizeRequest& request, bool anonymous);
+// Returns a BLAKE3 digest of the code that runs `job` and of every field of its
+// request, except the labels, the wish to bypass the cache, and the name of an
+// anonymous job.
+std::string CacheKey(const std::string& code_digest, const Job& job);
 
 }  // namespace canon
 

@@ -6,51 +6,68 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "core/ir/input_name.h"
+#include "core/driver/job.h"
+#include "core/driver/recovery_loop.h"
+#include "core/ir/utf8.h"
 #include "core/query/naming.h"
 #include "proto/messages/enum_words.h"
 #include "proto/messages/proto_time.h"
 #include "proto/transport/refusals.h"
 #include "server/cache/key.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
 
-// Random, so that servers which share a store need not agree on anything.
+// Ids are random, so that servers which share a store need not agree on
+// anything.
 std::string NewRunId() {
   thread_local std::random_device random;
   return absl::StrFormat("%08x%08x", random(), random());
 }
 
-absl::StatusOr<Supervisor::Finished> Compute(
-    const Backend& backend, const v1::CanonicalizeRequest& request,
-    bool anonymous, Call& call) {
-  const auto compute = [&] {
-    return backend.supervisor.Canonicalize(
-        request, anonymous, call.interruption(), [&] { call.StartWork(); });
-  };
-  // Whoever asks for a profile wants it measured.
-  if (!backend.options.use_cache || request.bypass_cache() ||
-      request.trace_options().profile_patterns()) {
-    return compute();
-  }
-  return backend.cache.Get(CacheKey(backend.identity, request, anonymous),
-                           std::ssize(request.input()), call.interruption(),
-                           compute);
+absl::StatusOr<Answer> Compute(const Backend& backend, Call& call,
+                               const Job& job) {
+  CANON_ASSIGN_OR_RETURN(
+      const Queue::Turn turn,
+      backend.queue.Enter(std::ssize(job.input.bytes), call.interruption()));
+  call.StartWork();
+  return RunWithRecovery(job, *backend.NewExecutor(call.interruption()));
 }
 
-void StoreRun(const Backend& backend, const v1::CanonicalizeRequest& request,
-              NewRun& run, v1::CanonicalizeResponse& response) {
-  run.packed.mutable_info()->set_run_id(NewRunId());
-  *run.packed.mutable_info()->mutable_time() = ToProto(absl::Now());
-  run.packed.mutable_info()->set_input_name(InputName(request));
-  *run.packed.mutable_info()->mutable_labels() = request.labels();
-  if (const absl::Status stored = backend.store.Put(run); stored.ok()) {
-    response.set_run_id(run.packed.mutable_info()->run_id());
+absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
+                                            const Job& job) {
+  const std::optional<std::string> code = backend.code.Digest();
+  // Whoever asks for a profile wants it measured.
+  if (!backend.options.use_cache || !code || job.request.bypass_cache() ||
+      job.trace.profile_patterns) {
+    CANON_ASSIGN_OR_RETURN(Answer answer, Compute(backend, call, job));
+    return Cache::Result{std::move(answer)};
+  }
+  return backend.cache.Get(CacheKey(*code, job), std::ssize(job.input.bytes),
+                           call.interruption(), [&] {
+                             absl::StatusOr<Answer> answer =
+                                 Compute(backend, call, job);
+                             // The job's worker may be the first with other
+                             // code.
+                             if (answer.ok() && !backend.code.Digest())
+                               answer->is_reproducible = false;
+                             return answer;
+                           });
+}
+
+void StoreRun(Store& store, const v1::CanonicalizeRequest& request, NewRun run,
+              v1::CanonicalizeResponse& response) {
+  v1::RunInfo& info = *run.packed.mutable_info();
+  info.set_run_id(NewRunId());
+  *info.mutable_time() = ToProto(absl::Now());
+  info.set_input_name(InputName(request));
+  *info.mutable_labels() = request.labels();
+  if (const absl::Status stored = store.Put(run); stored.ok()) {
+    response.set_run_id(info.run_id());
   } else {
-    backend.metrics.CountRunNotStored();
     response.mutable_trace()->set_not_stored_reason(
-        std::string(stored.message()));
+        ToUtf8(std::string(stored.message())));
   }
 }
 
@@ -68,6 +85,7 @@ void Account(Metrics& metrics, Call& call,
   if (const std::string& reason = response.trace().not_stored_reason();
       !reason.empty()) {
     call.fields().push_back({"not_stored", reason});
+    metrics.CountRunNotStored();
   }
   for (const v1::Recovery& recovery : response.recoveries()) {
     metrics.CountRecovery(ToWord(recovery.cause()));
@@ -83,16 +101,23 @@ absl::StatusOr<v1::CanonicalizeResponse> AnswerRequest(
                    {"bytes", std::ssize(request.input())}};
   CANON_RETURN_IF_ERROR(
       CheckInputSize(InputSize(request), backend.options.max_input_bytes));
-  CANON_RETURN_IF_ERROR(backend.engine.Check(request));
-  const bool anonymous = CanRunAnonymously(request);
-  CANON_ASSIGN_OR_RETURN(Supervisor::Finished finished,
-                         Compute(backend, request, anonymous, call));
-  if (anonymous) PutName(InputName(request), finished.response);
-  if (finished.run) {
-    StoreRun(backend, request, *finished.run, finished.response);
+  CANON_ASSIGN_OR_RETURN(const Job job,
+                         Job::From(request, Naming::kAnonymousIfNameIsUnused,
+                                   backend.options.max_nesting));
+  CANON_RETURN_IF_ERROR(job.CheckNames(backend.compiler));
+
+  CANON_ASSIGN_OR_RETURN(Cache::Result result,
+                         FindOrCompute(backend, call, job));
+  v1::CanonicalizeResponse& response = result.answer.response;
+  if (job.is_anonymous) PutName(InputName(request), response);
+  if (result.answer.run) {
+    StoreRun(backend.store, request,
+             {*std::move(result.answer.run), std::move(result.key),
+              std::move(result.entry)},
+             response);
   }
-  Account(backend.metrics, call, finished.response);
-  return std::move(finished.response);
+  Account(backend.metrics, call, response);
+  return std::move(response);
 }
 
 }  // namespace canon

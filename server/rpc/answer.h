@@ -1,5 +1,5 @@
-// The way of one CanonicalizeRequest, alone or in a batch: limits, the cache, a
-// worker, the store.
+// Answers one CanonicalizeRequest, alone or in a batch. It checks the request,
+// finds the answer in the cache or has it computed, and stores the run.
 
 #ifndef CANON_SERVER_RPC_ANSWER_H_
 #define CANON_SERVER_RPC_ANSWER_H_

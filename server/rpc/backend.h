@@ -3,26 +3,33 @@
 #ifndef CANON_SERVER_RPC_BACKEND_H_
 #define CANON_SERVER_RPC_BACKEND_H_
 
-#include <string>
+#include <memory>
 
-#include "core/engine.h"
+#include "core/driver/compiler_instance.h"
+#include "core/driver/executor.h"
 #include "server/cache/cache.h"
 #include "server/runtime/lifetime.h"
+#include "server/runtime/loaded_code.h"
 #include "server/runtime/metrics.h"
 #include "server/runtime/options.h"
+#include "server/runtime/queue.h"
+#include "server/sandbox/parent/worker_pool.h"
 #include "server/store/store.h"
-#include "server/worker/supervisor.h"
 
 namespace canon {
 
 struct Backend {
+  // Returns an executor for one request, which must have its turn in the queue.
+  std::unique_ptr<Executor> NewExecutor(const Interruption& interruption) const;
+
   const ServerOptions& options;
-  Engine& engine;  // For what reads no IR. The rest is the supervisor's.
-  Supervisor& supervisor;
-  Workers& workers;
+  // While there are workers, this one is used only for what reads no IR.
+  CompilerInstance& compiler;
+  WorkerPool* workers;  // It is null under --workers=0.
+  Queue& queue;
   Store& store;
   Cache& cache;
-  const std::string& identity;  // Of the code, for cache keys.
+  LoadedCode& code;
   Lifetime& lifetime;
   Metrics& metrics;
 };

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/synchronization/mutex.h"
-#include "core/ir/utf8.h"
 #include "proto/messages/proto_time.h"
 #include "server/rpc/answer.h"
 #include "server/rpc/auth.h"
@@ -38,7 +37,9 @@ class BatchServer {
     for (v1::CanonicalizeBatchRequest item; Read(item); --busy_) {
       const v1::CanonicalizeBatchResponse result = Answer(item);
       item = {};
-      if (result.error().code() == grpc::StatusCode::UNAVAILABLE) {
+      // UNAVAILABLE may also mean that no worker starts, which fails the item.
+      if (result.error().code() == grpc::StatusCode::UNAVAILABLE &&
+          backend_.lifetime.IsDraining()) {
         draining_ = true;
         continue;
       }
@@ -79,8 +80,7 @@ class BatchServer {
         });
     if (!status.ok()) {
       result.mutable_error()->set_code(static_cast<int>(status.code()));
-      result.mutable_error()->set_message(
-          ToUtf8(std::string(status.message())));
+      result.mutable_error()->set_message(std::string(status.message()));
       result.mutable_error()->set_retryable(IsOverload(status));
     }
     return result;

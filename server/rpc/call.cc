@@ -6,6 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "core/ir/utf8.h"
 #include "proto/transport/grpc_status.h"
 #include "proto/transport/refusals.h"
 #include "server/rpc/auth.h"
@@ -78,6 +79,11 @@ absl::Status Call::Run(const Backend& backend,
     status = absl::UnavailableError("the server is shutting down");
   }
   if (status.ok()) status = handler(call);
+
+  // A message may quote a path or a database's error, in any encoding.
+  if (!status.ok() && !IsOverload(status)) {
+    status = {status.code(), ToUtf8(std::string(status.message()))};
+  }
 
   const std::string outcome = status.ok() ? call.outcome_ : OutcomeOf(status);
   const absl::Duration latency = absl::Now() - start;

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "canon/v1/service.grpc.pb.h"
+#include "core/ir/utf8.h"
+#include "core/passes/passes.h"
 #include "proto/messages/proto_time.h"
 #include "proto/transport/version.h"
 #include "server/rpc/answer.h"
@@ -14,18 +16,22 @@ namespace {
 
 using ::grpc::ServerContext;
 
-// `peer` is gRPC's URI for the caller, such as "ipv4:127.0.0.1:41234".
-bool IsOnThisMachine(const std::string& peer) {
+// `peer` is gRPC's URI for the caller, such as "ipv4:127.0.0.1:41234". Only the
+// server's own user can reach its Unix sockets. A loopback address proves
+// nothing, since behind a proxy or a mesh's sidecar every caller has one.
+bool MayStop(const std::string& peer, const ServerOptions& options) {
+  const bool is_loopback =
+      peer.starts_with("ipv4:127.") || peer.starts_with("ipv6:%5B::1%5D:");
   return peer.starts_with("unix:") || peer.starts_with("fd:") ||
-         peer.starts_with("ipv4:127.") || peer.starts_with("ipv6:%5B::1%5D:");
+         (is_loopback && options.allow_loopback_stop);
 }
 
 v1::GetServerInfoResponse DescribeServer(const Backend& backend,
                                          const std::string& build_id) {
   v1::GetServerInfoResponse info;
   info.set_version(kVersion);
-  info.set_mlir_version(Engine::MlirVersion());
-  for (const std::string& dialect : backend.engine.Dialects()) {
+  info.set_mlir_version(CompilerInstance::MlirVersion());
+  for (const std::string& dialect : backend.compiler.Dialects()) {
     info.add_dialects(dialect);
   }
   info.set_pid(getpid());
@@ -72,7 +78,7 @@ class CanonService final : public v1::CanonService::Service {
                             const v1::ListPatternsRequest* request,
                             v1::ListPatternsResponse* response) override {
     return Call::Reply(backend_, context, response, [&](Call&) {
-      return backend_.engine.ListPatterns(*request);
+      return backend_.compiler.catalog().List(*request);
     });
   }
 
@@ -80,7 +86,7 @@ class CanonService final : public v1::CanonService::Service {
                           const v1::ListPassesRequest* request,
                           v1::ListPassesResponse* response) override {
     return Call::Reply(backend_, context, response,
-                       [&](Call&) { return Engine::ListPasses(*request); });
+                       [&](Call&) { return canon::ListPasses(*request); });
   }
 
   grpc::Status GetServerInfo(ServerContext* context,
@@ -88,8 +94,11 @@ class CanonService final : public v1::CanonService::Service {
                              v1::GetServerInfoResponse* response) override {
     return Call::Reply(backend_, context, response, [&](Call&) {
       v1::GetServerInfoResponse info = info_;
-      info.set_store(backend_.store.Describe());
-      for (const pid_t pid : backend_.workers.Pids()) info.add_worker_pids(pid);
+      info.set_store(ToUtf8(backend_.store.Describe()));
+      if (backend_.workers != nullptr) {
+        for (const pid_t pid : backend_.workers->Pids())
+          info.add_worker_pids(pid);
+      }
       if (backend_.options.use_cache) {
         *info.mutable_cache() = backend_.cache.Stats();
       }
@@ -99,15 +108,17 @@ class CanonService final : public v1::CanonService::Service {
 
   grpc::Status Stop(ServerContext* context, const v1::StopRequest*,
                     v1::StopResponse*) override {
-    return Call::Serve(
-        backend_, *context, *v1::StopResponse::descriptor(), [&](Call&) {
-          if (!IsOnThisMachine(context->peer())) {
-            return absl::PermissionDeniedError(
-                "a server can be stopped from its own machine only");
-          }
-          backend_.lifetime.End("asked to by a client");
-          return absl::OkStatus();
-        });
+    return Call::Serve(backend_, *context, *v1::StopResponse::descriptor(),
+                       [&](Call&) {
+                         if (!MayStop(context->peer(), backend_.options)) {
+                           return absl::PermissionDeniedError(
+                               "a server can be stopped over a Unix socket "
+                               "only, or over loopback if it has "
+                               "--allow-loopback-stop; else send it SIGTERM");
+                         }
+                         backend_.lifetime.End("asked to by a client");
+                         return absl::OkStatus();
+                       });
   }
 
  private:

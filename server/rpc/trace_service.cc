@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "core/query/compare.h"
 #include "core/query/lineage.h"
@@ -18,7 +19,7 @@ namespace {
 
 using ::grpc::ServerContext;
 
-// What tells two runs of one request apart.
+// Drops what tells two runs of one request apart.
 void DropIncidentals(record::Run& run) {
   v1::RunInfo& info = *run.mutable_info();
   info.clear_run_id();
@@ -172,6 +173,15 @@ class TraceService final : public v1::TraceService::Service {
     return response;
   }
 
+  absl::StatusOr<Snapshots> Replay(const Call& call, const record::Run& run,
+                                   const SnapshotRequest& wanted) {
+    CANON_ASSIGN_OR_RETURN(
+        const Queue::Turn turn,
+        backend_.queue.Enter(std::ssize(run.request().input()),
+                             call.interruption()));
+    return backend_.NewExecutor(call.interruption())->Replay(run, wanted);
+  }
+
   absl::StatusOr<v1::ListStepsResponse> StepsWithSnapshots(
       const Call& call, const record::Run& run,
       const v1::ListStepsRequest& request, const Page& page) {
@@ -180,14 +190,15 @@ class TraceService final : public v1::TraceService::Service {
         (!request.include_diffs() && !request.include_ir())) {
       return bare;
     }
-    worker::Replay wanted;
-    wanted.set_diffs(request.include_diffs());
-    wanted.set_ir(request.include_ir());
-    wanted.set_max_bytes(Page::kMaxBytes);
-    for (const v1::Step& step : bare.steps()) wanted.add_steps(step.number());
+    absl::flat_hash_set<int64_t> steps;
+    for (const v1::Step& step : bare.steps()) steps.insert(step.number());
     CANON_ASSIGN_OR_RETURN(
         const Snapshots snapshots,
-        backend_.supervisor.Replay(run, wanted, call.interruption()));
+        Replay(call, run,
+               {.diffs = request.include_diffs(),
+                .ir = request.include_ir(),
+                .wants = [&](int64_t step) { return steps.contains(step); },
+                .max_bytes = Page::kMaxBytes}));
     // The snapshots take room, so this page may end sooner.
     return canon::ListSteps(run, request.filter(), page, snapshots);
   }
@@ -204,10 +215,8 @@ class TraceService final : public v1::TraceService::Service {
       case v1::EXPORT_FORMAT_PERFETTO:
         return ExportPerfetto(run);
       case v1::EXPORT_FORMAT_HTML: {
-        worker::Replay wanted;
-        wanted.set_diffs(true);
         const absl::StatusOr<Snapshots> diffs =
-            backend_.supervisor.Replay(run, wanted, call.interruption());
+            Replay(call, run, {.diffs = true});
         if (IsOverload(diffs.status())) return diffs.status();
         return ExportHtml(run, diffs);
       }

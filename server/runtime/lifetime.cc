@@ -33,9 +33,10 @@ void Lifetime::End(const std::string& reason) {
   changed_.SignalAll();
 }
 
-std::string Lifetime::Wait(absl::Duration idle_timeout, absl::Duration lull,
-                           const std::function<void()>& on_lull) {
-  absl::Time last_lull = absl::Now();
+std::string Lifetime::Wait(absl::Duration idle_timeout,
+                           absl::Duration idle_delay,
+                           const std::function<void()>& on_idle) {
+  absl::Time last_called = absl::Now();
   while (true) {
     {
       const absl::MutexLock lock(&mutex_);
@@ -49,15 +50,20 @@ std::string Lifetime::Wait(absl::Duration idle_timeout, absl::Duration lull,
       if (idle >= idle_timeout && (ever_active_ || idle >= kFirstCallGrace)) {
         return "idle for " + absl::FormatDuration(idle_timeout);
       }
-      if (idle < lull || last_active_ < last_lull) continue;
+      if (idle < idle_delay || last_active_ < last_called) continue;
     }
-    last_lull = absl::Now();
-    on_lull();
+    last_called = absl::Now();
+    on_idle();
   }
 }
 
-void Lifetime::Drain(absl::Duration patience) {
-  const absl::Time deadline = absl::Now() + patience;
+bool Lifetime::IsDraining() {
+  const absl::MutexLock lock(&mutex_);
+  return draining_;
+}
+
+void Lifetime::Drain(absl::Duration timeout) {
+  const absl::Time deadline = absl::Now() + timeout;
   const absl::MutexLock lock(&mutex_);
   draining_ = true;
   while (activities_ > 0 && absl::Now() < deadline) {

@@ -36,12 +36,15 @@ class Lifetime {
   void End(const std::string& reason);
 
   // Blocks until End is called or nothing has happened for `idle_timeout`, and
-  // returns the reason. Calls `on_lull` `lull` after each burst of activity.
-  std::string Wait(absl::Duration idle_timeout, absl::Duration lull,
-                   const std::function<void()>& on_lull);
+  // returns the reason. Calls `on_idle` `idle_delay` after each burst of
+  // activity.
+  std::string Wait(absl::Duration idle_timeout, absl::Duration idle_delay,
+                   const std::function<void()>& on_idle);
 
-  // Blocks until no activity is left, or for `patience`.
-  void Drain(absl::Duration patience);
+  // Blocks until no activity is left, or for `timeout`.
+  void Drain(absl::Duration timeout);
+
+  bool IsDraining();
 
  private:
   absl::Mutex mutex_;

@@ -11,7 +11,7 @@
 #include "absl/time/time.h"
 #include "proto/transport/address.h"
 #include "server/cache/cache.h"
-#include "server/worker/queue.h"
+#include "server/runtime/queue.h"
 
 namespace canon {
 

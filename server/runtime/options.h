@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "core/run_control.h"
+#include "core/driver/engine_options.h"
 #include "proto/transport/address.h"
 #include "server/runtime/log.h"
 #include "server/runtime/plugins.h"
-#include "server/worker/pool.h"
-#include "server/worker/queue.h"
+#include "server/runtime/queue.h"
+#include "server/sandbox/parent/worker_pool.h"
 
 namespace canon {
 
@@ -31,6 +31,9 @@ struct ServerOptions {
   bool is_local = false;  // See proto/transport/local_server.h.
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
+  bool allow_loopback_stop = false;
+  // Whether the workers may run where the system has no seccomp.
+  bool allow_unconfined = false;
   Plugins plugins;
   LogOptions log;
   std::string data_dir;
@@ -41,7 +44,7 @@ struct ServerOptions {
   int64_t cache_bytes = int64_t{32} << 20;
 
   // With a count of 0, the engine runs on threads of the server.
-  PoolOptions pool;
+  WorkerPool::Options pool;
   Queue::Limits queue = {.max_length = 512};
   int64_t max_input_bytes = int64_t{512} << 20;
   int max_nesting = kDefaultMaxNesting;

@@ -6,6 +6,35 @@
 #include "mlir/Tools/Plugins/PassPlugin.h"
 
 namespace canon {
+namespace {
+
+// Each argument is one of these prefixes, followed by an item of its list.
+constexpr std::pair<const char*, std::vector<std::string> Plugins::*> kLists[] =
+    {{"dialect=", &Plugins::dialects},
+     {"pass=", &Plugins::passes},
+     {"function-local=", &Plugins::function_local_dialects}};
+
+}  // namespace
+
+Plugins Plugins::FromArguments(std::span<char*> arguments) {
+  Plugins plugins;
+  for (const auto& [prefix, list] : kLists) {
+    for (llvm::StringRef argument : arguments) {
+      if (argument.consume_front(prefix))
+        (plugins.*list).emplace_back(argument);
+    }
+  }
+  return plugins;
+}
+
+std::vector<std::string> Plugins::ToArguments() const {
+  std::vector<std::string> arguments;
+  for (const auto& [prefix, list] : kLists) {
+    for (const std::string& item : this->*list)
+      arguments.push_back(prefix + item);
+  }
+  return arguments;
+}
 
 absl::StatusOr<EngineOptions> LoadPlugins(const Plugins& plugins,
                                           EngineOptions options) {
@@ -23,6 +52,8 @@ absl::StatusOr<EngineOptions> LoadPlugins(const Plugins& plugins,
       return absl::InvalidArgumentError(llvm::toString(plugin.takeError()));
     plugin->registerPassRegistryCallbacks();
   }
+  llvm::append_range(options.function_local_dialects,
+                     plugins.function_local_dialects);
   options.register_dialects = [dialects,
                                own = std::move(options.register_dialects)](
                                   mlir::DialectRegistry& registry) {

@@ -3,18 +3,25 @@
 #ifndef CANON_SERVER_RUNTIME_PLUGINS_H_
 #define CANON_SERVER_RUNTIME_PLUGINS_H_
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/engine.h"
+#include "core/driver/engine_options.h"
 
 namespace canon {
 
 struct Plugins {
-  // The paths of shared libraries.
+  // The spawner gets the plugins as arguments. These two convert them.
+  static Plugins FromArguments(std::span<char*> arguments);
+  std::vector<std::string> ToArguments() const;
+
+  // These are the paths of shared libraries.
   std::vector<std::string> dialects;
   std::vector<std::string> passes;
+  // See EngineOptions::function_local_dialects.
+  std::vector<std::string> function_local_dialects;
 };
 
 // Registers the plugins' passes, and returns `options` with their dialects too.

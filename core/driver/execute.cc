@@ -1,0 +1,274 @@
+#include "core/driver/execute.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "core/driver/parallel_strategy.h"
+#include "core/driver/run_module.h"
+#include "core/ir/input_name.h"
+#include "core/query/lists.h"
+#include "core/recovery/fault.h"
+#include "proto/transport/version.h"
+#include "support/status_macros.h"
+
+namespace canon {
+namespace {
+
+constexpr char kTooManySteps[] = "the run has too many steps to trace";
+
+// Returns whether the input is worth parsing.
+bool CheckEncoding(const Source& source, Diagnostics& diagnostics) {
+  if (source.IsWideText()) {
+    diagnostics.Add(v1::SEVERITY_ERROR, Position(),
+                    "the input is not UTF-8 but looks like UTF-16 or UTF-32; "
+                    "save it as UTF-8");
+    return false;
+  }
+  // MLIR takes any byte in a comment or string, so this input may well work.
+  if (const std::optional<size_t> offset = source.FindInvalidUtf8()) {
+    diagnostics.Add(
+        v1::SEVERITY_WARNING, source.PositionOf(*offset),
+        absl::StrFormat("the input is not UTF-8 (byte 0x%02X); if it has "
+                        "another encoding, such as Latin-1, save it as UTF-8",
+                        static_cast<uint8_t>(source.contents()[*offset])));
+  }
+  return true;
+}
+
+// Goes through the modules of an input, and puts their results together.
+class Execution {
+ public:
+  Execution(CompilerInstance& compiler, const Job& job,
+            const record::Plan& plan, const Environment& environment,
+            Recording* recording)
+      : contexts_(compiler.contexts()),
+        job_(job),
+        plan_(plan),
+        environment_(environment),
+        tracer_(recording ? &recording->tracer : nullptr),
+        source_(job.input.bytes),
+        pieces_(source_.Split(job.input.split_marker)),
+        diagnostics_(source_, job.input.name),
+        strategy_(
+            pieces_.modules.size() == 1 &&
+                    SuitsParallelPath(job, plan, environment)
+                ? MakeParallelStrategy(compiler, job, environment, tracer_,
+                                       recording ? &recording->packer : nullptr)
+                : std::make_unique<Strategy>()),
+        runner_(job, plan, source_, environment, *strategy_, tracer_,
+                diagnostics_) {}
+
+  absl::StatusOr<ExecutionResult> Run() {
+    response_.set_outcome(v1::OUTCOME_OK);
+    if (!CheckEncoding(source_, diagnostics_)) {
+      response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
+      return Finish();
+    }
+    for (const Position position : pieces_.near_misses) {
+      diagnostics_.Add(v1::SEVERITY_WARNING, position,
+                       "near miss with file split marker");
+    }
+    for (uint32_t index = 0; index < pieces_.modules.size(); ++index) {
+      if (index > 0) CANON_RETURN_IF_ERROR(BeginLaterModule());
+      const size_t earlier_diagnostics = diagnostics_.size();
+      ModuleResult result = RunModuleAt(index);
+      if (auto* error = std::get_if<absl::Status>(&result)) return *error;
+      if (auto* fault = std::get_if<record::Fault>(&result))
+        return std::move(*fault);
+      if (std::holds_alternative<RetrySerially>(result)) return RetrySerially();
+      NoteOutcome(std::get<v1::Outcome>(result), index, earlier_diagnostics);
+    }
+    return Finish();
+  }
+
+ private:
+  bool ExpectsDiagnostics() const {
+    return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
+  }
+
+  void ReportError(uint32_t index, llvm::StringRef message) {
+    diagnostics_.Add(v1::SEVERITY_ERROR,
+                     index == 0
+                         ? Position()
+                         : source_.PositionOf(pieces_.modules[index].begin()),
+                     message);
+  }
+
+  absl::Status BeginLaterModule() {
+    const std::string line = job_.output.split_marker + "\n";
+    response_.mutable_output()->append(line);
+    if (tracer_ != nullptr) tracer_->AppendOutputText(line);
+    return environment_.interruption ? environment_.interruption()
+                                     : absl::OkStatus();
+  }
+
+  ModuleResult RunModuleAt(uint32_t index) {
+    environment_.progress.BeginModule(index);
+    // A fault outside any attempt cannot be avoided, so it fails its module.
+    for (const record::Fault& fault : plan_.faults()) {
+      if (fault.module() != index || fault.phase() == record::PHASE_ATTEMPT)
+        continue;
+      ReportError(index, DescribeFault(fault));
+      return fault.cause() == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
+                                                   : v1::OUTCOME_CRASHED;
+    }
+    // Passes and attachments load dialects, and leave things in the context.
+    const bool may_reuse =
+        !source_.is_bytecode() && !job_.pipeline && job_.pdl_patterns.empty();
+    const size_t earlier_diagnostics = diagnostics_.size();
+    ModuleResult result = RunInContext(index, may_reuse);
+    if (!std::holds_alternative<RetryInBlankContext>(result)) return result;
+    diagnostics_.Truncate(earlier_diagnostics);
+    return RunInContext(index, /*may_reuse=*/false);
+  }
+
+  ModuleResult RunInContext(uint32_t index, bool may_reuse) {
+    const llvm::StringRef text = pieces_.modules[index];
+    PhaseTimer& timer = runner_.timer();
+    std::unique_ptr<Context> context = timer.In(record::PHASE_SETUP, [&] {
+      return may_reuse ? contexts_.TakeFor(text) : contexts_.TakeBlank();
+    });
+    const absl::Duration before = timer.Total();
+    ModuleResult result =
+        runner_.RunModule(*context, text, index, *response_.mutable_output());
+    if (IsOk(result)) {
+      contexts_.Return(std::move(context), timer.Total() - before);
+    } else {
+      contexts_.Discard(std::move(context));
+    }
+    return result;
+  }
+
+  void NoteOutcome(v1::Outcome outcome, uint32_t index,
+                   size_t earlier_diagnostics) {
+    const bool may_be_expected = outcome == v1::OUTCOME_PARSE_FAILED ||
+                                 outcome == v1::OUTCOME_INVALID_INPUT ||
+                                 outcome == v1::OUTCOME_PASS_FAILED;
+    if (outcome == v1::OUTCOME_OK || (may_be_expected && ExpectsDiagnostics()))
+      return;
+    // The bytecode reader, and a few parsers and passes, fail in silence.
+    if (!diagnostics_.HasErrorSince(earlier_diagnostics)) {
+      ReportError(index,
+                  source_.is_bytecode() && outcome == v1::OUTCOME_PARSE_FAILED
+                      ? "the bytecode is damaged"
+                      : "MLIR fails on this module, and gives no reason");
+    }
+    if (response_.outcome() == v1::OUTCOME_OK) response_.set_outcome(outcome);
+  }
+
+  Answer Finish() {
+    environment_.progress.Enter(record::PHASE_FINISH);
+    if (ExpectsDiagnostics() &&
+        !diagnostics_.Verify(job_.input.verify_diagnostics) &&
+        response_.outcome() == v1::OUTCOME_OK) {
+      response_.set_outcome(v1::OUTCOME_UNEXPECTED_DIAGNOSTICS);
+    }
+    for (v1::Diagnostic& diagnostic : diagnostics_.Take()) {
+      *response_.add_diagnostics() = std::move(diagnostic);
+    }
+    runner_.Summarize(response_);
+    return {.response = std::move(response_)};
+  }
+
+  ContextPool& contexts_;
+  const Job& job_;
+  const record::Plan& plan_;
+  const Environment& environment_;
+  Tracer* const tracer_;
+  const Source source_;
+  const Source::Pieces pieces_;
+  Diagnostics diagnostics_;
+  const std::unique_ptr<Strategy> strategy_;
+  ModuleRunner runner_;
+  v1::CanonicalizeResponse response_;
+};
+
+void DescribeRun(const record::Plan& plan,
+                 const v1::CanonicalizeResponse& response, record::Run& run) {
+  v1::RunInfo& info = *run.mutable_info();
+  info.set_input_name(InputName(run.request()));
+  *info.mutable_labels() = run.request().labels();
+  *info.mutable_config() = run.request().config();
+  info.set_pass_pipeline(run.request().pass_pipeline());
+  info.set_outcome(response.outcome());
+  *info.mutable_summary() = response.summary();
+  info.set_version(kVersion);
+  info.set_mlir_version(CompilerInstance::MlirVersion());
+  *run.mutable_diagnostics() = response.diagnostics();
+  *run.mutable_recoveries() = response.recoveries();
+  *run.mutable_plan() = plan;
+  run.mutable_plan()->clear_serial();
+}
+
+}  // namespace
+
+Recording::Recording(const Job& job, SnapshotRequest snapshots)
+    : tracer({.recorder = {.input_name = job.input.location_name,
+                           .position_of = nullptr,
+                           .blocks_may_merge =
+                               job.pipeline || job.rewrite.region_simplify ==
+                                                   RegionSimplify::kAggressive,
+                           .fuse_locations = job.output.fuse_locations},
+              .snapshots = std::move(snapshots),
+              .profile_patterns = job.trace.profile_patterns},
+             packer.run()) {}
+
+absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,
+                                           const Job& job,
+                                           const record::Plan& plan,
+                                           const Environment& environment,
+                                           Recording* recording) {
+  environment.progress.Reset();
+  return Execution(compiler, job, plan, environment, recording).Run();
+}
+
+absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
+                                        const Job& job,
+                                        const record::Plan& plan,
+                                        const Environment& environment) {
+  // Fused locations are built from the trace.
+  if (!job.trace.enabled && !job.output.fuse_locations) {
+    return RunModules(compiler, job, plan, environment, /*recording=*/nullptr);
+  }
+  Recording recording(job, {.diffs = job.trace.diffs,
+                            .ir = job.trace.ir,
+                            .wants =
+                                [&](int64_t step) {
+                                  return step >=
+                                         job.trace.in_response.first_step;
+                                },
+                            .max_bytes = Page::kMaxBytes});
+  record::Run& run = recording.packer.run();
+  if (job.trace.enabled) *run.mutable_request() = job.request;
+  if (job.is_anonymous) {
+    run.mutable_request()->set_input_name(kAnonymousInput);
+    run.mutable_request()->clear_labels();
+  }
+  CANON_ASSIGN_OR_RETURN(
+      ExecutionResult result,
+      RunModules(compiler, job, plan, environment, &recording));
+  auto* answer = std::get_if<Answer>(&result);
+  if (answer == nullptr) return result;
+
+  if (!recording.tracer.Finish()) {
+    if (job.output.fuse_locations)
+      return absl::ResourceExhaustedError(kTooManySteps);
+    answer->response.mutable_trace()->set_not_stored_reason(kTooManySteps);
+  } else if (job.trace.enabled) {
+    DescribeRun(plan, answer->response, run);
+    v1::Trace& trace = *answer->response.mutable_trace() =
+        InlineTrace(run, job.trace.in_response, recording.tracer.snapshots());
+    if (absl::StatusOr<record::PackedRun> packed = recording.packer.Finish();
+        packed.ok()) {
+      answer->run = *std::move(packed);
+    } else {
+      trace.set_not_stored_reason(std::string(packed.status().message()));
+    }
+  }
+  return result;
+}
+
+}  // namespace canon

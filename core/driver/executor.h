@@ -1,0 +1,51 @@
+// Where a job runs: in this process, or in a sandboxed worker.
+//
+// An executor serves one request, and is not thread-safe.
+
+#ifndef CANON_CORE_DRIVER_EXECUTOR_H_
+#define CANON_CORE_DRIVER_EXECUTOR_H_
+
+#include <optional>
+#include <variant>
+
+#include "absl/status/statusor.h"
+#include "canon/v1/canonicalize.pb.h"
+#include "core/recovery/plan.pb.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/snapshots.h"
+
+namespace canon {
+
+struct Job;
+
+// The result of a job. Bad IR is an answer too, with diagnostics.
+struct Answer {
+  v1::CanonicalizeResponse response;
+  // It is set if the job was traced to its end.
+  std::optional<record::PackedRun> run = {};
+  // It is false if a limit on time or memory had a part in the answer.
+  bool is_reproducible = true;
+};
+
+// The parallel path met something that only the serial path can handle.
+struct RetrySerially {};
+
+using ExecutionResult = std::variant<Answer, record::Fault, RetrySerially>;
+
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  // Runs `job` once, under `plan`. It fails for a limit or an interruption.
+  virtual absl::StatusOr<ExecutionResult> Execute(const Job& job,
+                                                  const record::Plan& plan) = 0;
+
+  // Takes snapshots of a recorded run by running it again. It fails unless that
+  // gives the same output, and the same steps up to the last snapshot.
+  virtual absl::StatusOr<Snapshots> Replay(const record::Run& run,
+                                           const SnapshotRequest& wanted) = 0;
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_DRIVER_EXECUTOR_H_

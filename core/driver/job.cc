@@ -1,0 +1,283 @@
+#include "core/driver/job.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "core/driver/compiler_instance.h"
+#include "core/ir/find.h"
+#include "core/ir/input_name.h"
+#include "core/passes/passes.h"
+#include "llvm/ADT/STLExtras.h"
+#include "mlir/Support/ToolUtilities.h"
+#include "proto/messages/pass_options.h"
+#include "support/status_macros.h"
+
+namespace canon {
+namespace {
+
+absl::Status CheckNotNegative(const char* option, int64_t value) {
+  if (value >= 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(option, " must be 0 or more, not ", value));
+}
+
+absl::Status CheckLabels(const v1::CanonicalizeRequest& request) {
+  constexpr size_t kMaxLabels = 32;
+  constexpr size_t kMaxLabelBytes = 1024;
+  const bool fit =
+      request.labels().size() <= kMaxLabels &&
+      llvm::all_of(request.labels(), [](const auto& label) {
+        return !label.first.empty() &&
+               label.first.size() + label.second.size() <= kMaxLabelBytes;
+      });
+  if (fit) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a run takes at most ", kMaxLabels, " labels of ",
+                   kMaxLabelBytes, " bytes, each with a key"));
+}
+
+absl::StatusOr<int64_t> ResolveLimit(const char* option, int64_t value) {
+  if (value >= -1) return value == -1 ? kNoLimit : value;
+  return absl::InvalidArgumentError(absl::StrCat(
+      option, " must be 0 or more, or -1 for no limit, not ", value));
+}
+
+absl::StatusOr<RegionSimplify> ResolveLevel(v1::RegionSimplify level) {
+  switch (level) {
+    case v1::REGION_SIMPLIFY_DISABLED:
+      return RegionSimplify::kDisabled;
+    case v1::REGION_SIMPLIFY_UNSPECIFIED:
+    case v1::REGION_SIMPLIFY_NORMAL:
+      return RegionSimplify::kNormal;
+    case v1::REGION_SIMPLIFY_AGGRESSIVE:
+      return RegionSimplify::kAggressive;
+    default:
+      return absl::InvalidArgumentError(
+          absl::StrCat("region-simplify has no level ", level));
+  }
+}
+
+std::vector<std::string> Entries(
+    const google::protobuf::RepeatedPtrField<std::string>& field) {
+  return {field.begin(), field.end()};
+}
+
+absl::StatusOr<RewriteOptions> ResolveRewrite(const v1::Config& config) {
+  RewriteOptions options;
+  if (config.has_max_iterations()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.max_iterations,
+        ResolveLimit("max-iterations", config.max_iterations()));
+  }
+  if (config.has_max_num_rewrites()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.max_num_rewrites,
+        ResolveLimit("max-num-rewrites", config.max_num_rewrites()));
+  }
+  if (config.has_stop_after_step()) {
+    CANON_ASSIGN_OR_RETURN(
+        options.stop_after_step,
+        ResolveLimit("stop-after-step", config.stop_after_step()));
+  }
+  if (config.has_top_down()) options.top_down = config.top_down();
+  if (config.has_fold()) options.fold = config.fold();
+  if (config.has_cse_constants()) {
+    options.cse_constants = config.cse_constants();
+  }
+  options.cse_between_iterations = config.cse_between_iterations();
+  options.test_convergence = config.test_convergence();
+  CANON_ASSIGN_OR_RETURN(options.region_simplify,
+                         ResolveLevel(config.region_simplify()));
+  options.filter.enabled = Selection(Entries(config.enable_patterns()));
+  options.filter.disabled = Selection(Entries(config.disable_patterns()));
+  return options;
+}
+
+absl::Status CheckOptions(const v1::CanonicalizeRequest& request) {
+  const v1::OutputOptions& output = request.output_options();
+  CANON_RETURN_IF_ERROR(CheckNotNegative(
+      "elide-elementsattrs-if-larger", output.elide_elementsattrs_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("elide-resource-strings-if-larger",
+                       output.elide_resource_strings_if_larger()));
+  CANON_RETURN_IF_ERROR(
+      CheckNotNegative("first-step", request.trace_options().first_step()));
+  CANON_RETURN_IF_ERROR(CheckLabels(request));
+  if (!v1::Locations_IsValid(output.locations())) {
+    return absl::InvalidArgumentError("locations must be upstream or fused");
+  }
+
+  if (!v1::VerifyDiagnostics_IsValid(
+          request.input_options().verify_diagnostics())) {
+    return absl::InvalidArgumentError(
+        "verify-diagnostics must be all or only-expected");
+  }
+  if (!request.transform_scripts().empty() &&
+      !llvm::StringRef(request.pass_pipeline())
+           .contains("transform-interpreter")) {
+    return absl::InvalidArgumentError(
+        "a transform script needs the pass transform-interpreter to run it");
+  }
+  const bool canonicalizes =
+      request.pass_pipeline().empty()
+          ? !request.config().has_max_iterations() ||
+                request.config().max_iterations() != 0
+          : llvm::StringRef(request.pass_pipeline()).contains(kCanonicalize);
+  if (!request.pdl_patterns().empty() && !canonicalizes) {
+    return absl::InvalidArgumentError(
+        "PDL patterns need the pass canonicalize to apply them");
+  }
+
+  return absl::OkStatus();
+}
+
+// Gives each canonicalize its options. Two of those hold for the whole job once
+// any pass has them: they go into `whole` and `is_strict`.
+absl::Status ResolvePasses(Pipeline& pipeline, const v1::Config& shared,
+                           RewriteOptions& whole, bool& is_strict) {
+  for (PipelineElement* pass : PassesOf(pipeline.root)) {
+    if (!pass->is_canonicalize()) continue;
+    CANON_ASSIGN_OR_RETURN(const v1::Config own,
+                           ParsePassOptions(pass->options));
+    v1::Config config = shared;
+    config.MergeFrom(own);
+    CANON_ASSIGN_OR_RETURN(pass->rewrite, ResolveRewrite(config));
+    pass->rewrite.locations = whole.locations;
+    whole.stop_after_step =
+        std::min(whole.stop_after_step, pass->rewrite.stop_after_step);
+    is_strict |= own.strict();
+  }
+  return absl::OkStatus();
+}
+
+Job::Output ResolveOutput(const v1::OutputOptions& options) {
+  mlir::OpPrintingFlags flags;
+  flags.enableDebugInfo(options.print_debuginfo())
+      .useLocalScope(options.print_local_scope())
+      .printGenericOpForm(options.print_op_generic());
+  if (options.has_elide_elementsattrs_if_larger()) {
+    flags.elideLargeElementsAttrs(options.elide_elementsattrs_if_larger());
+  }
+  if (options.has_elide_resource_strings_if_larger()) {
+    flags.elideLargeResourceString(options.elide_resource_strings_if_larger());
+  }
+  return {.format = {.is_bytecode = options.emit_bytecode(), .printing = flags},
+          .split_marker = options.has_split_marker()
+                              ? options.split_marker()
+                              : mlir::kDefaultSplitMarker,
+          .fuse_locations = options.locations() == v1::LOCATIONS_FUSED};
+}
+
+Job::Trace ResolveTrace(const v1::TraceOptions& options) {
+  const bool enabled = !options.has_enabled() || options.enabled();
+  return {
+      .enabled = enabled,
+      .diffs = enabled && options.include_diffs(),
+      .ir = enabled && options.include_ir(),
+      .profile_patterns = options.profile_patterns(),
+      .in_response = {.fusions = !options.omit_fusions(),
+                      .steps = options.include_steps() ||
+                               options.include_diffs() || options.include_ir(),
+                      .first_step = std::max(options.first_step(), 1)}};
+}
+
+std::vector<Attachment> Borrow(
+    const google::protobuf::RepeatedPtrField<v1::Attachment>& field) {
+  std::vector<Attachment> attachments;
+  for (const v1::Attachment& each : field) {
+    attachments.push_back({each.name(), each.contents()});
+  }
+  return attachments;
+}
+
+// Returns the entries that must be in the catalog. A job's own patterns are not
+// there, and their text is not parsed here.
+std::vector<std::string> CatalogEntries(const Selection& selection,
+                                        llvm::ArrayRef<Attachment> patterns) {
+  std::vector<std::string> entries = selection.entries();
+  std::erase_if(entries, [&](const std::string& entry) {
+    return !entry.empty() &&
+           llvm::any_of(patterns, [&](const Attachment& each) {
+             return llvm::StringRef(each.contents).contains(entry);
+           });
+  });
+  return entries;
+}
+
+}  // namespace
+
+absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
+                              Naming naming, int max_nesting) {
+  CANON_RETURN_IF_ERROR(CheckOptions(request));
+  CANON_ASSIGN_OR_RETURN(RewriteOptions rewrite,
+                         ResolveRewrite(request.config()));
+  std::optional<Pipeline> pipeline;
+  if (!request.pass_pipeline().empty()) {
+    CANON_ASSIGN_OR_RETURN(pipeline, ParsePipeline(request.pass_pipeline()));
+  }
+  Output output = ResolveOutput(request.output_options());
+  const bool uses_locations = output.format.is_bytecode ||
+                              output.format.printing.shouldPrintDebugInfo() ||
+                              (pipeline && MayReadLocations(*pipeline));
+  if (!uses_locations || output.fuse_locations) {
+    rewrite.locations = LocationPolicy::kUnfused;
+  }
+  bool is_strict = request.config().strict();
+  if (pipeline) {
+    CANON_RETURN_IF_ERROR(
+        ResolvePasses(*pipeline, request.config(), rewrite, is_strict));
+  }
+
+  // A diagnostic quotes the input for a location that spells out its name.
+  const bool is_anonymous =
+      naming == Naming::kAnonymous ||
+      (naming == Naming::kAnonymousIfNameIsUnused && !uses_locations &&
+       Find(request.input(), '"' + InputName(request) + '"') ==
+           llvm::StringRef::npos);
+  const std::string name = is_anonymous ? kAnonymousInput : InputName(request);
+  const v1::InputOptions& input = request.input_options();
+  return Job{.request = request,
+             .is_anonymous = is_anonymous,
+             .input = {.bytes = request.input(),
+                       .name = name,
+                       .location_name = uses_locations ? name : kAnonymousInput,
+                       .split_marker = input.split_marker(),
+                       .allow_unregistered_dialects =
+                           input.allow_unregistered_dialects(),
+                       .verify_diagnostics = input.verify_diagnostics(),
+                       .max_nesting = max_nesting},
+             .pipeline = std::move(pipeline),
+             .rewrite = std::move(rewrite),
+             .is_strict = is_strict,
+             .transform_scripts = Borrow(request.transform_scripts()),
+             .pdl_patterns = Borrow(request.pdl_patterns()),
+             .output = std::move(output),
+             .trace = ResolveTrace(request.trace_options())};
+}
+
+absl::Status Job::CheckNames(CompilerInstance& compiler) const {
+  const auto check_filter = [&](const Filter& filter) -> absl::Status {
+    const auto enabled = CatalogEntries(filter.enabled, pdl_patterns);
+    const auto disabled = CatalogEntries(filter.disabled, pdl_patterns);
+    // The catalog is slow to build.
+    if (enabled.empty() && disabled.empty()) return absl::OkStatus();
+    CANON_RETURN_IF_ERROR(compiler.catalog().Check("enable-patterns", enabled,
+                                                   Catalog::Folds::kRefused));
+    return compiler.catalog().Check("disable-patterns", disabled,
+                                    Catalog::Folds::kAllowed);
+  };
+  if (!pipeline) return check_filter(rewrite.filter);
+  for (const PipelineElement* pass : PassesOf(pipeline->root)) {
+    CANON_RETURN_IF_ERROR(pass->is_canonicalize()
+                              ? check_filter(pass->rewrite.filter)
+                              : CheckPass(pass->name));
+  }
+  return absl::OkStatus();
+}
+
+std::string InputName(const v1::CanonicalizeRequest& request) {
+  return request.input_name().empty() ? "<stdin>" : request.input_name();
+}
+
+}  // namespace canon

@@ -1,0 +1,86 @@
+// What a request means, once its options are checked.
+//
+// This is the one place that reads a request's options. A job is immutable, so
+// it is thread-safe. It borrows the request.
+
+#ifndef CANON_CORE_DRIVER_JOB_H_
+#define CANON_CORE_DRIVER_JOB_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "canon/v1/canonicalize.pb.h"
+#include "core/driver/engine_options.h"
+#include "core/ir/module.h"
+#include "core/passes/attachments.h"
+#include "core/passes/pipeline.h"
+#include "core/query/lists.h"
+#include "core/rewrite/options.h"
+
+namespace canon {
+
+class CompilerInstance;
+
+// An anonymous job keeps its request's name and labels out of the result, which
+// can then answer the same request under any name. See core/query/naming.h.
+enum class Naming : uint8_t { kNamed, kAnonymous, kAnonymousIfNameIsUnused };
+
+struct Job {
+  struct Input {
+    const std::string& bytes;
+    std::string name;           // Diagnostics call the input this.
+    std::string location_name;  // Locations call it this.
+    std::string split_marker;
+    bool allow_unregistered_dialects;
+    v1::VerifyDiagnostics verify_diagnostics;
+    int max_nesting;
+  };
+
+  struct Output {
+    OutputFormat format;
+    std::string split_marker;
+    bool fuse_locations;
+  };
+
+  struct Trace {
+    bool enabled;
+    bool diffs;
+    bool ir;
+    bool profile_patterns;
+    InlineTraceOptions in_response;
+  };
+
+  // Checks every option but the names of patterns and passes.
+  static absl::StatusOr<Job> From(const v1::CanonicalizeRequest& request,
+                                  Naming naming = Naming::kNamed,
+                                  int max_nesting = kDefaultMaxNesting);
+
+  // Checks those names.
+  absl::Status CheckNames(CompilerInstance& compiler) const;
+
+  // This is for hashing, sending and storing the job, and not for its options.
+  const v1::CanonicalizeRequest& request;
+  const bool is_anonymous;
+
+  const Input input;
+  const std::optional<Pipeline> pipeline;
+  // Without a pipeline, these are the options of the one canonicalization. With
+  // one, only their location policy and the step to stop after count.
+  const RewriteOptions rewrite;
+  // Whether a faulty rewrite fails its module, and is not left out.
+  const bool is_strict;
+  const std::vector<Attachment> transform_scripts;
+  const std::vector<Attachment> pdl_patterns;
+  const Output output;
+  const Trace trace;
+};
+
+// Returns the name that the user knows the input by.
+std::string InputName(const v1::CanonicalizeRequest& request);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_DRIVER_JOB_H_

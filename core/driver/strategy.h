@@ -1,0 +1,47 @@
+// How the work on a module is spread over threads.
+//
+// This class is the serial path, which is the reference. The one in
+// parallel_strategy.h overrides it, and must give the same output and the same
+// trace. Where it cannot be sure of that, it asks for a serial execution
+// instead.
+
+#ifndef CANON_CORE_DRIVER_STRATEGY_H_
+#define CANON_CORE_DRIVER_STRATEGY_H_
+
+#include <optional>
+
+#include "core/driver/module_result.h"
+#include "core/rewrite/rewrite.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace canon {
+
+class Strategy {
+ public:
+  using Phase = llvm::function_ref<ModuleResult()>;
+
+  virtual ~Strategy() = default;
+
+  virtual ModuleResult VerifyInput(mlir::ModuleOp module, Phase verify) {
+    return verify();
+  }
+
+  // `serially` canonicalizes `module` on this thread, under every safeguard. No
+  // result means RetrySerially.
+  virtual std::optional<RewriteResult> Canonicalize(
+      mlir::ModuleOp module, PatternSet& patterns, Numbering& numbering,
+      llvm::function_ref<RewriteResult()> serially) {
+    return serially();
+  }
+
+  virtual ModuleResult VerifyAndPrint(mlir::ModuleOp module, Phase verify,
+                                      Phase print) {
+    const ModuleResult verified = verify();
+    return IsOk(verified) ? print() : verified;
+  }
+};
+
+}  // namespace canon
+
+#endif  // CANON_CORE_DRIVER_STRATEGY_H_

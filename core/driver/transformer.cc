@@ -1,0 +1,195 @@
+#include "core/driver/transformer.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "core/passes/runner.h"
+#include "core/recovery/cycle_guard.h"
+#include "core/recovery/progress_observer.h"
+#include "core/recovery/step_verifier.h"
+
+namespace canon {
+namespace {
+
+constexpr int kMaxListedRecoveries = 1000;
+
+v1::Limit ToLimit(Ending ending) {
+  switch (ending) {
+    case Ending::kMaxIterations:
+      return v1::LIMIT_MAX_ITERATIONS;
+    case Ending::kMaxNumRewrites:
+      return v1::LIMIT_MAX_NUM_REWRITES;
+    case Ending::kStopAfterStep:
+      return v1::LIMIT_STOP_AFTER_STEP;
+    case Ending::kConverged:
+    case Ending::kStoppedByObserver:
+      return v1::LIMIT_UNSPECIFIED;
+  }
+  llvm_unreachable("unknown ending");
+}
+
+}  // namespace
+
+// These watch the transformation of one module.
+struct Transformer::Guards {
+  CycleGuard cycles;
+  ProgressObserver progress;
+  StepVerifier verifier;
+  llvm::SmallVector<Observer*, 10> all_observers = {};
+};
+
+Transformer::Transformer(const Job& job, const record::Plan& plan,
+                         const Environment& environment, Strategy& strategy,
+                         Tracer* tracer, Diagnostics& diagnostics)
+    : job_(job),
+      plan_(plan),
+      environment_(environment),
+      strategy_(strategy),
+      tracer_(tracer),
+      diagnostics_(diagnostics),
+      interrupter_(environment.interruption),
+      skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics) {}
+
+// mlir-opt freezes its patterns before it reads a transform script, so the
+// dialects that only a script loads bring no patterns.
+ModuleResult Transformer::Prepare(Context& context) {
+  auto extra = CompilePatterns(job_.pdl_patterns, context.mlir());
+  if (mlir::failed(extra)) return v1::OUTCOME_INVALID_ATTACHMENT;
+  context.patterns(*std::move(extra));
+  return mlir::succeeded(
+             LoadTransformScripts(job_.transform_scripts, context.mlir()))
+             ? v1::OUTCOME_OK
+             : v1::OUTCOME_INVALID_ATTACHMENT;
+}
+
+ModuleResult Transformer::Transform(Context& context, Module& module,
+                                    uint32_t index) {
+  const bool searches =
+      plan_.has_search() && plan_.search().symptom().module() == index;
+  const auto write = [&] {
+    std::string dropped;
+    return module.Write(job_.output.format, dropped);
+  };
+  Guards guards = {
+      .cycles = CycleGuard(job_.rewrite),
+      .progress = ProgressObserver(environment_.progress, skip_list_),
+      .verifier = StepVerifier(environment_.progress,
+                               searches ? &plan_.search() : nullptr, write)};
+  auto& observers = guards.all_observers = {&interrupter_};
+  if (Observer* own = environment_.hooks.observer) observers.push_back(own);
+  if (tracer_ != nullptr) observers.append(tracer_->BeginModule(module));
+  observers.append(
+      {&skip_list_, &guards.cycles, &guards.progress, &guards.verifier});
+
+  const ModuleResult result = job_.pipeline
+                                  ? RunPasses(context, module, guards)
+                                  : RunCanonicalizer(context, module, guards);
+  if (tracer_ != nullptr) tracer_->EndModule();
+  if (ModuleResult fault = FindFault(guards); !IsOk(fault)) return fault;
+  if (skip_list_.stopped_at_pass()) return v1::OUTCOME_CRASHED;
+  if (const auto& error = guards.verifier.invalid_element();
+      error && IsOk(result)) {
+    return environment_.progress.Here(v1::CAUSE_INVALID_IR, *error);
+  }
+  return result;
+}
+
+ModuleResult Transformer::RunCanonicalizer(Context& context, Module& module,
+                                           Guards& guards) {
+  const std::optional<RewriteResult> rewrite =
+      strategy_.Canonicalize(module.op(), context.patterns(), numbering_, [&] {
+        return Rewrite(module.op(), context.patterns(), job_.rewrite,
+                       numbering_, guards.all_observers);
+      });
+  if (!rewrite) return RetrySerially();
+  return Conclude(*rewrite, module.op(), job_.rewrite, guards);
+}
+
+ModuleResult Transformer::RunPasses(Context& context, Module& module,
+                                    Guards& guards) {
+  Stepper stepper(module.op(), job_.rewrite, numbering_, guards.all_observers);
+  ProgressMarker& progress = environment_.progress;
+  // The pass manager runs a pass on the remaining functions even after it has
+  // failed on one. Only an outcome lets that go on.
+  ModuleResult result = v1::OUTCOME_OK;
+  const auto note = [&](ModuleResult next) {
+    if (!IsOk(next)) result = std::move(next);
+    return mlir::success(IsOk(result));
+  };
+  const auto canonicalize = [&](mlir::Operation* root,
+                                const RewriteOptions& options) {
+    if (!std::holds_alternative<v1::Outcome>(result) ||
+        mlir::failed(
+            note(Conclude(Rewrite(stepper, root, context.patterns(), options),
+                          root, options, guards)))) {
+      return mlir::failure();
+    }
+    // The pass manager would only fail on invalid IR, where we can leave out
+    // the step that is to blame.
+    progress.Enter(record::PHASE_VERIFY_OUTPUT);
+    if (const std::optional<std::string> error = FindVerifierError(root)) {
+      return note(progress.Here(v1::CAUSE_INVALID_IR, *error));
+    }
+    progress.Enter(record::PHASE_REWRITE);
+    return mlir::success();
+  };
+  const absl::StatusOr<bool> succeeded =
+      RunPipeline(*job_.pipeline, module.op(), stepper,
+                  {.prepare = [&] { return note(Prepare(context)); },
+                   .canonicalize = canonicalize});
+  if (!succeeded.ok()) return succeeded.status();
+  if (stepper.stopped()) NoteEnding(*stepper.stopped());
+  return IsOk(result) && !*succeeded ? v1::OUTCOME_PASS_FAILED : result;
+}
+
+// Accounts for one canonicalization.
+ModuleResult Transformer::Conclude(const RewriteResult& rewrite,
+                                   mlir::Operation* root,
+                                   const RewriteOptions& options,
+                                   const Guards& guards) {
+  iterations_ += rewrite.iterations;
+  NoteEnding(rewrite.ending);
+  if (!rewrite.ran_out_of_iterations) return FindFault(guards);
+  diagnostics_.Add(
+      options.test_convergence ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
+      root->getLoc(),
+      absl::StrFormat("did not converge within max-iterations=%d",
+                      rewrite.iterations));
+  return options.test_convergence ? v1::OUTCOME_NOT_CONVERGED : v1::OUTCOME_OK;
+}
+
+// Returns the reason why an observer stopped the rewrite, if one did.
+ModuleResult Transformer::FindFault(const Guards& guards) const {
+  if (!interrupter_.status().ok()) return interrupter_.status();
+  if (const std::optional<AttemptKey>& culprit = guards.cycles.culprit()) {
+    return environment_.progress.Blame(*culprit, v1::CAUSE_CYCLE);
+  }
+  if (guards.verifier.fault()) return *guards.verifier.fault();
+  return v1::OUTCOME_OK;
+}
+
+void Transformer::NoteEnding(Ending ending) {
+  if (limit_) return;
+  if (skip_list_.gave_up()) {
+    limit_ = v1::LIMIT_RECOVERIES;
+  } else if (ending != Ending::kConverged) {
+    limit_ = ToLimit(ending);
+  }
+}
+
+void Transformer::Summarize(v1::CanonicalizeResponse& response) {
+  v1::Summary& summary = *response.mutable_summary();
+  summary.set_changed(numbering_.steps > numbering_.idle_steps);
+  summary.set_converged(!limit_ && response.outcome() == v1::OUTCOME_OK);
+  summary.set_stopped_by(limit_.value_or(v1::LIMIT_UNSPECIFIED));
+  summary.set_iterations(iterations_);
+  summary.set_steps(numbering_.steps);
+  summary.set_recoveries(std::ssize(skip_list_.recoveries()));
+  for (v1::Recovery& recovery : skip_list_.recoveries()) {
+    if (response.recoveries_size() == kMaxListedRecoveries) break;
+    *response.add_recoveries() = std::move(recovery);
+  }
+}
+
+}  // namespace canon

@@ -1,0 +1,131 @@
+#include "core/ir/load_order.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/Operation.h"
+
+namespace canon {
+namespace {
+
+bool IsNameChar(char c) {
+  return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$';
+}
+
+// Removes a string literal's body and closing quote from `rest`.
+llvm::StringRef TakeStringBody(llvm::StringRef& rest) {
+  size_t end = 0;
+  while (end < rest.size() && rest[end] != '"') {
+    end += rest[end] == '\\' ? 2 : 1;
+  }
+  const llvm::StringRef body = rest.take_front(end);
+  rest = rest.substr(end + 1);
+  return body;
+}
+
+llvm::StringRef DialectPrefix(llvm::StringRef name) {
+  const size_t dot = name.find('.');
+  return dot == llvm::StringRef::npos ? "" : name.take_front(dot);
+}
+
+}  // namespace
+
+std::optional<DialectLoadOrder> GuessLoadOrder(
+    llvm::StringRef text, const mlir::DialectRegistry& registry) {
+  DialectLoadOrder load_order;
+  const auto mention = [&](llvm::StringRef dialect) {
+    if (!dialect.empty() && dialect != "builtin" &&
+        !llvm::is_contained(load_order, dialect) &&
+        registry.getDialectAllocator(dialect)) {
+      load_order.push_back(dialect.str());
+    }
+  };
+
+  for (llvm::StringRef rest = text; !rest.empty();) {
+    const char first = rest.front();
+    if (IsNameChar(first)) {
+      const llvm::StringRef name = rest.take_while(IsNameChar);
+      rest = rest.substr(name.size());
+      if (name == "dense_resource" ||
+          (name.ends_with("struct") && rest.starts_with("<\""))) {
+        return std::nullopt;
+      }
+      mention(DialectPrefix(name));
+      continue;
+    }
+    rest = rest.drop_front();
+    if (first == '/' && rest.starts_with("/")) {
+      rest = rest.substr(rest.find('\n'));
+    } else if (first == '"') {
+      // A string names a dialect only as a generic op or an attribute's key.
+      const llvm::StringRef body = TakeStringBody(rest);
+      if (rest.ltrim().starts_with("(") || rest.ltrim(' ').starts_with("=")) {
+        mention(DialectPrefix(body));
+      }
+    } else if (first == '%' || first == '@' || first == '^') {
+      rest = rest.drop_while(IsNameChar);
+    } else if (first == '!' || first == '#') {
+      // `!llvm<...>` has no dot. `!llvm.ptr` is seen in the next round.
+      const llvm::StringRef name = rest.take_while(IsNameChar);
+      if (rest.substr(name.size()).starts_with("<")) mention(name);
+    } else if (first == '{' && rest.starts_with("-#")) {
+      return std::nullopt;
+    }
+  }
+  return load_order;
+}
+
+bool ConfirmLoadOrder(mlir::Operation* root,
+                      const DialectLoadOrder& load_order) {
+  llvm::SmallPtrSet<mlir::Dialect*, 16> used;
+  bool remembered = false;
+
+  mlir::AttrTypeWalker walker;
+  walker.addWalk([&](mlir::Type type) {
+    used.insert(&type.getDialect());
+    remembered |= type.hasTrait<mlir::TypeTrait::IsMutable>();
+  });
+  walker.addWalk([&](mlir::Attribute attribute) {
+    used.insert(&attribute.getDialect());
+    remembered |= attribute.hasTrait<mlir::AttributeTrait::IsMutable>();
+    if (auto dictionary = llvm::dyn_cast<mlir::DictionaryAttr>(attribute)) {
+      for (const mlir::NamedAttribute& entry : dictionary) {
+        used.insert(entry.getNameDialect());
+      }
+    }
+  });
+
+  root->walk([&](mlir::Operation* op) {
+    used.insert(op->getDialect());
+    walker.walk(op->getRawDictionaryAttrs());
+    if (op->getPropertiesStorageSize() != 0) {
+      mlir::NamedAttrList inherent;
+      op->getName().populateInherentAttrs(op, inherent);
+      for (const mlir::NamedAttribute& entry : inherent) {
+        walker.walk(entry.getValue());
+      }
+    }
+    // Only a location with metadata can hold a dialect's attribute.
+    if (!llvm::isa<mlir::FileLineColRange>(op->getLoc())) {
+      walker.walk(mlir::Attribute(op->getLoc()));
+    }
+    for (const mlir::Type type : op->getResultTypes()) walker.walk(type);
+    for (mlir::Region& region : op->getRegions()) {
+      for (mlir::Block& block : region) {
+        for (const mlir::Type type : block.getArgumentTypes()) {
+          walker.walk(type);
+        }
+      }
+    }
+  });
+
+  return !remembered && llvm::all_of(load_order, [&](llvm::StringRef dialect) {
+    return used.contains(root->getContext()->getLoadedDialect(dialect));
+  });
+}
+
+}  // namespace canon

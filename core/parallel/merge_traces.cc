@@ -1,0 +1,212 @@
+#include "core/parallel/merge_traces.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/trace/origin_graph.h"
+
+namespace canon {
+namespace {
+
+using Ids = google::protobuf::RepeatedField<uint32_t>;
+
+// Maps the numbers of a function's trace to those of the module's.
+class Renumbering {
+ public:
+  Renumbering(const FunctionTrace& trace, std::vector<uint32_t> strings)
+      : strings_(std::move(strings)) {
+    Extend(ops_, trace.inputs, trace.place);
+    for (const Span& span : trace.spans) {
+      Extend(ops_, span.end.ops, span.place.ops);
+      Extend(steps_, span.end.steps + 1, span.place.steps + 1);
+      Extend(nodes_, span.end.nodes, span.place.nodes);
+    }
+  }
+
+  OpId Op(OpId id) const { return ops_[id]; }
+  uint32_t Step(uint32_t number) const { return steps_[number]; }
+  uint32_t Node(uint32_t index) const { return nodes_[index]; }
+
+  void Apply(record::Op& op) const {
+    op.set_name(strings_[op.name()]);
+    op.set_created_by(Step(op.created_by()));
+    op.set_erased_by(Step(op.erased_by()));
+    if (op.head() != 0) op.set_head(Reference(op.head()));
+    for (record::Place& place : *op.mutable_places()) {
+      place.set_file_name(strings_[place.file_name()]);
+      place.set_name(strings_[place.name()]);
+    }
+  }
+
+  void Apply(record::Step& step) const {
+    step.set_pattern_name(strings_[step.pattern_name()]);
+    step.set_pattern_full_name(strings_[step.pattern_full_name()]);
+    // A step on all of the function is one on all of the module.
+    if (step.root() != 0) step.set_root(Op(step.root()));
+    for (Ids* ids : {step.mutable_created(), step.mutable_modified(),
+                     step.mutable_replaced(), step.mutable_erased()}) {
+      for (uint32_t& id : *ids) id = Op(id);
+    }
+  }
+
+  void Apply(record::Node& node) const {
+    node.set_step(Step(node.step()));
+    node.set_first_origin(Op(node.first_origin()));
+    node.set_first_origin_step(Step(node.first_origin_step()));
+    for (uint32_t& parent : *node.mutable_parents()) parent = Reference(parent);
+  }
+
+ private:
+  static void Extend(std::vector<uint32_t>& numbers, size_t size,
+                     uint32_t next) {
+    while (numbers.size() < size) numbers.push_back(next++);
+  }
+
+  Ref Reference(Ref ref) const {
+    return IsNode(ref) ? NodeRef(Node(IndexOf(ref)))
+                       : InputRef(Op(IndexOf(ref)));
+  }
+
+  const std::vector<uint32_t> strings_;
+  std::vector<uint32_t> ops_;
+  std::vector<uint32_t> steps_ = {0};  // Step 0 means none.
+  std::vector<uint32_t> nodes_;
+};
+
+// Holds the module's messages by index, while they belong to no run.
+struct Slots {
+  std::vector<record::Op*> ops;
+  std::vector<record::Step*> steps;
+  std::vector<record::Node*> nodes;
+};
+
+template <typename Message>
+std::vector<Message*> Release(
+    google::protobuf::RepeatedPtrField<Message>& field) {
+  std::vector<Message*> released(field.size());
+  field.UnsafeArenaExtractSubrange(0, field.size(), released.data());
+  return released;
+}
+
+template <typename Message>
+void Adopt(const std::vector<Message*>& messages,
+           google::protobuf::RepeatedPtrField<Message>& field) {
+  field.Reserve(static_cast<int>(messages.size()));
+  for (Message* message : llvm::drop_begin(messages, field.size()))
+    field.UnsafeArenaAddAllocated(message);
+}
+
+// Moves a function's ops, nodes and steps into their slots. Its module-wide
+// steps stay behind, to be merged with those of the other functions. Each
+// step's `end_nanos` becomes its duration, for MergeTraces to add up again.
+void MoveOut(FunctionTrace& trace, const Renumbering& numbers, Slots& slots) {
+  record::Run& run = *trace.run;
+  // An op that came and went within an attempt may have no entry yet.
+  while (!trace.spans.empty() &&
+         std::cmp_less(run.ops_size(), trace.spans.back().end.ops))
+    run.add_ops();
+  for (const auto [id, op] : llvm::enumerate(Release(*run.mutable_ops()))) {
+    numbers.Apply(*(slots.ops[numbers.Op(id)] = op));
+  }
+  for (const auto [index, node] :
+       llvm::enumerate(Release(*run.mutable_nodes()))) {
+    numbers.Apply(*(slots.nodes[numbers.Node(index)] = node));
+  }
+  const std::vector<record::Step*> steps = Release(*run.mutable_steps());
+  uint64_t last_end = 0;
+  for (const Span& span : trace.spans) {
+    for (uint32_t index = span.begin.steps; index < span.end.steps; ++index) {
+      record::Step& step = *steps[index];
+      numbers.Apply(step);
+      const uint64_t start = std::exchange(last_end, step.end_nanos());
+      step.set_end_nanos(last_end - start);
+      if (span.is_module_wide) {
+        run.mutable_steps()->UnsafeArenaAddAllocated(&step);
+      } else {
+        slots.steps[numbers.Step(index + 1) - 1] = &step;
+      }
+    }
+  }
+  for (auto& [op, id] : trace.output_ops) id = numbers.Op(id);
+}
+
+void MergeModuleWideSteps(llvm::ArrayRef<FunctionTrace> traces,
+                          google::protobuf::Arena* arena, Slots& slots) {
+  std::vector<record::Step*> joined;
+  for (const FunctionTrace& trace : traces) {
+    auto share = trace.run->steps().begin();
+    for (const Span& span : trace.spans) {
+      if (!span.is_module_wide || span.begin.steps == span.end.steps) continue;
+      record::Step*& step = slots.steps[span.place.steps];
+      if (step == nullptr)
+        joined.push_back(
+            step = google::protobuf::Arena::CreateMessage<record::Step>(arena));
+      const uint64_t duration = step->end_nanos() + share->end_nanos();
+      step->MergeFrom(*share++);
+      step->set_end_nanos(duration);
+    }
+  }
+  for (record::Step* step : joined) {
+    for (Ids* ids : {step->mutable_modified(), step->mutable_replaced(),
+                     step->mutable_erased()})
+      llvm::sort(*ids);
+  }
+}
+
+}  // namespace
+
+Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces) {
+  Counts total = {.ops = 1};
+  std::vector<std::pair<Span*, OpId>> spans;
+  for (FunctionTrace& trace : traces) {
+    trace.place = std::exchange(total.ops, total.ops + trace.inputs);
+    for (Span& span : trace.spans) spans.emplace_back(&span, trace.place);
+  }
+  std::ranges::sort(spans, {}, [](const auto& each) {
+    return std::pair(each.first->order, each.second);
+  });
+  int64_t order_of_last_step = 0;
+  for (Span* span : llvm::make_first_range(spans)) {
+    const uint32_t steps = span->end.steps - span->begin.steps;
+    if (steps > 0 &&
+        std::exchange(order_of_last_step, span->order) == span->order &&
+        span->is_module_wide)
+      --total.steps;
+    span->place = total;
+    total.steps += steps;
+    total.ops += span->end.ops - span->begin.ops;
+    total.nodes += span->end.nodes - span->begin.nodes;
+  }
+  return total;
+}
+
+void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,
+                 const Counts& total, const ThreadPool& threads,
+                 Recorder& module) {
+  record::Run& run = module.run();
+  std::vector<std::vector<uint32_t>> string_indices(traces.size());
+  for (auto [trace, indices] : llvm::zip(traces, string_indices)) {
+    for (const std::string& text : trace.run->strings())
+      indices.push_back(module.strings().IndexOf(text));
+  }
+  Slots slots = {.ops = std::vector<record::Op*>(total.ops),
+                 .steps = std::vector<record::Step*>(total.steps),
+                 .nodes = std::vector<record::Node*>(total.nodes)};
+  threads.All(traces.size(), [&](size_t index) {
+    MoveOut(traces[index],
+            Renumbering(traces[index], std::move(string_indices[index])),
+            slots);
+    return true;
+  });
+  MergeModuleWideSteps(traces, run.GetArena(), slots);
+  uint64_t elapsed = 0;
+  for (record::Step* step : slots.steps)
+    step->set_end_nanos(elapsed += step->end_nanos());
+  Adopt(slots.ops, *run.mutable_ops());
+  Adopt(slots.steps, *run.mutable_steps());
+  Adopt(slots.nodes, *run.mutable_nodes());
+  for (const FunctionTrace& trace : traces)
+    llvm::append_range(module.output_ops(), trace.output_ops);
+}
+
+}  // namespace canon

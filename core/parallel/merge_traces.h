@@ -1,0 +1,57 @@
+// Merges the traces of a module's functions, each of which was rewritten as if
+// it were the whole input, into the trace that the serial path would give.
+
+#ifndef CANON_CORE_PARALLEL_MERGE_TRACES_H_
+#define CANON_CORE_PARALLEL_MERGE_TRACES_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "core/parallel/thread_pool.h"
+#include "core/trace/record.pb.h"
+#include "core/trace/recorder.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace canon {
+
+struct Counts {
+  uint32_t steps = 0;
+  uint32_t ops = 0;
+  uint32_t nodes = 0;
+};
+
+// What one function did in one part of one iteration.
+struct Span {
+  // The serial path goes through the spans in this order, and through those of
+  // equal order function by function.
+  int64_t order = 0;
+  // Whether the serial path takes one step for this span of all the functions.
+  bool is_module_wide = false;
+  Counts begin = {};
+  Counts end = {};
+  // This is where the span begins in the module's trace.
+  Counts place = {};
+};
+
+struct FunctionTrace {
+  // It is null without tracing, and lies in the arena of the module's run.
+  record::Run* run = nullptr;
+  OutputOps output_ops;
+  uint32_t inputs = 0;
+  std::vector<Span> spans;
+  // This is the function's id in the module.
+  OpId place = 0;
+};
+
+// Sets each `place`, and returns the module's counts.
+Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces);
+
+// Moves the placed `traces` into the run of `module`, which has only the
+// module's own op so far.
+void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,
+                 const Counts& total, const ThreadPool& threads,
+                 Recorder& module);
+
+}  // namespace canon
+
+#endif  // CANON_CORE_PARALLEL_MERGE_TRACES_H_

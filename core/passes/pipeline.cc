@@ -1,0 +1,109 @@
+#include "core/passes/pipeline.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
+#include "support/status_macros.h"
+
+namespace canon {
+namespace {
+
+constexpr size_t kMaxPipelineBytes = size_t{64} << 10;
+constexpr int kMaxDepth = 64;
+
+class Parser {
+ public:
+  explicit Parser(llvm::StringRef text) : rest_(text) {}
+
+  absl::StatusOr<std::vector<PipelineElement>> ParseAll() {
+    CANON_ASSIGN_OR_RETURN(std::vector<PipelineElement> elements,
+                           ParseList(/*depth=*/0));
+    if (!rest_.ltrim().empty()) return Expected("','");
+    return elements;
+  }
+
+ private:
+  absl::StatusOr<std::vector<PipelineElement>> ParseList(int depth) {
+    if (depth > kMaxDepth) return Expected("less nesting");
+    std::vector<PipelineElement> elements;
+    if (rest_.ltrim().starts_with(")")) return elements;
+    do {
+      rest_ = rest_.ltrim();
+      const llvm::StringRef name =
+          rest_.take_front(rest_.find_first_of("{}(), \t\r\n"));
+      if (name.empty()) return Expected("the name of a pass or an op");
+      rest_ = rest_.drop_front(name.size());
+      PipelineElement& element =
+          elements.emplace_back(PipelineElement{name.str()});
+      if (Take("{")) {
+        CANON_ASSIGN_OR_RETURN(element.options, ParseOptions());
+      } else if (Take("(")) {
+        element.is_nested = true;
+        CANON_ASSIGN_OR_RETURN(element.elements, ParseList(depth + 1));
+        if (!Take(")")) return Expected("',' or ')'");
+      }
+    } while (Take(","));
+    return elements;
+  }
+
+  absl::StatusOr<std::string> ParseOptions() {
+    int open = 1;
+    for (size_t at = 0; at < rest_.size(); ++at) {
+      if (rest_[at] == '{') ++open;
+      if (rest_[at] == '}' && --open == 0) {
+        return std::exchange(rest_, rest_.drop_front(at + 1))
+            .take_front(at)
+            .str();
+      }
+    }
+    return Expected("a '}' to close the options");
+  }
+
+  bool Take(llvm::StringRef token) {
+    rest_ = rest_.ltrim();
+    return rest_.consume_front(token);
+  }
+
+  absl::Status Expected(const char* what) const {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the pass pipeline needs ", what,
+        rest_.empty() ? " at its end"
+                      : " at '" + rest_.take_front(40).str() + "'"));
+  }
+
+  llvm::StringRef rest_;
+};
+
+bool IgnoresLocations(const PipelineElement* pass) {
+  static constexpr llvm::StringLiteral kKnown[] = {
+      kCanonicalize,        "cse",  "inline",    "loop-invariant-code-motion",
+      "one-shot-bufferize", "sccp", "symbol-dce"};
+  return llvm::is_contained(kKnown, pass->name) &&
+         !llvm::StringRef(pass->options).contains("pipeline");
+}
+
+}  // namespace
+
+absl::StatusOr<Pipeline> ParsePipeline(const std::string& text) {
+  if (text.size() > kMaxPipelineBytes) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "a pass pipeline may have at most ", kMaxPipelineBytes, " bytes"));
+  }
+  CANON_ASSIGN_OR_RETURN(std::vector<PipelineElement> elements,
+                         Parser(text).ParseAll());
+  if (elements.size() == 1 && elements.front().is_nested) {
+    return Pipeline{.root = std::move(elements.front())};
+  }
+  return Pipeline{.root = {.name = "builtin.module",
+                           .is_nested = true,
+                           .elements = std::move(elements)},
+                  .nests_implicitly = true};
+}
+
+bool MayReadLocations(const Pipeline& pipeline) {
+  return !llvm::all_of(PassesOf(pipeline.root), IgnoresLocations);
+}
+
+}  // namespace canon

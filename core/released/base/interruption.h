@@ -1,0 +1,3 @@
+// Programs may include this header by the path that it was released under.
+
+#include "core/rewrite/interruption.h"

@@ -1,0 +1,53 @@
+// Knows which code the workers run, so that the cache never files one build's
+// answers under another's key.
+//
+// Each spawner loads the program's libraries and plugins from disk again, and
+// they may have been replaced since the last one did. From then on no one
+// digest is true of all workers. The class is thread-safe.
+
+#ifndef CANON_SERVER_RUNTIME_LOADED_CODE_H_
+#define CANON_SERVER_RUNTIME_LOADED_CODE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "support/descriptor.h"
+
+namespace canon {
+
+// Returns 64 hexadecimal digits that tell this process's code from any other's.
+// They cover the program and each library that it has loaded, be it MLIR, a
+// plugin or the libm that constants are folded with.
+std::string DigestLoadedCode();
+
+class LoadedCode {
+ public:
+  explicit LoadedCode(llvm::ArrayRef<std::string> plugins);
+
+  // Call this for each process that has loaded the code, before it runs a job.
+  void NoteLoaded(const std::string& digest);
+
+  // Returns the digest of all workers, or nothing once the code has changed.
+  std::optional<std::string> Digest();
+
+ private:
+  struct Plugin {
+    Descriptor file;
+    std::string build_id;
+  };
+
+  void NoteChange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  std::vector<Plugin> plugins_;
+  absl::Mutex mutex_;
+  std::string digest_ ABSL_GUARDED_BY(mutex_);
+  bool has_changed_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_RUNTIME_LOADED_CODE_H_

@@ -1,0 +1,17 @@
+// The life of the spawner, the process that forks workers.
+
+#ifndef CANON_SERVER_SANDBOX_CHILD_SPAWNER_MAIN_H_
+#define CANON_SERVER_SANDBOX_CHILD_SPAWNER_MAIN_H_
+
+#include "absl/status/status.h"
+#include "core/driver/engine_options.h"
+
+namespace canon {
+
+// Forks a worker for each request of the server. It returns only if it cannot
+// begin.
+absl::Status RunSpawner(const EngineOptions& options);
+
+}  // namespace canon
+
+#endif  // CANON_SERVER_SANDBOX_CHILD_SPAWNER_MAIN_H_

@@ -1,0 +1,154 @@
+#include "server/sandbox/child/worker.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/time/clock.h"
+#include "core/driver/execute.h"
+#include "core/driver/replay.h"
+#include "llvm/Support/thread.h"
+#include "server/runtime/heap.h"
+#include "server/sandbox/channel.h"
+#include "server/sandbox/child/crash_handler.h"
+#include "server/sandbox/child/seccomp.h"
+#include "server/sandbox/crash_record.h"
+#include "server/sandbox/messages.pb.h"
+#include "support/status_macros.h"
+
+namespace canon {
+namespace {
+
+absl::Status Serialize(const google::protobuf::Message& message,
+                       std::string& bytes) {
+  if (message.SerializeToString(&bytes)) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      "the result is larger than the 2 GiB that a response can hold");
+}
+
+class Worker {
+ public:
+  Worker(CompilerInstance& compiler, Descriptor socket,
+         ProgressMarker& progress)
+      : compiler_(compiler), channel_(std::move(socket)), progress_(progress) {}
+
+  // Returns false once the server is gone.
+  bool ServeOne() {
+    if (!channel_.AwaitMessage(kTrimDelay)) {
+      compiler_.RunOnEachHelper(TrimHeap);
+      TrimHeap();
+    }
+    Channel::Message received;
+    sandbox::Task task;
+    if (!channel_.Receive(received, {}) ||
+        !task.ParseFromString(received.header))
+      return false;
+    Channel::Message sent;
+    const absl::Status status =
+        task.has_replay() ? Replay(task.replay(), received.body, sent)
+                          : Execute(task.execute(), received.body, sent);
+    if (!status.ok()) {
+      sandbox::Reply reply;
+      reply.set_code(static_cast<int>(status.code()));
+      reply.set_message(std::string(status.message()));
+      sent = {.header = reply.SerializeAsString(), .body = ""};
+    }
+    return channel_.Send(sent, {});
+  }
+
+ private:
+  absl::Status Execute(const sandbox::Execute& task, std::string& body,
+                       Channel::Message& sent) {
+    v1::CanonicalizeRequest request;
+    if (!request.ParseFromString(std::exchange(body, {}))) {
+      return absl::InvalidArgumentError("the request cannot be read");
+    }
+    CANON_ASSIGN_OR_RETURN(
+        const Job job,
+        Job::From(request,
+                  task.anonymous() ? Naming::kAnonymous : Naming::kNamed,
+                  task.max_nesting()));
+    CANON_ASSIGN_OR_RETURN(
+        ExecutionResult result,
+        canon::Execute(compiler_, job, task.plan(),
+                       {.progress = progress_,
+                        .threads = std::min(task.threads(), max_threads_)}));
+    sandbox::Reply reply;
+    if (auto* answer = std::get_if<Answer>(&result)) {
+      if (answer->run) *reply.mutable_run() = *std::move(answer->run);
+      CANON_RETURN_IF_ERROR(Serialize(answer->response, sent.body));
+    } else if (auto* fault = std::get_if<record::Fault>(&result)) {
+      *reply.mutable_fault() = std::move(*fault);
+    } else {
+      reply.set_retry_serially(true);
+    }
+    return Serialize(reply, sent.header);
+  }
+
+  absl::Status Replay(const sandbox::Replay& task, std::string& body,
+                      Channel::Message& sent) {
+    record::Run run;
+    if (!run.ParseFromString(std::exchange(body, {}))) {
+      return absl::DataLossError("the stored run cannot be read");
+    }
+    const absl::flat_hash_set<int64_t> steps(task.steps().begin(),
+                                             task.steps().end());
+    const SnapshotRequest wanted = {
+        .diffs = task.diffs(),
+        .ir = task.ir(),
+        .wants = [&](int64_t step) { return steps.contains(step); },
+        .max_bytes = task.max_bytes()};
+    CANON_ASSIGN_OR_RETURN(
+        Snapshots snapshots,
+        canon::Replay(compiler_, run, wanted, {.progress = progress_}));
+    sandbox::Reply reply;
+    for (auto& [step, snapshot] : snapshots) {
+      sandbox::Snapshot& each = (*reply.mutable_snapshots())[step];
+      each.set_diff(std::move(snapshot.diff));
+      each.set_ir_before(std::move(snapshot.ir_before));
+      each.set_ir_after(std::move(snapshot.ir_after));
+    }
+    return Serialize(reply, sent.header);
+  }
+
+  CompilerInstance& compiler_;
+  Channel channel_;
+  ProgressMarker& progress_;
+  const int max_threads_ = CompilerInstance::MaxThreads();
+};
+
+// The death signal is tied to the parent of the moment, so it has to wait for
+// the adoption. That never comes if the adopter is dead by now.
+bool DieWith(pid_t adopter) {
+  const absl::Time deadline = absl::Now() + absl::Seconds(10);
+  while (getppid() != adopter && absl::Now() < deadline) {
+    absl::SleepFor(absl::Microseconds(100));
+  }
+  return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == adopter;
+}
+
+}  // namespace
+
+void RunWorker(CompilerInstance& compiler, WorkerSetup setup) {
+  prctl(PR_SET_NAME, "canond-worker");
+  const SharedCrashRecord record = MapCrashRecord(setup.crash_record.get());
+  if (record == nullptr || (setup.adopter != 0 && !DieWith(setup.adopter)) ||
+      (setup.has_seccomp && ConfineWorker() != 0)) {
+    _exit(1);
+  }
+  llvm::thread(std::optional<unsigned>(kEngineStackBytes), [&] {
+    ReportCrashesTo(*record, kEngineStackBytes);
+    Worker worker(compiler, std::move(setup.socket), record->progress);
+    while (worker.ServeOne()) {
+    }
+    _exit(0);
+  }).join();
+  _exit(1);
+}
+
+}  // namespace canon

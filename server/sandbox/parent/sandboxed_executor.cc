@@ -1,0 +1,120 @@
+#include "server/sandbox/parent/sandboxed_executor.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "core/driver/job.h"
+#include "core/recovery/fault.h"
+#include "proto/messages/enum_words.h"
+#include "support/status_macros.h"
+
+namespace canon {
+namespace {
+
+// One task may lose this many workers through no fault of its own.
+constexpr int kMaxLostWorkers = 8;
+
+}  // namespace
+
+SandboxedExecutor::SandboxedExecutor(WorkerPool& pool,
+                                     Interruption interruption, int threads)
+    : pool_(pool),
+      interruption_(std::move(interruption)),
+      threads_(threads),
+      worker_(pool.Take()),
+      is_second_hand_(worker_ != nullptr && worker_->is_used()) {}
+
+SandboxedExecutor::~SandboxedExecutor() { pool_.Return(std::move(worker_)); }
+
+absl::StatusOr<ExecutionResult> SandboxedExecutor::Execute(
+    const Job& job, const record::Plan& plan) {
+  sandbox::Task task;
+  sandbox::Execute& execute = *task.mutable_execute();
+  *execute.mutable_plan() = plan;
+  execute.set_anonymous(job.is_anonymous);
+  execute.set_max_nesting(job.input.max_nesting);
+  execute.set_threads(threads_);
+  Answer answer;
+  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply,
+                         Perform(task, job.request, answer.response));
+  if (reply.has_fault()) return std::move(*reply.mutable_fault());
+  if (reply.retry_serially()) return RetrySerially();
+  if (reply.has_run()) answer.run = std::move(*reply.mutable_run());
+  return answer;
+}
+
+absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
+    const record::Run& run, const SnapshotRequest& wanted) {
+  sandbox::Task task;
+  sandbox::Replay& replay = *task.mutable_replay();
+  replay.set_diffs(wanted.diffs);
+  replay.set_ir(wanted.ir);
+  replay.set_max_bytes(wanted.max_bytes);
+  for (int64_t step = 1; step <= run.steps_size(); ++step) {
+    if (wanted.wants(step)) replay.add_steps(step);
+  }
+  v1::CanonicalizeResponse none;
+  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, run, none));
+  if (reply.has_fault()) {
+    return absl::FailedPreconditionError(
+        "the IR of a step comes from running the request again, and this "
+        "time " +
+        DescribeFault(reply.fault()));
+  }
+  Snapshots snapshots;
+  for (auto& [step, sent] : *reply.mutable_snapshots()) {
+    snapshots[step] = {std::move(*sent.mutable_diff()),
+                       std::move(*sent.mutable_ir_before()),
+                       std::move(*sent.mutable_ir_after())};
+  }
+  return snapshots;
+}
+
+absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(
+    const sandbox::Task& task, const google::protobuf::Message& body,
+    v1::CanonicalizeResponse& response) {
+  const Channel::Message message = {task.SerializeAsString(),
+                                    body.SerializeAsString()};
+  for (int lost = 0; lost < kMaxLostWorkers; ++lost) {
+    CANON_RETURN_IF_ERROR(interruption_());
+    if (worker_ == nullptr) {
+      CANON_ASSIGN_OR_RETURN(worker_, pool_.StartProcess());
+      is_second_hand_ = false;
+    }
+    const auto result =
+        worker_->Perform(message, pool_.limits(), interruption_);
+    if (!result.ok()) {
+      pool_.Retire(std::move(worker_), "interrupted");
+      return result.status();
+    }
+    sandbox::Reply reply;
+    if (const auto* received = std::get_if<Channel::Message>(&*result);
+        received != nullptr && reply.ParseFromString(received->header) &&
+        response.ParseFromString(received->body)) {
+      if (reply.code() == 0) return reply;
+      return absl::Status(static_cast<absl::StatusCode>(reply.code()),
+                          reply.message());
+    }
+
+    const auto* death = std::get_if<WorkerProcess::Death>(&*result);
+    const bool is_own_doing = death != nullptr && death->fault;
+    pool_.Retire(std::move(worker_),
+                 is_own_doing ? ToWord(death->fault->cause()) : "killed");
+    if (!is_own_doing) continue;
+    if (death->is_inconclusive) {
+      reply.set_retry_serially(true);
+      return reply;
+    }
+    // An earlier request may have corrupted the worker's heap, so a crash has
+    // to recur in a worker that has seen no other request.
+    if (!is_second_hand_ || death->fault->cause() != v1::CAUSE_CRASH) {
+      *reply.mutable_fault() = *death->fault;
+      return reply;
+    }
+  }
+  return absl::AbortedError(
+      absl::StrCat("the request's worker was killed ", kMaxLostWorkers,
+                   " times; the server's machine may be short of memory"));
+}
+
+}  // namespace canon
