@@ -6,7 +6,8 @@ x-replica: &replica
   build:
     context: ../../dist
     dockerfile: ../deploy/container/Dockerfile
-  # Only the other containers can reach a replica.
+  # Only the other containers can reach a replica, so HAProxy talks to it without TLS. To change that, give the
+  # replicas certificates, and give HAProxy both CANON_REPLICA_CA and CANON_REPLICA_NAME.
   command:
     - --allow-insecure
     - --store=postgresql://canon@postgres/canon

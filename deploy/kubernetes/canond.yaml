@@ -26,6 +26,7 @@ spec:
           image: canon:0.1.0
           args:
             # Kubernetes' gRPC probes speak no TLS, so that is left to a mesh or an ingress.
+            # Never add --allow-loopback-stop: behind a mesh's sidecar, every client comes from loopback.
             - --allow-insecure
             - --token-file=/etc/canon/tokens
             - --store=postgresql://canon@postgres/canon

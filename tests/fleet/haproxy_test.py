@@ -1,13 +1,15 @@
 """Three replicas and a PostgreSQL behind HAProxy, with the configuration that is shipped."""
 
 import signal
+import socket
+import struct
 
 import pytest
 
 from tests.support.files import make, tree
-from tests.support.fleet import items_served, running_haproxy, running_replicas
+from tests.support.fleet import HAPROXY, HAPROXY_CONFIG, items_served, running_haproxy, running_replicas
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty, naps
-from tests.support.programs import mlir_opt, running_server, wait_until
+from tests.support.programs import mlir_opt, run, running_server, wait_until
 
 
 def test_a_batch_outlives_a_killed_and_a_drained_replica(postgres, folder):
@@ -94,9 +96,37 @@ def test_tls_on_both_sides_and_a_token_passed_through(keys, folder, token, statu
     flags = ("--tls-cert=right-server.pem", "--tls-key=right-server.key", "--token-file=tokens")
     with running_replicas(*flags, cwd=keys) as replicas:
         replicas[0].process.kill()
-        tls = {"CANON_PROXY_PEM": folder / "proxy.pem", "CANON_REPLICA_CA": keys / "right-ca.pem"}
+        tls = {"CANON_PROXY_PEM": folder / "proxy.pem", "CANON_REPLICA_CA": keys / "right-ca.pem",
+               "CANON_REPLICA_NAME": "canon.test"}
         with running_haproxy(replicas, **tls) as proxy:
             wait_until(lambda: "replica1 is DOWN" in proxy.log.read_text())
             result = proxy.canon("opt", "--canonicalize", "--tls-ca=right-ca.pem", f"--token-file={token}",
                                  stdin=ADD_ZERO, cwd=keys)
     assert (result.returncode, result.stdout) == (status, b"" if status else ADD_ZERO_CANONICAL)
+
+
+def test_a_certificate_for_another_name_passes_neither_a_call_nor_a_health_check(keys):
+    with running_replicas("--tls-cert=right-server.pem", "--tls-key=right-server.key", cwd=keys) as replicas:
+        tls = {"CANON_REPLICA_CA": keys / "right-ca.pem", "CANON_REPLICA_NAME": "other.test"}
+        with running_haproxy(replicas, **tls) as proxy:
+            assert proxy.canon("status").returncode == 2
+            wait_until(lambda: all(f"replica{number} is DOWN" in proxy.log.read_text() for number in (1, 2, 3)))
+            assert "Server presented an SSL certificate different" in proxy.log.read_text()
+
+
+@pytest.mark.parametrize("name", [{}, {"CANON_REPLICA_NAME": ""}], ids=["unset", "empty"])
+def test_tls_to_the_replicas_needs_their_name(keys, name):
+    result = run(HAPROXY, "-c", "-f", HAPROXY_CONFIG, env={"CANON_REPLICA_CA": str(keys / "right-ca.pem"), **name})
+    assert result.returncode != 0 and b"needs CANON_REPLICA_NAME" in result.stderr
+
+
+def test_offers_clients_a_window_of_4_mib():
+    settings_frame, initial_window_size = 4, 4
+    with running_replicas() as replicas, running_haproxy(replicas) as proxy:
+        host, port = proxy.address.split(":")
+        with socket.create_connection((host, int(port))) as connection, connection.makefile("rb") as wire:
+            connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, settings_frame, 0, 0, 0, 0, 0]))
+            header = wire.read(9)
+            assert header[3] == settings_frame
+            settings = dict(struct.iter_unpack(">HI", wire.read(int.from_bytes(header[:3], "big"))))
+    assert settings.get(initial_window_size) == 4 << 20

@@ -11,6 +11,7 @@ from typing import Any
 from tests.support.programs import FAULTY_CANOND, ROOT, Server, free_port, running_server, scratch_folder, wait_until
 
 HAPROXY = "/usr/sbin/haproxy"
+HAPROXY_CONFIG = ROOT / "deploy/haproxy/haproxy.cfg"
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def running_haproxy(replicas: list[Server], **variables: str | Path) -> Iterator
     environment = os.environ | {f"CANON_REPLICA_{i}": each.address for i, each in enumerate(replicas, 1)}
     environment |= {"CANON_BIND": f"127.0.0.1:{port}"} | {name: str(value) for name, value in variables.items()}
     with scratch_folder() as folder, (folder / "log").open("wb") as log:
-        process = subprocess.Popen([HAPROXY, "-f", ROOT / "deploy/haproxy/haproxy.cfg"], env=environment, stderr=log)
+        process = subprocess.Popen([HAPROXY, "-f", HAPROXY_CONFIG], env=environment, stderr=log)
         try:
             wait_until(lambda: is_listening(port) or process.poll() is not None)
             if process.poll() is not None:
