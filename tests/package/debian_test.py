@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -67,6 +68,14 @@ def test_the_protos_compile_and_cmake_finds_the_rules(root, folder):
     assert (root / "usr/share/doc/canon/proto").samefile(protos)
     assert (root / "usr/share/doc/canon/deploy/haproxy/haproxy.cfg").is_file()
     assert set(os.listdir(root / "usr/share/canon/bazel")) == set(os.listdir(ROOT / "deploy/bazel"))
+
+
+def test_every_link_in_the_manual_leads_somewhere(root):
+    manual = root / "usr/share/doc/canon"
+    pages = [manual / "README.md", *manual.glob("docs/*.md")]
+    result = run(sys.executable, ROOT / "tests/package/check_links.py", *pages)
+    assert (result.returncode, result.stderr.decode()) == (0, "")
+    assert "(`client/client.h` in the source tree)" in (manual / "docs/api.md").read_text()
 
 
 @pytest.mark.parametrize(
