@@ -1,4 +1,4 @@
-// Waits that double from one try to the next. Not thread-safe.
+// Computes the waits between retries, which double each time. Not thread-safe.
 
 #ifndef CANON_CLIENT_BACK_OFF_H_
 #define CANON_CLIENT_BACK_OFF_H_
@@ -14,9 +14,11 @@ class BackOff {
  public:
   explicit BackOff(absl::Duration longest) : longest_(longest) {}
 
+  // Returns the next wait, which is at least `shortest`.
   absl::Duration Next(absl::Duration shortest) {
     last_ = std::max(shortest, std::min(2 * last_, longest_));
-    // Clients that were refused together must not return together.
+    // The random factor keeps clients that were refused together from all
+    // coming back at the same moment.
     return last_ * absl::Uniform(absl::BitGen(), 1.0, 1.5);
   }
 

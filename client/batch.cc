@@ -15,25 +15,36 @@
 #include "canon/v1/service.grpc.pb.h"
 #include "client/back_off.h"
 #include "client/connection.h"
+#include "client/utf8.h"
 #include "proto/transport/refusals.h"
 
 namespace canon {
 namespace {
 
-// After this many a stream ends, and a proxy gets to choose again.
+// A stream ends after this many items, so that a proxy can choose a replica
+// again.
 constexpr int kItemsPerStream = 256;
 
-// For a server that has never answered. Its address is probably wrong, but
-// behind a proxy it may be just one replica that is down.
-constexpr absl::Duration kFirstPatience = absl::Milliseconds(500);
+// A server that has never answered gets only this long, since its address is
+// probably wrong. It gets some time because, behind a proxy, just one replica
+// may be down.
+constexpr absl::Duration kFirstAnswerTimeout = absl::Milliseconds(500);
 
-constexpr absl::Duration kShortestLaneBackOff = absl::Milliseconds(20);
-constexpr absl::Duration kLongestLaneBackOff = absl::Milliseconds(500);
+constexpr absl::Duration kShortestStreamBackOff = absl::Milliseconds(20);
+constexpr absl::Duration kLongestStreamBackOff = absl::Milliseconds(500);
 
-// What the lanes of a batch share. Thread-safe.
-class Progress {
+// Refuses an item that would make gRPC end the whole stream.
+absl::Status CheckItem(const Client& client, const Batch::Item& item) {
+  CANON_RETURN_IF_ERROR(CheckUtf8(item));
+  const absl::Status size = client.CheckSize(item.request());
+  // Any other error is the connection's, which the stream will run into too.
+  return absl::IsResourceExhausted(size) ? size : absl::OkStatus();
+}
+
+// The state that all streams of a batch share. Thread-safe.
+class BatchState {
  public:
-  void NoteAnswer() {
+  void RecordAnswer() {
     const absl::MutexLock lock(&mutex_);
     last_answer_ = absl::Now();
   }
@@ -43,8 +54,8 @@ class Progress {
     return last_answer_;
   }
 
-  // The first error ends the batch.
-  void Note(const absl::Status& status) {
+  // Ends the batch unless `status` is OK. Only the first error is kept.
+  void StopOnError(const absl::Status& status) {
     if (status.ok()) return;
     {
       const absl::MutexLock lock(&mutex_);
@@ -67,16 +78,18 @@ class Progress {
   std::stop_source stop_;
 };
 
-// One stream after another, until there are no more items.
-class Lane {
+// Opens one stream after another until there are no more items. It writes on
+// the calling thread and reads on a second one.
+class StreamRunner {
  public:
-  Lane(const Batch& batch, Progress& progress, size_t number)
-      : batch_(batch), progress_(progress), turn_(number) {}
+  StreamRunner(const Batch& batch, BatchState& state, size_t number)
+      : batch_(batch), state_(state), replica_(number) {}
 
   absl::Status Run();
 
  private:
-  // The writer may still be using an item when its answer comes.
+  // An item is shared because the writer may still be using it when its answer
+  // arrives.
   using Item = std::shared_ptr<const Batch::Item>;
   using Stream =
       grpc::ClientReaderWriter<Batch::Item, v1::CanonicalizeBatchResponse>;
@@ -87,11 +100,11 @@ class Lane {
   void Read(Stream& stream);
 
   const Batch& batch_;
-  Progress& progress_;
-  size_t turn_;  // Which of several replicas it uses.
+  BatchState& state_;
+  size_t replica_;  // Advances on each reconnection.
   std::deque<Item> unsent_;
 
-  // Between the writer and the reader of the stream under way.
+  // The writer and the reader of the current stream share the members below.
   absl::Mutex mutex_;
   absl::CondVar changed_;
   std::map<std::string, Item> unanswered_ ABSL_GUARDED_BY(mutex_);
@@ -101,8 +114,8 @@ class Lane {
   absl::Status overload_ ABSL_GUARDED_BY(mutex_);
 };
 
-bool Lane::HasItem() {
-  if (progress_.stop().stop_requested()) return false;
+bool StreamRunner::HasItem() {
+  if (state_.stop().stop_requested()) return false;
   if (unsent_.empty()) {
     if (std::optional<Batch::Item> item = batch_.next()) {
       unsent_.push_back(std::make_shared<Batch::Item>(*std::move(item)));
@@ -111,44 +124,44 @@ bool Lane::HasItem() {
   return !unsent_.empty();
 }
 
-absl::Status Lane::Run() {
+absl::Status StreamRunner::Run() {
   std::optional<Client> client;
   absl::Status status;
-  absl::Time trouble_began;
-  BackOff back_off(kLongestLaneBackOff);
+  absl::Time failing_since;
+  BackOff back_off(kLongestStreamBackOff);
   while (HasItem()) {
     if (!client) {
       CANON_ASSIGN_OR_RETURN(
-          const Client any,
+          const Client unpinned,
           batch_.connect(IsOverload(status) ? absl::OkStatus() : status));
-      client.emplace(ConnectionOf(any).Pinned(turn_++));
+      client.emplace(ConnectionOf(unpinned).PinnedTo(replica_++));
     }
-    const bool was_well = status.ok();
-    status = RunStream(client->Until(progress_.stop()));
+    const bool was_healthy = status.ok();
+    status = RunStream(client->Until(state_.stop()));
     if (status.ok()) continue;
 
     const bool is_overload = IsOverload(status);
     if (!is_overload && !IsLostServer(status)) return status;
     if (!is_overload || ConnectionOf(*client).addresses().size() > 1)
       client.reset();
-    if (was_well) {
-      trouble_began = absl::Now();
+    if (was_healthy) {
+      failing_since = absl::Now();
       back_off.Reset();
     }
-    const absl::Time last_answer = progress_.last_answer();
-    const absl::Duration patience = is_overload ? kOverloadPatience
-                                    : last_answer == absl::InfinitePast()
-                                        ? kFirstPatience
-                                        : batch_.patience;
-    if (absl::Now() > std::max(trouble_began, last_answer) + patience) {
+    const absl::Time last_answer = state_.last_answer();
+    const absl::Duration timeout = is_overload ? kOverloadTimeout
+                                   : last_answer == absl::InfinitePast()
+                                       ? kFirstAnswerTimeout
+                                       : batch_.patience;
+    if (absl::Now() > std::max(failing_since, last_answer) + timeout) {
       return status;
     }
-    absl::SleepFor(back_off.Next(kShortestLaneBackOff));
+    absl::SleepFor(back_off.Next(kShortestStreamBackOff));
   }
   return absl::OkStatus();
 }
 
-absl::Status Lane::RunStream(const Client& client) {
+absl::Status StreamRunner::RunStream(const Client& client) {
   const Connection& connection = ConnectionOf(client);
   absl::Status status = connection.Invoke(
       absl::InfiniteDuration(), [&](grpc::ClientContext& context) {
@@ -174,15 +187,13 @@ absl::Status Lane::RunStream(const Client& client) {
   return status;
 }
 
-void Lane::Write(const Client& client, Stream& stream) {
+void StreamRunner::Write(const Client& client, Stream& stream) {
   for (int sent = 0; sent < kItemsPerStream && HasItem(); ++sent) {
     const Item item = unsent_.front();
     const size_t bytes = item->request().input().size();
-    // gRPC would end the whole stream over it.
-    if (absl::Status fits = client.CheckSize(item->request());
-        absl::IsResourceExhausted(fits)) {
+    if (const absl::Status refusal = CheckItem(client, *item); !refusal.ok()) {
       unsent_.pop_front();
-      progress_.Note(batch_.done(*item, fits));
+      state_.StopOnError(batch_.done(*item, refusal));
       continue;
     }
     {
@@ -202,7 +213,7 @@ void Lane::Write(const Client& client, Stream& stream) {
   }
 }
 
-void Lane::Read(Stream& stream) {
+void StreamRunner::Read(Stream& stream) {
   for (v1::CanonicalizeBatchResponse result; stream.Read(&result);) {
     const absl::Status error(
         static_cast<absl::StatusCode>(result.error().code()),
@@ -221,11 +232,11 @@ void Lane::Read(Stream& stream) {
       }
       item = unanswered_.extract(found).mapped();
     }
-    progress_.NoteAnswer();
+    state_.RecordAnswer();
     absl::StatusOr<v1::CanonicalizeResponse> answer =
         std::move(*result.mutable_response());
     if (!error.ok()) answer = error;
-    progress_.Note(batch_.done(*item, std::move(answer)));
+    state_.StopOnError(batch_.done(*item, std::move(answer)));
   }
   const absl::MutexLock lock(&mutex_);
   closed_ = true;
@@ -235,14 +246,15 @@ void Lane::Read(Stream& stream) {
 }  // namespace
 
 absl::Status RunBatch(const Batch& batch) {
-  Progress progress;
-  std::vector<std::jthread> lanes(batch.streams);
-  for (size_t number = 0; number < lanes.size(); ++number) {
-    lanes[number] = std::jthread(
-        [&, number] { progress.Note(Lane(batch, progress, number).Run()); });
+  BatchState state;
+  std::vector<std::jthread> threads(batch.streams);
+  for (size_t number = 0; number < threads.size(); ++number) {
+    threads[number] = std::jthread([&, number] {
+      state.StopOnError(StreamRunner(batch, state, number).Run());
+    });
   }
-  lanes.clear();
-  return progress.status();
+  threads.clear();
+  return state.status();
 }
 
 }  // namespace canon

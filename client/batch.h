@@ -1,9 +1,9 @@
 // Canonicalizes any number of modules in bounded memory.
 //
-// It runs several streams, each on a connection of its own and of limited
-// length, so that a proxy can spread them over replicas. With several
-// addresses, the streams are dealt out among them. What a broken stream left
-// unanswered is sent again, to the next address.
+// A batch runs several streams, each on a connection of its own. A stream ends
+// after a limited number of items, so that a proxy can spread the work over its
+// replicas. With several addresses, the streams are divided among them. Items
+// that a broken stream left unanswered are sent again, to the next address.
 
 #ifndef CANON_CLIENT_BATCH_H_
 #define CANON_CLIENT_BATCH_H_
@@ -20,25 +20,29 @@
 
 namespace canon {
 
-// The functions are called from several threads at once.
+// Describes a batch. Its functions are called from several threads at once.
 struct Batch {
   using Item = v1::CanonicalizeBatchRequest;
 
-  // Makes a stream's client. `lost` is OK the first time, and later says what
-  // became of the last one.
+  // Returns the client for a stream. `lost` is OK on the first call. On a later
+  // call it is the error that ended the previous stream.
   std::function<absl::StatusOr<Client>(const absl::Status& lost)> connect;
-  // The next item, with an id of its own, or nothing from the end on.
+  // Returns the next item, whose id must be unique. Once the items have run
+  // out, it must keep returning nullopt.
   std::function<std::optional<Item>()> next;
-  // Gets each item's result, once. An error ends the batch.
+  // Receives each item's result exactly once. An item's error fails that item
+  // alone, but an error that this function returns ends the batch.
   std::function<absl::Status(const Item&,
                              absl::StatusOr<v1::CanonicalizeResponse>)>
       done;
 
   int streams = 4;
-  // What one stream may have unanswered, though it always has room for one.
+  // A stream waits once this many items or bytes are unanswered. It always has
+  // room for one item, however large.
   size_t window_items = 8;
   size_t window_bytes = size_t{16} << 20;
-  // How long a server that has answered before may be out of reach.
+  // The batch gives up on a server that has answered before once it has been
+  // unreachable for this long.
   absl::Duration patience = absl::Seconds(15);
 };
 

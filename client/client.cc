@@ -6,6 +6,7 @@
 #include "canon/v1/service.grpc.pb.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "client/connection.h"
+#include "client/utf8.h"
 #include "proto/transport/address.h"
 #include "proto/transport/refusals.h"
 #include "support/status_macros.h"
@@ -13,7 +14,7 @@
 namespace canon {
 namespace {
 
-// For calls that a healthy server answers at once.
+// This is the timeout of the calls that a healthy server answers at once.
 constexpr absl::Duration kQueryTimeout = absl::Seconds(30);
 
 // Past this size it pays to ask for the server's limit before sending.
@@ -82,10 +83,11 @@ absl::Status Client::Stop() const {
                             ->Call(&v1::CanonService::Stub::Stop,
                                    v1::StopRequest(), kQueryTimeout)
                             .status());
-  // Bounded, because another client may start a successor at any moment.
-  const absl::Time patience = absl::Now() + absl::Seconds(2);
+  // Wait for the socket to be free, but not for ever, because another client
+  // may start a new server on it at any moment.
+  const absl::Time deadline = absl::Now() + absl::Seconds(2);
   while (!addresses.empty() && addresses.front().is_unix() &&
-         IsListening(addresses.front().path) && absl::Now() < patience) {
+         IsListening(addresses.front().path) && absl::Now() < deadline) {
     absl::SleepFor(absl::Milliseconds(1));
   }
   return absl::OkStatus();
@@ -133,6 +135,7 @@ absl::StatusOr<v1::DiffRunsResponse> Client::DiffRuns(
 
 absl::StatusOr<std::string> Client::ExportRun(
     const v1::ExportRunRequest& request) const {
+  CANON_RETURN_IF_ERROR(CheckUtf8(request));
   std::string document;
   CANON_RETURN_IF_ERROR(connection_->Invoke(
       absl::InfiniteDuration(), [&](grpc::ClientContext& context) {

@@ -6,9 +6,10 @@
 //   auto response = client->Canonicalize(request);
 //
 // Thread-safe. Copies share the connection. A call fails with UNAVAILABLE when
-// the server cannot be reached, and otherwise as the protos say. While the
-// server is overloaded, a call backs off and tries again: until its timeout, or
-// without one for a minute.
+// the server cannot be reached, with INVALID_ARGUMENT when a string field of
+// the request is not UTF-8, and otherwise as the protos say. While the server
+// is overloaded, a call backs off and tries again until its timeout, or for a
+// minute if it has none.
 
 #ifndef CANON_CLIENT_CLIENT_H_
 #define CANON_CLIENT_CLIENT_H_
@@ -30,9 +31,9 @@ class Connection;
 
 class Client {
  public:
-  // `address` is unix:PATH or HOST:PORT, or several of one kind with commas
-  // between. Calls then take turns among those that are healthy, and go to
-  // another if theirs is lost. The first call opens the connection.
+  // `address` is unix:PATH or HOST:PORT, or a comma-separated list of one kind.
+  // With a list, calls go to the healthy servers in turn, and a call whose
+  // server is lost goes to another. The first call opens the connection.
   static absl::StatusOr<Client> Connect(const std::string& address);
   static absl::StatusOr<Client> Connect(const std::string& address,
                                         const Credentials& credentials);
@@ -41,11 +42,11 @@ class Client {
 
   const std::string& address() const;
 
-  // A copy whose calls fail with CANCELLED once `stop` is requested.
+  // Returns a copy whose calls fail with CANCELLED once `stop` is requested.
   Client Until(std::stop_token stop) const;
 
-  // Fails with RESOURCE_EXHAUSTED if the input is large, and too large for the
-  // server. Canonicalize checks this before it sends anything.
+  // Fails with RESOURCE_EXHAUSTED if the input is over 1 MiB and over the
+  // server's limit. Canonicalize checks this first, to avoid a useless upload.
   absl::Status CheckSize(const v1::CanonicalizeRequest& request) const;
 
   // With no timeout, the server's default deadline applies.
@@ -65,7 +66,7 @@ class Client {
   // its Unix socket is free for another. Fails for several addresses.
   absl::Status Stop() const;
 
-  // The calls of trace_service.proto, which return one page each.
+  // These are the calls of trace_service.proto. Each returns one page.
   absl::StatusOr<v1::ListRunsResponse> ListRuns(
       const v1::ListRunsRequest& request) const;
   absl::StatusOr<v1::GetRunResponse> GetRun(

@@ -24,12 +24,12 @@ namespace {
 
 constexpr absl::Duration kLongestBackOff = absl::Seconds(2);
 
-// How soon a silent server is asked for a sign of life during a call.
+// During a call, the client pings a server that has been silent for this long.
 constexpr int kKeepaliveMilliseconds = 20'000;
-// How soon a replica that takes no connection is passed over.
+// A replica that accepts no connection within this time is passed over.
 constexpr int kReplicaConnectMilliseconds = 5'000;
 
-// How long the server asks the caller to wait, if it invites another try.
+// Returns how long the server asks the caller to wait, if it invites a retry.
 std::optional<absl::Duration> PushbackOf(const grpc::ClientContext& context) {
   const auto& trailers = context.GetServerTrailingMetadata();
   const auto found = trailers.find(kPushbackKey);
@@ -42,13 +42,14 @@ std::optional<absl::Duration> PushbackOf(const grpc::ClientContext& context) {
   return absl::Milliseconds(milliseconds);
 }
 
-// How gRPC words a call that a proxy ends because its replica died.
+// Recognizes a call that a proxy ended because its replica died. gRPC has no
+// code for that, so its messages are the only evidence.
 bool WasCutOff(const absl::Status& status) {
-  constexpr std::array kWords = {"No status received", "Stream removed",
-                                 "Received RST_STREAM"};
+  constexpr std::array kMessages = {"No status received", "Stream removed",
+                                    "Received RST_STREAM"};
   return (absl::IsUnknown(status) || absl::IsInternal(status)) &&
-         std::ranges::any_of(kWords, [&](const char* words) {
-           return absl::StartsWith(status.message(), words);
+         std::ranges::any_of(kMessages, [&](const char* message) {
+           return absl::StartsWith(status.message(), message);
          });
 }
 
@@ -81,12 +82,17 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(
           " unencrypted; pass --tls, or --allow-insecure if that is intended");
     }
   }
-
-  connection->OpenChannel(/*turn=*/0, /*take_turns=*/true);
   return connection;
 }
 
-void Connection::OpenChannel(size_t turn, bool take_turns) {
+const std::shared_ptr<grpc::Channel>& Connection::channel() const {
+  absl::call_once(channel_->once, [this] {
+    if (channel_->channel == nullptr) channel_->channel = MakeChannel();
+  });
+  return channel_->channel;
+}
+
+std::shared_ptr<grpc::Channel> Connection::MakeChannel() const {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // A build's http_proxy is meant for its downloads.
@@ -95,21 +101,25 @@ void Connection::OpenChannel(size_t turn, bool take_turns) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  if (const std::string config = replicas_.GrpcConfig(take_turns);
+  if (const std::string config =
+          replicas_.GrpcConfig(/*round_robin=*/!pinned_replica_);
       !config.empty()) {
     arguments.SetServiceConfigJSON(config);
-    // A request that outgrows this is not tried again.
+    // gRPC does not retry a request that is larger than this buffer.
     arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, INT_MAX);
   }
+  size_t first_replica = pinned_replica_.value_or(0);
   std::string server_name = credentials_.server_name;
   if (addresses().size() > 1) {
-    // Or every short-lived client would go to the first.
+    // Without a random offset, every short-lived client would go to the first
+    // replica.
     static const auto offset = absl::Uniform<uint32_t>(absl::BitGen());
-    turn += offset;
-    // This is also how long a connection may take.
+    first_replica += offset;
+    // Despite its name, this argument also limits how long connecting may take.
     arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
                      kReplicaConnectMilliseconds);
-    // gRPC sees numbers only, and would take their list for a name.
+    // gRPC is given only numeric addresses, and would take the whole list for
+    // the server's name.
     const Address& first = addresses().front();
     const std::string host = first.is_unix() ? "localhost" : first.host;
     arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY,
@@ -117,8 +127,8 @@ void Connection::OpenChannel(size_t turn, bool take_turns) {
     if (server_name.empty() && uses_tls_) server_name = host;
   }
   if (!server_name.empty()) arguments.SetSslTargetNameOverride(server_name);
-  channel_ = grpc::CreateCustomChannel(
-      replicas_.ToGrpcTarget(turn),
+  return grpc::CreateCustomChannel(
+      replicas_.ToGrpcTarget(first_replica),
       uses_tls_
           ? grpc::SslCredentials({.pem_root_certs = credentials_.authority,
                                   .pem_private_key = credentials_.key,
@@ -127,20 +137,23 @@ void Connection::OpenChannel(size_t turn, bool take_turns) {
       arguments);
 }
 
-std::shared_ptr<Connection> Connection::Pinned(size_t turn) const {
+std::shared_ptr<Connection> Connection::PinnedTo(size_t replica) const {
   auto copy = std::make_shared<Connection>(*this);
-  if (addresses().size() > 1) copy->OpenChannel(turn, /*take_turns=*/false);
+  if (addresses().size() > 1) {
+    copy->pinned_replica_ = replica;
+    copy->channel_ = std::make_shared<LazyChannel>();
+  }
   return copy;
 }
 
-std::shared_ptr<Connection> Connection::Over(Descriptor socket,
-                                             std::shared_ptr<void> server) {
+std::shared_ptr<Connection> Connection::FromSocket(
+    Descriptor socket, std::shared_ptr<void> server) {
   auto connection = std::make_shared<Connection>();
   connection->text_ = "--local";
   connection->server_ = std::move(server);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  connection->channel_ = grpc::CreateCustomInsecureChannelFromFd(
+  connection->channel_->channel = grpc::CreateCustomInsecureChannelFromFd(
       "local", socket.Release(), arguments);
   return connection;
 }
@@ -155,9 +168,9 @@ absl::Status Connection::Invoke(
     absl::Duration timeout,
     absl::FunctionRef<grpc::Status(grpc::ClientContext&)> rpc) const {
   const absl::Time start = absl::Now();
-  const absl::Time last_try =
+  const absl::Time give_up_time =
       start +
-      (timeout == absl::InfiniteDuration() ? kOverloadPatience : timeout);
+      (timeout == absl::InfiniteDuration() ? kOverloadTimeout : timeout);
   for (BackOff back_off(kLongestBackOff);;) {
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(start + timeout));
@@ -172,16 +185,17 @@ absl::Status Connection::Invoke(
     if (!pushback) return Explain(status, timeout);
 
     const absl::Duration wait = back_off.Next(*pushback);
-    if (absl::Now() + wait + *pushback >= last_try) return status;
+    if (absl::Now() + wait + *pushback >= give_up_time) return status;
     absl::SleepFor(wait);
   }
 }
 
 absl::Status Connection::Explain(const absl::Status& status,
                                  absl::Duration timeout) const {
-  const std::string silence = "no answer from the server at " + text_;
+  const std::string no_answer = "no answer from the server at " + text_;
   if (absl::IsUnavailable(status) || WasCutOff(status)) {
-    // A server that dislikes the handshake just hangs up.
+    // A server that rejects the TLS handshake just closes the connection, so
+    // the best we can give is a hint.
     const bool hung_up =
         absl::StrContains(status.message(), "failed to connect") &&
         !absl::StrContains(status.message(), "refused") &&
@@ -191,7 +205,7 @@ absl::Status Connection::Explain(const absl::Status& status,
                     "and whether it needs another --tls-cert"
                   : "; if it uses TLS, pass --tls or --tls-ca";
     return absl::UnavailableError(
-        absl::StrCat(silence, ": ", status.message(), hung_up ? hint : ""));
+        absl::StrCat(no_answer, ": ", status.message(), hung_up ? hint : ""));
   }
   if (absl::IsUnauthenticated(status) && credentials_.token.empty()) {
     return absl::UnauthenticatedError(absl::StrCat(
@@ -199,7 +213,7 @@ absl::Status Connection::Explain(const absl::Status& status,
   }
   if (absl::IsDeadlineExceeded(status) && timeout != absl::InfiniteDuration()) {
     return absl::DeadlineExceededError(
-        absl::StrCat(silence, " within ", absl::FormatDuration(timeout)));
+        absl::StrCat(no_answer, " within ", absl::FormatDuration(timeout)));
   }
   return status;
 }

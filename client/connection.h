@@ -1,19 +1,23 @@
-// The channel under a Client, and what every call over it has in common.
+// The gRPC channel under a Client, and what all calls over it have in common:
+// credentials, retries on overload, cancellation and the wording of errors.
 // Thread-safe.
 
 #ifndef CANON_CLIENT_CONNECTION_H_
 #define CANON_CLIENT_CONNECTION_H_
 
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "absl/base/call_once.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "client/credentials.h"
 #include "client/replicas.h"
+#include "client/utf8.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "proto/transport/address.h"
@@ -22,47 +26,51 @@
 
 namespace canon {
 
-// How long a call without a timeout keeps trying an overloaded server.
-inline constexpr absl::Duration kOverloadPatience = absl::Minutes(1);
+// A call without a timeout keeps retrying an overloaded server for this long.
+inline constexpr absl::Duration kOverloadTimeout = absl::Minutes(1);
 
 class Connection {
  public:
   static absl::StatusOr<std::shared_ptr<Connection>> Open(
       const std::string& address, const Credentials& credentials);
 
-  // Over a socket that is connected already. `server` lives as long as it does.
-  static std::shared_ptr<Connection> Over(Descriptor socket,
-                                          std::shared_ptr<void> server);
+  // Uses a socket that is connected already. The connection and its copies keep
+  // `server` alive.
+  static std::shared_ptr<Connection> FromSocket(Descriptor socket,
+                                                std::shared_ptr<void> server);
 
-  // A copy whose calls `stop` cancels.
+  // Returns a copy whose calls are cancelled when `stop` is requested.
   std::shared_ptr<Connection> Until(std::stop_token stop) const;
 
-  // A copy with a channel of its own, whose calls all go to one replica: number
-  // `turn`, counting round from a random one, or the next that can be reached.
-  std::shared_ptr<Connection> Pinned(size_t turn) const;
+  // Returns a copy that sends all calls to one replica, over a channel of its
+  // own. Replicas are numbered from a random one, and the numbers wrap around.
+  // If that replica is unreachable, the next one is used.
+  std::shared_ptr<Connection> PinnedTo(size_t replica) const;
 
-  // Empty for a socket that was connected already.
+  // The list is empty for a socket that was connected already.
   const std::vector<Address>& addresses() const {
     return replicas_.addresses();
   }
-  // The address as it was given.
+  // Returns the address as the user wrote it.
   const std::string& text() const { return text_; }
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  const std::shared_ptr<grpc::Channel>& channel() const;
 
-  // Calls `rpc`, and again while the server says that it is overloaded.
+  // Calls `rpc`, and repeats the call while the server says that it is
+  // overloaded.
   absl::Status Invoke(
       absl::Duration timeout,
       absl::FunctionRef<grpc::Status(grpc::ClientContext&)> rpc) const;
 
-  // Likewise, for a unary method.
+  // Calls a unary method through Invoke.
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(
       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                    Response*),
       const Request& request,
       absl::Duration timeout = absl::InfiniteDuration()) const {
+    CANON_RETURN_IF_ERROR(CheckUtf8(request));
     Response response;
-    Stub stub(channel_);
+    Stub stub(channel());
     CANON_RETURN_IF_ERROR(Invoke(timeout, [&](grpc::ClientContext& context) {
       return (stub.*method)(&context, request, &response);
     }));
@@ -70,17 +78,26 @@ class Connection {
   }
 
  private:
-  void OpenChannel(size_t turn, bool take_turns);
+  // The channel is made on first use, because a batch uses only a pinned copy
+  // of the connection that it is given.
+  struct LazyChannel {
+    absl::once_flag once;
+    std::shared_ptr<grpc::Channel> channel;
+  };
+
+  std::shared_ptr<grpc::Channel> MakeChannel() const;
   absl::Status Explain(const absl::Status& status,
                        absl::Duration timeout) const;
 
   Replicas replicas_;
   std::string text_;
-  Credentials credentials_;  // With a single token.
+  Credentials credentials_;
   bool uses_tls_ = false;
   std::stop_token stop_;
-  std::shared_ptr<void> server_;  // Ends after the channel has.
-  std::shared_ptr<grpc::Channel> channel_;
+  std::optional<size_t> pinned_replica_;
+  // The server is declared first so that the channel closes before it ends.
+  std::shared_ptr<void> server_;
+  std::shared_ptr<LazyChannel> channel_ = std::make_shared<LazyChannel>();
 };
 
 }  // namespace canon

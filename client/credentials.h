@@ -1,4 +1,5 @@
-// How a client proves who it is, and checks whom it talks to. A plain value.
+// The settings with which a client proves who it is and checks which server it
+// talks to.
 
 #ifndef CANON_CLIENT_CREDENTIALS_H_
 #define CANON_CLIENT_CREDENTIALS_H_
@@ -9,13 +10,14 @@ namespace canon {
 
 // Certificates and keys are PEM text, not the names of files.
 struct Credentials {
-  // Any of the next four implies it.
+  // Turns TLS on. Setting any of the next four fields does so too.
   bool tls = false;
-  // Who vouches for the server. Default: the system's authorities.
+  // The certificate authorities to trust. The default is the system's.
   std::string authority;
-  // The name in the server's certificate. Default: the address's host.
+  // The name that the server's certificate must have. The default is the
+  // address's host.
   std::string server_name;
-  // For mutual TLS.
+  // The client's own certificate and key, for mutual TLS.
   std::string certificate;
   std::string key;
 

@@ -18,13 +18,15 @@
 namespace canon {
 namespace {
 
-struct Child {
-  ~Child() {
-    lifeline = Descriptor();
+// Closing the pipe ends the server. The kernel closes it if this process dies,
+// so the server cannot be left behind.
+struct ServerProcess {
+  ~ServerProcess() {
+    input_pipe = Descriptor();
     if (pid != 0) Reap(pid);
   }
 
-  Descriptor lifeline;
+  Descriptor input_pipe;
   pid_t pid = 0;
 };
 
@@ -39,22 +41,24 @@ absl::StatusOr<Client> StartLocalServer(const std::filesystem::path& canond,
       pipe2(pipe.data(), O_CLOEXEC) == 0 &&
       socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0,
                  socket.data()) == 0;
-  auto child = std::make_shared<Child>();
-  child->lifeline = Descriptor(pipe[1]);
-  const Descriptor its_input(pipe[0]);
-  const Descriptor its_socket(socket[1]);
-  Descriptor our_socket(socket[0]);
+  auto child = std::make_shared<ServerProcess>();
+  child->input_pipe = Descriptor(pipe[1]);
+  const Descriptor server_input(pipe[0]);
+  const Descriptor server_socket(socket[1]);
+  Descriptor client_socket(socket[0]);
   if (!made) return absl::ErrnoToStatus(errno, "cannot start a local server");
 
   static_assert(kLocalConnection == 3);
   Command command = {
       .words = {std::filesystem::absolute(canond), kLocalServerFlag},
-      .descriptors = {its_input.get(), -1, STDERR_FILENO, its_socket.get()},
+      .descriptors = {server_input.get(), -1, STDERR_FILENO,
+                      server_socket.get()},
       .detached = true};
   command.words.insert(command.words.end(), flags.begin(), flags.end());
   if (workers) command.words.push_back(absl::StrCat("--workers=", *workers));
   CANON_ASSIGN_OR_RETURN(child->pid, Spawn(std::move(command)));
-  return Client(Connection::Over(std::move(our_socket), std::move(child)));
+  return Client(
+      Connection::FromSocket(std::move(client_socket), std::move(child)));
 }
 
 }  // namespace canon

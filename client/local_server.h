@@ -1,6 +1,6 @@
-// A local server, for sandboxes and remote execution. It has no address and
-// writes no file. It ends with the last copy of its client, or with this
-// process, however that ends.
+// Starts a private server, for sandboxes and remote execution. The server has
+// no address and writes no file. It ends with the last copy of its client, or
+// with this process, however that ends.
 
 #ifndef CANON_CLIENT_LOCAL_SERVER_H_
 #define CANON_CLIENT_LOCAL_SERVER_H_
@@ -15,7 +15,8 @@
 
 namespace canon {
 
-// Without `workers`, the server has its default number. `flags` are canond's.
+// Without `workers`, the server has its default number of them. `flags` are
+// passed on to canond.
 absl::StatusOr<Client> StartLocalServer(
     const std::filesystem::path& canond,
     std::optional<int> workers = std::nullopt,

@@ -1,4 +1,4 @@
-// canon: the command line client of canond.
+// canon is the command line client of canond.
 
 #include <string>
 #include <vector>

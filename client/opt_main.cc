@@ -1,4 +1,5 @@
-// canon-opt: `canon opt` as one program, to stand where mlir-opt is named.
+// canon-opt is `canon opt` as one program, so that it can replace mlir-opt in a
+// build.
 
 #include <iostream>
 

@@ -1,5 +1,6 @@
 #include "client/replicas.h"
 
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/socket.h>
 
@@ -8,17 +9,16 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "support/status_macros.h"
 
 namespace canon {
 namespace {
 
-// A batch resends by itself, and a second Stop would hit another replica.
+// Two methods have no retry policy: a batch resends its items by itself, and a
+// second Stop would hit another replica.
 constexpr char kRetries[] = R"("methodConfig": [
   {"name": [{"service": "canon.v1.CanonService"}, {"service": "canon.v1.TraceService"}],
    "retryPolicy": {"maxAttempts": 5, "retryableStatusCodes": ["UNAVAILABLE"],
@@ -26,8 +26,8 @@ constexpr char kRetries[] = R"("methodConfig": [
   {"name": [{"service": "canon.v1.CanonService", "method": "CanonicalizeBatch"},
             {"service": "canon.v1.CanonService", "method": "Stop"}]}])";
 
-// The health check is how a draining replica drops out.
-constexpr char kTurns[] = R"(,
+// The health check takes a draining replica out of the rotation.
+constexpr char kRoundRobin[] = R"(,
   "loadBalancingConfig": [{"round_robin": {}}], "healthCheckConfig": {"serviceName": ""})";
 
 absl::StatusOr<std::vector<Address>> ParseList(const std::string& text) {
@@ -45,24 +45,28 @@ absl::StatusOr<std::vector<Address>> ParseList(const std::string& text) {
   return addresses;
 }
 
-// Its IP addresses, in IPv6's form so that one list can hold both kinds.
+// Returns the host's IP addresses with the port. All are in IPv6 form, so that
+// one list can hold both kinds.
 std::vector<std::string> Resolve(const Address& address) {
-  const std::string host(
-      absl::StripSuffix(absl::StripPrefix(address.host, "["), "]"));
+  if (address.host.starts_with('[')) return {address.ToString()};
   addrinfo wanted = {};
   wanted.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
-  if (getaddrinfo(host.c_str(), nullptr, &wanted, &found) != 0) return {};
+  if (getaddrinfo(address.host.c_str(), nullptr, &wanted, &found) != 0)
+    return {};
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found,
                                                                  freeaddrinfo);
   std::vector<std::string> endpoints;
   for (; found != nullptr; found = found->ai_next) {
-    std::array<char, NI_MAXHOST> ip = {};
-    getnameinfo(found->ai_addr, found->ai_addrlen, ip.data(), ip.size(),
-                nullptr, 0, NI_NUMERICHOST);
+    const bool is_v4 = found->ai_family == AF_INET;
+    const void* bytes =
+        &reinterpret_cast<sockaddr_in6*>(found->ai_addr)->sin6_addr;
+    if (is_v4)
+      bytes = &reinterpret_cast<sockaddr_in*>(found->ai_addr)->sin_addr;
+    std::array<char, INET6_ADDRSTRLEN> ip = {};
+    inet_ntop(found->ai_family, bytes, ip.data(), ip.size());
     endpoints.push_back(
-        absl::StrCat(found->ai_family == AF_INET ? "[::ffff:" : "[", ip.data(),
-                     "]:", address.port));
+        absl::StrCat(is_v4 ? "[::ffff:" : "[", ip.data(), "]:", address.port));
   }
   return endpoints;
 }
@@ -101,15 +105,13 @@ std::string Replicas::ToGrpcTarget(size_t first) const {
   return scheme_ + absl::StrJoin(endpoints, ",");
 }
 
-std::string Replicas::GrpcConfig(bool take_turns) const {
-  // A host may be a proxy with replicas behind it. One socket is one server.
+std::string Replicas::GrpcConfig(bool round_robin) const {
+  // A single host still gets retries, since it may be a proxy with replicas
+  // behind it. A single Unix socket is always one server.
   if (addresses_.size() == 1 && addresses_.front().is_unix()) return "";
   return absl::StrCat("{", kRetries,
-                      take_turns && addresses_.size() > 1 ? kTurns : "", "}");
-}
-
-size_t CountReplicas(const std::string& text) {
-  return ParseList(text).value_or(std::vector<Address>()).size();
+                      round_robin && addresses_.size() > 1 ? kRoundRobin : "",
+                      "}");
 }
 
 }  // namespace canon

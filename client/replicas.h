@@ -1,5 +1,5 @@
-// From the addresses of one or more equal servers to what gRPC needs to balance
-// calls over them. A plain value.
+// Turns the addresses of one or more equivalent servers into the target and the
+// service config that gRPC needs to balance calls over them. Immutable.
 
 #ifndef CANON_CLIENT_REPLICAS_H_
 #define CANON_CLIENT_REPLICAS_H_
@@ -15,28 +15,28 @@ namespace canon {
 
 class Replicas {
  public:
-  // `text` is an address, or several with commas between. Fails with
-  // UNAVAILABLE if none of several hosts is known.
+  // Parses an address or a comma-separated list, and resolves a list's host
+  // names. Fails with UNAVAILABLE if none of them is known.
   static absl::StatusOr<Replicas> Find(const std::string& text);
 
   const std::vector<Address>& addresses() const { return addresses_; }
 
-  // Lists them all, from number `first` round to the one before it.
+  // Returns a target that lists all replicas, rotated so that number `first`
+  // leads.
   std::string ToGrpcTarget(size_t first) const;
 
-  // The service config: retries, and the choice of a replica for each call.
-  // Without `take_turns`, all calls go to the first that can be reached.
-  std::string GrpcConfig(bool take_turns) const;
+  // Returns the service config, which sets the retries and the choice of a
+  // replica. Without `round_robin`, all calls go to the first replica that can
+  // be reached.
+  std::string GrpcConfig(bool round_robin) const;
 
  private:
   std::vector<Address> addresses_;
   std::string scheme_;
-  // For each address that has any, as the scheme spells them.
+  // Holds one entry for each address that could be resolved, in the scheme's
+  // syntax.
   std::vector<std::string> endpoints_;
 };
-
-// How many addresses `text` lists.
-size_t CountReplicas(const std::string& text);
 
 }  // namespace canon
 

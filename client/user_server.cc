@@ -5,10 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "proto/transport/address.h"
@@ -45,15 +48,33 @@ struct Paths {
   std::string log;
 };
 
+// Returns the error that the server wrote to `log` after the offset `start`,
+// where the lines of earlier servers end. If it wrote none, as when the dynamic
+// loader fails, this returns the last lines that are there.
+std::string ReadServerError(const Descriptor& log, off_t start) {
+  constexpr off_t kMaxBytes = 2000;
+  constexpr std::string_view kPrefix = "canond: error: ";
+  start = std::max(start, lseek(log.get(), 0, SEEK_END) - kMaxBytes);
+  std::string text(kMaxBytes, '\0');
+  text.resize(
+      std::max<ssize_t>(pread(log.get(), text.data(), text.size(), start), 0));
+  if (const size_t at = text.find(kPrefix); at != std::string::npos) {
+    text.erase(0, at + kPrefix.size());
+  }
+  absl::StripAsciiWhitespace(&text);
+  return text.empty() ? "it gave no reason" : text;
+}
+
 absl::Status Start(const fs::path& canond, const Paths& paths) {
   const std::string idle_timeout =
       Variable("CANON_IDLE_TIMEOUT").value_or(kDefaultIdleTimeout);
   CANON_RETURN_IF_ERROR(
       ParsePositiveDuration("CANON_IDLE_TIMEOUT", idle_timeout).status());
   const Descriptor log(
-      open(paths.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-  // It shares no terminal, pipe or folder with this program: a build system
-  // waits for every pipe that it handed out to close.
+      open(paths.log.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const off_t log_start = lseek(log.get(), 0, SEEK_END);
+  // The server shares no terminal, pipe or folder with this program, because a
+  // build system waits for every pipe that it handed out to close.
   CANON_ASSIGN_OR_RETURN(
       const pid_t pid,
       Spawn({.words = {fs::absolute(canond), "--listen=" + paths.address,
@@ -66,14 +87,17 @@ absl::Status Start(const fs::path& canond, const Paths& paths) {
   const absl::Time deadline = absl::Now() + kStartTimeout;
   while (!IsListening(paths.socket)) {
     if (waitpid(pid, nullptr, WNOHANG) == pid || absl::Now() > deadline) {
-      return absl::InternalError("the server did not start; see " + paths.log);
+      return absl::InternalError(absl::StrCat(
+          "the server did not start: ", ReadServerError(log, log_start),
+          "\nits log is ", paths.log));
     }
     absl::SleepFor(absl::Milliseconds(2));
   }
   return absl::OkStatus();
 }
 
-// The build id of the server behind `client`, or nothing if there is none.
+// Returns the build id of the server behind `client`, or nullopt if no server
+// is there.
 absl::StatusOr<std::optional<std::string>> RunningBuild(const Client& client) {
   const absl::StatusOr<v1::GetServerInfoResponse> info = client.GetServerInfo();
   if (info.ok()) return info->build_id();
@@ -96,12 +120,13 @@ absl::StatusOr<Client> ConnectToUserServer(const fs::path& canond) {
   if (!lock.is_open() || flock(lock.get(), LOCK_EX) != 0) {
     return absl::ErrnoToStatus(errno, "cannot lock " + paths.lock);
   }
-  // Whoever held the lock may have done the work.
+  // The client that held the lock before may have started the right server.
   CANON_ASSIGN_OR_RETURN(client, Client::Connect(paths.address));
   CANON_ASSIGN_OR_RETURN(running, RunningBuild(client));
   if (running == wanted) return client;
 
-  // It may be leaving by itself, which is as good.
+  // The old server may be exiting by itself, so a failure to stop it is
+  // harmless.
   if (running) client.Stop().IgnoreError();
   CANON_RETURN_IF_ERROR(Start(canond, paths));
   return Client::Connect(paths.address);

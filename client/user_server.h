@@ -1,5 +1,6 @@
-// The per-user server, which starts when it is first needed and exits when it
-// has been idle. Any number of processes may call these at once.
+// Finds and controls the per-user server, which starts when it is first needed
+// and exits when it has been idle. Any number of processes may call these
+// functions at once.
 
 #ifndef CANON_CLIENT_USER_SERVER_H_
 #define CANON_CLIENT_USER_SERVER_H_
@@ -18,7 +19,7 @@ absl::StatusOr<Client> ConnectToUserServer(const std::filesystem::path& canond);
 // Stops the per-user server. Returns whether there was one.
 absl::StatusOr<bool> StopUserServer();
 
-// The canond that was built or installed with the running program.
+// Returns the canond that was built or installed with the running program.
 absl::StatusOr<std::filesystem::path> FindSiblingServer();
 
 }  // namespace canon

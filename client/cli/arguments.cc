@@ -21,17 +21,18 @@ bool IsPass(const CLI::App& command, const std::string& flag) {
           command.get_option_no_throw(flag) == nullptr);
 }
 
-// Rewrites mlir-opt's spellings into CLI11's: passes, `-flag`, `-o=FILE`, and
-// `--flag=`, after which CLI11 would take the next argument for the value.
-std::vector<std::string> Respell(const CLI::App& app,
-                                 const std::vector<std::string>& arguments) {
-  std::vector<std::string> respelled;
+// Rewrites the spellings that mlir-opt accepts and CLI11 does not: a pass as a
+// flag, `-flag` with one dash, `-o=FILE`, and `--flag=`, after which CLI11
+// would take the next argument for the value.
+std::vector<std::string> TranslateArguments(
+    const CLI::App& app, const std::vector<std::string>& arguments) {
+  std::vector<std::string> translated;
   const CLI::App* command = &app;
   bool flags_ended = false;
   bool is_value = false;
   for (std::string argument : arguments) {
     if (std::exchange(is_value, false) || flags_ended) {
-      respelled.push_back(argument);
+      translated.push_back(argument);
       continue;
     }
     flags_ended = argument == "--";
@@ -39,7 +40,7 @@ std::vector<std::string> Respell(const CLI::App& app,
       if (inner->check_name(argument)) command = inner;
     }
     if (!argument.starts_with('-')) {
-      respelled.push_back(argument);
+      translated.push_back(argument);
       continue;
     }
     if (argument.size() > 2 && absl::ascii_isalpha(argument[1]))
@@ -47,18 +48,18 @@ std::vector<std::string> Respell(const CLI::App& app,
     const std::string flag = argument.substr(0, argument.find('='));
     if (IsPass(*command, flag)) {
       if (argument == flag + "=true") argument = flag;
-      respelled.insert(respelled.end(), {kPassFlag, argument.substr(2)});
+      translated.insert(translated.end(), {kPassFlag, argument.substr(2)});
       continue;
     }
     const CLI::Option* option = command->get_option_no_throw(flag);
     const bool takes_value =
         option != nullptr && option->get_expected_min() > 0;
     const bool is_empty = argument == flag + "=";
-    respelled.push_back(is_empty ? flag : argument);
-    if (is_empty && takes_value) respelled.emplace_back();
+    translated.push_back(is_empty ? flag : argument);
+    if (is_empty && takes_value) translated.emplace_back();
     is_value = takes_value && argument == flag;
   }
-  return respelled;
+  return translated;
 }
 
 }  // namespace
@@ -67,10 +68,10 @@ absl::StatusOr<bool> ParseArguments(CLI::App& app,
                                     const std::vector<std::string>& arguments,
                                     std::ostream& help) {
   app.footer(kFooter);
-  std::vector<std::string> respelled = Respell(app, arguments);
-  std::ranges::reverse(respelled);  // CLI11 reads a vector from its end.
+  std::vector<std::string> translated = TranslateArguments(app, arguments);
+  std::ranges::reverse(translated);  // CLI11 reads a vector from its end.
   try {
-    app.parse(respelled);
+    app.parse(translated);
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version, help);
     return false;

@@ -1,4 +1,4 @@
-// Parses a command line, in CLI11's spellings or mlir-opt's.
+// Parses a command line that is written in CLI11's syntax or in mlir-opt's.
 
 #ifndef CANON_CLIENT_CLI_ARGUMENTS_H_
 #define CANON_CLIENT_CLI_ARGUMENTS_H_
@@ -15,11 +15,12 @@ class App;
 
 namespace canon::cli {
 
-// Stands for each pass that is given as a flag, so that they keep their order.
+// Each pass that is given as a flag is rewritten into this one flag, so that
+// the passes keep their order.
 inline constexpr char kPassFlag[] = "--pass";
 
-// Returns false if the arguments ask for help
-// or the version, which it has written to `help`.
+// Returns false if the arguments only ask for help or the version, which has
+// then been written to `help`.
 absl::StatusOr<bool> ParseArguments(CLI::App& app,
                                     const std::vector<std::string>& arguments,
                                     std::ostream& help);

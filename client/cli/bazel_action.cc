@@ -13,16 +13,17 @@
 #include "absl/strings/str_split.h"
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands/opt.h"
-#include "client/cli/format/text.h"
 #include "client/cli/opt_command_line.h"
 #include "client/cli/worker_protocol.pb.h"
+#include "client/utf8.h"
 #include "google/protobuf/io/zero_copy_stream_impl.h"
 #include "google/protobuf/util/delimited_message_util.h"
 
 namespace canon::cli {
 namespace {
 
-Result Act(const std::vector<std::string>& arguments, SharedFlags shared) {
+Result RunAction(const std::vector<std::string>& arguments,
+                 SharedFlags shared) {
   OptFlags flags;
   CANON_ASSIGN_OR_RETURN(const bool parsed,
                          ParseOpt(arguments, shared, flags, *shared.errors));
@@ -37,7 +38,8 @@ Result Act(const std::vector<std::string>& arguments, SharedFlags shared) {
   return Opt(shared, flags);
 }
 
-// Answers each request on a thread of its own, and all from one server.
+// Answers each request on a thread of its own. Requests that load the same
+// plugins share one local server.
 class PersistentWorker {
  public:
   PersistentWorker() { server_->workers.reset(); }
@@ -66,10 +68,10 @@ class PersistentWorker {
     bazel::WorkResponse response;
     response.set_request_id(request.request_id());
     std::ostringstream errors;
-    response.set_exit_code(
-        Finish(Act({request.arguments().begin(), request.arguments().end()},
-                   FlagsFor(stop, errors)),
-               errors));
+    response.set_exit_code(Finish(
+        RunAction({request.arguments().begin(), request.arguments().end()},
+                  FlagsFor(stop, errors)),
+        errors));
     response.set_output(MaskInvalidUtf8(errors.str()));
     response.set_was_cancelled(stop.stop_requested());
 
@@ -83,33 +85,35 @@ class PersistentWorker {
   SharedFlags FlagsFor(const std::stop_token& stop,
                        std::ostream& errors) const {
     SharedFlags shared;
-    shared.local_server = server_;
+    shared.local_servers = server_;
     shared.stop = stop;
     shared.errors = &errors;
     return shared;
   }
 
-  const std::shared_ptr<LocalServer> server_ = std::make_shared<LocalServer>();
+  const std::shared_ptr<LocalServers> server_ =
+      std::make_shared<LocalServers>();
   absl::Mutex mutex_;
   absl::CondVar answered_;
   std::map<int, std::stop_source> running_ ABSL_GUARDED_BY(mutex_);
 };
 
-Result ActOnce(const std::vector<std::string>& arguments) {
+Result RunActionFromFile(const std::vector<std::string>& arguments) {
   if (arguments.size() != 1 || !arguments.front().starts_with('@')) {
     return absl::InvalidArgumentError(
         "bazel-action takes @FILE or --persistent_worker");
   }
   CANON_ASSIGN_OR_RETURN(const std::string lines,
                          ReadInput(arguments.front().substr(1)));
-  return Act(absl::StrSplit(lines, '\n', absl::SkipEmpty()), SharedFlags());
+  return RunAction(absl::StrSplit(lines, '\n', absl::SkipEmpty()),
+                   SharedFlags());
 }
 
 }  // namespace
 
 int BazelAction(const std::vector<std::string>& arguments) {
   if (arguments != std::vector<std::string>{"--persistent_worker"}) {
-    return Finish(ActOnce(arguments));
+    return Finish(RunActionFromFile(arguments));
   }
   PersistentWorker().Serve();
   return 0;

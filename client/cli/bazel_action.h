@@ -1,4 +1,4 @@
-// `canon bazel-action`: what the rule mlir_canonicalize runs.
+// Implements `canon bazel-action`, which the rule mlir_canonicalize runs.
 
 #ifndef CANON_CLIENT_CLI_BAZEL_ACTION_H_
 #define CANON_CLIENT_CLI_BAZEL_ACTION_H_
@@ -8,9 +8,9 @@
 
 namespace canon::cli {
 
-// `arguments` are "@FILE", where FILE has the arguments of `canon opt` one a
-// line, or "--persistent_worker". Either way the server is a local one,
-// unless those arguments name another. Returns the exit status.
+// `arguments` is either "--persistent_worker" or "@FILE", where FILE lists the
+// arguments of `canon opt`, one a line. An action uses a local server unless
+// its arguments name another. Returns the exit status.
 int BazelAction(const std::vector<std::string>& arguments);
 
 }  // namespace canon::cli

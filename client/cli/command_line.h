@@ -1,4 +1,4 @@
-// The commands and flags of `canon`.
+// Defines the commands and flags of `canon`.
 
 #ifndef CANON_CLIENT_CLI_COMMAND_LINE_H_
 #define CANON_CLIENT_CLI_COMMAND_LINE_H_

@@ -1,5 +1,5 @@
-// The commands of `canon` as CLI11 sees them, and the one that was chosen.
-// Not thread-safe.
+// Registers the commands of `canon` with CLI11, and remembers which one the
+// user chose. Not thread-safe.
 
 #ifndef CANON_CLIENT_CLI_COMMAND_TABLE_H_
 #define CANON_CLIENT_CLI_COMMAND_TABLE_H_
@@ -19,12 +19,13 @@ struct Commands {
   Commands(SharedFlags& shared, const std::vector<std::string>& arguments)
       : shared(shared), arguments(arguments) {}
 
-  // Defining the flags of every command takes longer than a typical request.
+  // Only a command that is mentioned gets its flags defined, because defining
+  // all of them takes longer than a typical request.
   bool IsMentioned(const std::string& command) const {
     return std::ranges::find(arguments, command) != arguments.end();
   }
 
-  // The flags that go before or after any command.
+  // Defines the flags that may go before or after any command.
   void DefineSharedFlags(CLI::App& app,
                          const std::vector<std::string>& formats = {"text",
                                                                     "json"}) {
@@ -43,8 +44,8 @@ struct Commands {
                      "With --local: have the local server load this plugin")
           ->type_name("FILE")
           ->take_all()
-          ->each([flag, &flags = shared.plugin_flags](const std::string& path) {
-            flags.push_back(flag + ("=" + path));
+          ->each([flag, &plugins = shared.plugins](const std::string& path) {
+            plugins.push_back({flag, path});
           });
     }
     app.add_option("--format", shared.format, "How to report")
@@ -89,7 +90,7 @@ struct Commands {
   std::function<Result()> chosen;
 };
 
-// A flag that takes one KEY=VALUE each time it is given.
+// Defines --label, which takes one KEY=VALUE each time it is given.
 inline void DefineLabelFlag(CLI::App& app, std::vector<std::string>& labels,
                             const std::string& help) {
   app.add_option("--label", labels, help)

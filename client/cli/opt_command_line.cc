@@ -16,8 +16,8 @@ constexpr char kCanonicalizeHelp[] =
   enable-patterns=NAME,...  disable-patterns=NAME,...
   fold=BOOL  cse-constants=BOOL  cse-between-iterations  stop-after-step=K)";
 
-// A flag whose value is optional, and so never the next argument. Each use adds
-// its value to `values`, or an empty string.
+// Defines a flag whose value is optional, and is therefore never taken from the
+// next argument. Each use appends its value, or an empty string, to `values`.
 CLI::Option* AddFlagWithValue(CLI::App& app, const std::string& name,
                               std::vector<std::string>& values,
                               const std::string& help) {

@@ -1,4 +1,4 @@
-// mlir-opt's flags, for the commands and programs that take them.
+// Defines mlir-opt's flags for the commands and programs that take them.
 
 #ifndef CANON_CLIENT_CLI_OPT_COMMAND_LINE_H_
 #define CANON_CLIENT_CLI_OPT_COMMAND_LINE_H_
@@ -16,12 +16,13 @@ class App;
 
 namespace canon::cli {
 
-// All but the input.
+// Defines the flags that shape a request. The input is separate, because a
+// batch has many.
 void DefineRequestFlags(CLI::App& app, RequestFlags& flags);
 void DefineInput(CLI::App& app, RequestFlags& flags);
 void DefineOptFlags(CLI::App& app, OptFlags& flags);
 
-// ParseArguments, for canon-opt.
+// Parses the arguments of canon-opt. The result is that of ParseArguments.
 absl::StatusOr<bool> ParseOpt(const std::vector<std::string>& arguments,
                               SharedFlags& shared, OptFlags& flags,
                               std::ostream& help);

@@ -1,4 +1,4 @@
-// The subcommands and flags of `canon trace`.
+// Defines the subcommands and flags of `canon trace`.
 
 #ifndef CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
 #define CANON_CLIENT_CLI_TRACE_COMMAND_LINE_H_
@@ -8,7 +8,7 @@
 
 namespace canon::cli {
 
-// `commands` and `flags` must outlive `app`'s parsing and the chosen command.
+// `commands` and `flags` must outlive the parsing and the chosen command.
 void DefineTraceCommands(CLI::App& trace, Commands& commands,
                          TraceFlags& flags);
 

@@ -91,6 +91,16 @@ def test_checks_and_rewrites_in_place(server, folder):
     assert server.canon("batch", "--check", "in", cwd=folder, check=True).stdout == b""
 
 
+def test_paths_keep_bytes_that_are_not_utf_8_except_in_json(server, folder):
+    good, bad = map(os.fsdecode, (b"caf\xe9.mlir", b"caf\xe8.mlir"))
+    make(folder / "in", {good: ADD_ZERO, bad: b"oops"})
+    assert server.canon("batch", "--check", "in", cwd=folder).stdout == b"in/caf\xe9.mlir\n"
+    summary = server.json("batch", "--check", "in", cwd=folder)
+    assert summary["changedInputs"] == summary["failedInputs"] == ["in/caf?.mlir"]
+    server.canon("batch", "--out-dir=out", "in", cwd=folder)
+    assert tree(folder / "out") == {good: ADD_ZERO_CANONICAL}
+
+
 def test_in_place_loses_no_edit_and_no_split_marker(faulty_server, folder):
     make(folder, {"edited.mlir": faulty("nap", "ms = 1500"), "split.mlir": ADD_ZERO + b"// -----\n"})
     with faulty_server.begin("batch", "--in-place", folder, stdin=b"") as client:

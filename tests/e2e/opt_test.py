@@ -175,6 +175,43 @@ def test_a_file_name_need_not_be_utf_8(server, folder):
     with open(path, "wb") as file:
         file.write(ADD_ZERO)
     assert canonicalize(server, path).stdout == ADD_ZERO_CANONICAL
+    [run_info] = server.json("trace", "list", b"--file=" + path)["runs"]
+    assert run_info["inputName"] == f"{folder}/caf?.mlir"
+    assert server.canon("trace", "fate", run_info["runId"], path + b":3").returncode == 0
+
+
+@pytest.mark.parametrize("flag", [b"--pdl-patterns=", b"--transform-script="])
+def test_an_attachments_name_need_not_be_utf_8(server, folder, flag):
+    (folder / os.fsdecode(b"caf\xe9")).write_bytes(b"oops")
+    result = canonicalize(server, flag + b"caf\xe9", cwd=folder)
+    assert result.returncode == 1 and b"caf?:1:1" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command, field",
+    [
+        (b"opt --label=k=\xe9", "labels.value"),
+        (b"opt --label=\xe9=v", "labels.key"),
+        (b"opt --split-input-file=\xe9", "input_options.split_marker"),
+        (b"opt --output-split-marker=\xe9", "output_options.split_marker"),
+        (b"opt --pass-pipeline=builtin.module(\xe9)", "pass_pipeline"),
+        (b"opt --cse=\xe9", "pass_pipeline"),
+        (b"opt --canonicalize=disable-patterns=\xe9", "config.disable_patterns"),
+        (b"batch --check /dev/null --label=k=\xe9", "request.labels.value"),
+        (b"patterns \xe9", "filter"),
+        (b"trace list --label=k=\xe9", "filter.labels.value"),
+        (b"trace stats --pattern=\xe9", "filter.pattern"),
+        (b"trace show \xe9", "run_id"),
+        (b"trace show last --op=\xe9", "filter.op"),
+        (b"trace diff last \xe9", "second_run_id"),
+        (b"trace export \xe9", "run_id"),
+    ],
+)
+def test_any_other_argument_that_is_not_utf_8_is_refused_by_name(server, command, field):
+    canonicalize(server)  # So that there is a last run.
+    result = server.canon(*command.split(), stdin=ADD_ZERO)
+    [line] = result.stderr.decode().splitlines()
+    assert result.returncode == 1 and f"the request's {field} is not UTF-8: '" in line and r"\xe9" in line
 
 
 def test_reports_a_summary_as_text_and_as_json(server):

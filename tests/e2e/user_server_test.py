@@ -108,3 +108,14 @@ def test_says_why_no_server_starts(user):
     user.server.chmod(0o755)
     result = user.canon("status")
     assert result.returncode == 2 and b"canond.log" in result.stderr
+
+
+def test_quotes_the_error_of_this_start_and_of_no_earlier_one(user):
+    user.server.rename(user.server.with_name("real"))
+    for command, said in (('exec "$(dirname "$0")/real" "$@" --load-pass-plugin=/nowhere.so', b"/nowhere.so"),
+                          ("echo cannot load libMLIR >&2", b"did not start: cannot load libMLIR\n"),
+                          ("exit 1", b"did not start: it gave no reason\n")):
+        user.server.write_text(f"#!/bin/sh\n{command}\n")
+        user.server.chmod(0o755)
+        result = user.canon("status")
+        assert result.returncode == 2 and said in result.stderr and b"canond: error" not in result.stderr

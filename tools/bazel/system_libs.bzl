@@ -12,6 +12,7 @@ _PKG_CONFIG_LIBRARIES = {
         "absl_synchronization",
         "absl_time",
     ],
+    "cares": ["libcares"],
     "cli11": ["CLI11"],
     "grpc": ["grpc++"],
     "gtest_main": ["gtest_main", "gmock"],

@@ -15,7 +15,8 @@
 #include "client/cli/format/batch_report.h"
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
-#include "client/replicas.h"
+#include "client/connection.h"
+#include "client/utf8.h"
 #include "proto/messages/marks.h"
 #include "proto/messages/proto_time.h"
 #include "support/duration.h"
@@ -26,7 +27,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Leaves a file that has these contents alone, so that its time stays.
+// A file that already has these contents is left alone, so that its
+// modification time triggers no rebuild.
 absl::Status WriteIfDifferent(const fs::path& path,
                               const std::string& contents) {
   std::error_code error;
@@ -37,17 +39,20 @@ absl::Status WriteIfDifferent(const fs::path& path,
   if (fs::is_symlink(path, error)) {
     return WriteOutput(fs::weakly_canonical(path, error), contents);
   }
-  fs::create_directories(path.parent_path(), error);  // The write says why not.
+  // If the folder cannot be made, the write fails and reports the reason.
+  fs::create_directories(path.parent_path(), error);
   return WriteOutput(fs::path(".") / path, contents);
 }
 
-class Job {
+// Reads the inputs of a batch and writes its outputs. Thread-safe.
+class BatchJob {
  public:
-  Job(const BatchFlags& flags, const BatchInputs& inputs, Batch::Item model)
+  BatchJob(const BatchFlags& flags, const BatchInputs& inputs,
+           Batch::Item item_template)
       : flags_(flags),
         inputs_(inputs),
-        model_(std::move(model)),
-        report_(inputs.size()),
+        item_template_(std::move(item_template)),
+        report_(inputs.size(), /*lists_changed=*/flags.check),
         signals_([this] {
           std::cerr << "canon: interrupted, at " +
                            FormatBatchSummary(report_.Finish());
@@ -59,10 +64,10 @@ class Job {
       absl::StatusOr<std::string> input =
           ReadInput(path == kStandardStream ? "./-" : path);
       if (!input.ok()) {
-        Fail(index, input.status(), {}, "");
+        Fail({.path = path}, input.status().message());
         continue;
       }
-      Batch::Item item = model_;
+      Batch::Item item = item_template_;
       item.set_id(absl::StrCat(index));
       v1::CanonicalizeRequest& request = *item.mutable_request();
       request.set_input_name(MaskInvalidUtf8(path));
@@ -78,56 +83,51 @@ class Job {
   absl::Status Done(const Batch::Item& item,
                     const absl::StatusOr<v1::CanonicalizeResponse>& response) {
     const size_t index = std::stoul(item.id());
-    // Every item has the same options.
+    // Every item has the same options, so bad options end the batch.
     if (absl::IsInvalidArgument(response.status())) return response.status();
+    InputResult result = {.path = inputs_.InputAt(index)};
     if (!response.ok()) {
       refused_ = true;
-      Fail(index,
-           absl::UnknownError(absl::StrCat(inputs_.InputAt(index), ": ",
-                                           response.status().message())),
-           {}, "");
+      Fail(result,
+           absl::StrCat(result.path, ": ", response.status().message()));
       return absl::OkStatus();
     }
 
-    std::string text;
     for (const v1::Diagnostic& diagnostic : response->diagnostics()) {
-      text += FormatDiagnostic(diagnostic);
+      result.messages += FormatDiagnostic(diagnostic);
     }
     if (!response->trace().not_stored_reason().empty() &&
         !warned_.exchange(true)) {
-      text += FormatNotStored(response->trace());
+      result.messages += FormatNotStored(response->trace());
     }
-    v1::BatchSummary one;
-    one.set_cached(response->summary().cached() ? 1 : 0);
+    result.cached = response->summary().cached();
     if (response->outcome() != v1::OUTCOME_OK) {
-      Fail(index, absl::OkStatus(), one, text);
+      Fail(result, /*error=*/"");
     } else if (const absl::Status written =
                    Write(index, item.request(), response->output());
                !written.ok()) {
-      Fail(index, written, one, text);
+      Fail(result, written.message());
     } else {
       const bool changed = response->summary().changed() &&
                            response->output() != item.request().input();
-      one.set_changed(changed ? 1 : 0);
-      one.set_unchanged(changed ? 0 : 1);
-      one.set_recovered(response->summary().recoveries() > 0 ? 1 : 0);
-      if (changed && flags_.check)
-        one.add_changed_inputs(item.request().input_name());
-      report_.Add(one, text);
+      result.outcome =
+          changed ? InputResult::kChanged : InputResult::kUnchanged;
+      result.recovered = response->summary().recoveries() > 0;
+      report_.Add(result);
     }
     return absl::OkStatus();
   }
 
   BatchReport& report() { return report_; }
 
-  // Whether the server refused an item, or ran out of time on one.
+  // Returns whether the server refused an item or ran out of time on one.
   bool refused() const { return refused_; }
 
  private:
   absl::Status Write(size_t index, const v1::CanonicalizeRequest& request,
                      const std::string& output) {
     if (flags_.check) return absl::OkStatus();
-    const absl::ReaderMutexLock lock(&signals_.writing());
+    const absl::ReaderMutexLock lock(&signals_.write_mutex());
     if (!flags_.in_place)
       return WriteIfDifferent(inputs_.OutputAt(index), output);
 
@@ -146,24 +146,20 @@ class Job {
     return WriteIfDifferent(path, output);
   }
 
-  // `error` is OK if `text` says it all.
-  void Fail(size_t index, const absl::Status& error, v1::BatchSummary one,
-            std::string text) {
-    const std::string path = inputs_.InputAt(index);
-    if (!error.ok())
-      text += "canon: error: " + Printable(error.message()) + "\n";
-    // Its locations may all name other files.
-    if (!absl::StrContains(text, path)) {
-      text += "canon: error: " + Printable(path) + " has no output\n";
+  // `error` is empty if the result's messages already explain the failure.
+  void Fail(InputResult result, absl::string_view error) {
+    std::string& text = result.messages;
+    if (!error.empty()) text += "canon: error: " + Printable(error) + "\n";
+    // The locations in its diagnostics may all name other files.
+    if (!absl::StrContains(text, result.path)) {
+      text += "canon: error: " + Printable(result.path) + " has no output\n";
     }
-    one.set_failed(1);
-    one.add_failed_inputs(MaskInvalidUtf8(path));
-    report_.Add(one, text);
+    report_.Add(result);
   }
 
   const BatchFlags& flags_;
   const BatchInputs& inputs_;
-  const Batch::Item model_;
+  const Batch::Item item_template_;
   BatchReport report_;
   SignalGuard signals_;
   std::atomic<size_t> next_ = 0;
@@ -171,26 +167,39 @@ class Job {
   std::atomic<bool> warned_ = false;
 };
 
-absl::StatusOr<Batch::Item> MakeModel(const SharedFlags& shared,
-                                      RequestFlags flags) {
+absl::StatusOr<Batch::Item> MakeItemTemplate(const SharedFlags& shared,
+                                             RequestFlags flags) {
   if (!flags.HasPasses()) flags.passes = {"canonicalize"};
-  flags.no_trace |= shared.IsLocal();  // Nobody could ask for the traces.
-  Batch::Item model;
-  CANON_ASSIGN_OR_RETURN(*model.mutable_request(), MakeOptions(flags));
+  // A local server's traces end with it, so nobody could ask for them.
+  flags.no_trace |= shared.IsLocal();
+  Batch::Item item_template;
+  CANON_ASSIGN_OR_RETURN(*item_template.mutable_request(), MakeOptions(flags));
   CANON_ASSIGN_OR_RETURN(const absl::Duration timeout,
                          ParsePositiveDuration("--timeout", flags.timeout));
   if (timeout != absl::InfiniteDuration())
-    *model.mutable_timeout() = ToProto(timeout);
-  return model;
+    *item_template.mutable_timeout() = ToProto(timeout);
+  return item_template;
 }
 
+// Returns enough streams to give each replica one.
 int DefaultStreams(const SharedFlags& shared) {
-  return std::max(Batch().streams,
-                  static_cast<int>(CountReplicas(shared.NamedServer())));
+  const int usual = Batch().streams;
+  if (shared.NamedServer().empty()) return usual;
+  const absl::StatusOr<Client> client = shared.Connect();
+  if (!client.ok()) return usual;  // The streams will report the error.
+  return std::max(usual,
+                  static_cast<int>(ConnectionOf(*client).addresses().size()));
 }
 
-Result Conclude(const SharedFlags& shared, const BatchFlags& flags,
-                const v1::BatchSummary& summary) {
+Result PrintSummary(const SharedFlags& shared, const BatchFlags& flags,
+                    v1::BatchSummary summary) {
+  // JSON must be UTF-8. Text keeps a path's bytes, so that a script can use it.
+  if (shared.wants_json()) {
+    for (auto* paths :
+         {summary.mutable_failed_inputs(), summary.mutable_changed_inputs()}) {
+      for (std::string& path : *paths) path = MaskInvalidUtf8(path);
+    }
+  }
   return shared.Report(summary, [&] {
     if (!flags.check) return FormatBatchSummary(summary);
     std::cerr << FormatBatchSummary(summary);
@@ -217,15 +226,16 @@ Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
         "--in-place would lose what --mlir-elide-* or --verify-diagnostics "
         "leaves out");
   }
-  CANON_ASSIGN_OR_RETURN(Batch::Item model, MakeModel(shared, flags.request));
+  CANON_ASSIGN_OR_RETURN(Batch::Item item_template,
+                         MakeItemTemplate(shared, flags.request));
   CANON_ASSIGN_OR_RETURN(const BatchInputs inputs,
                          BatchInputs::Find(flags.inputs));
   if (inputs.size() == 0) {
     std::cerr << "canon: warning: there is no .mlir or .mlirbc file to do\n";
   }
-  shared.local_server->workers.reset();
+  shared.local_servers->workers.reset();
 
-  Job job(flags, inputs, std::move(model));
+  BatchJob job(flags, inputs, std::move(item_template));
   const absl::Status status = RunBatch({
       .connect = [&](const absl::Status& lost) { return shared.Connect(lost); },
       .next = [&] { return job.Next(); },
@@ -235,7 +245,7 @@ Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
   });
   const v1::BatchSummary summary = job.report().Finish();
   if (status.ok() || summary.changed() + summary.unchanged() > 0) {
-    CANON_RETURN_IF_ERROR(Conclude(shared, flags, summary).status());
+    CANON_RETURN_IF_ERROR(PrintSummary(shared, flags, summary).status());
   }
   CANON_RETURN_IF_ERROR(status);
   if (job.refused()) return ExitStatus::kServerFailed;

@@ -1,4 +1,4 @@
-// `canon batch`.
+// Implements `canon batch`, which canonicalizes many files.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_BATCH_H_
 #define CANON_CLIENT_CLI_COMMANDS_BATCH_H_
@@ -15,7 +15,7 @@ struct BatchFlags {
   RequestFlags request;
   bool in_place = false;
   bool check = false;
-  int streams = 0;  // 0 for the default.
+  int streams = 0;  // Zero selects the default.
 };
 
 Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags);

@@ -36,7 +36,7 @@ absl::Status Unreadable(const fs::path& path, const std::error_code& error) {
       absl::StrCat("cannot read '", path.string(), "': ", error.message()));
 }
 
-// Puts what is below a path right after it.
+// Orders paths so that a folder's contents come right after the folder.
 bool ComesBefore(const std::string& a, const std::string& b) {
   return std::ranges::lexicographical_compare(
       a, b, {}, [](char c) { return c == '/' ? '\0' : c; },
@@ -48,7 +48,8 @@ bool ComesBefore(const std::string& a, const std::string& b) {
 absl::StatusOr<BatchInputs> BatchInputs::Find(const Options& options) {
   BatchInputs inputs;
   inputs.options_ = options;
-  // Making the folders on the way could change where ".." leads.
+  // Resolve ".." now, because creating the folders on the path could change
+  // where it leads.
   if (std::error_code ignored; absl::StrContains(options.out_dir, "..")) {
     inputs.options_.out_dir =
         fs::weakly_canonical(fs::absolute(options.out_dir), ignored);
@@ -97,7 +98,7 @@ absl::Status BatchInputs::Add(const fs::path& argument) {
     bases_.push_back(std::move(base));
   }
   if (is_folder) return AddFolder(argument);
-  // One that is missing fails alone, when its turn comes.
+  // A missing file is no error here. It fails alone when it is read.
   files_.push_back(
       {argument.filename(), static_cast<uint32_t>(bases_.size() - 1)});
   return absl::OkStatus();
@@ -112,7 +113,7 @@ absl::Status BatchInputs::AddFolder(const fs::path& folder) {
        !error && entry != fs::end(entry); entry.increment(error)) {
     last = entry->path();
     if (std::error_code ignored; entry->is_directory(ignored)) {
-      // An earlier run's outputs are no inputs.
+      // The outputs of an earlier run must not become inputs.
       if (out_dir && IdOf(last) == out_dir) entry.disable_recursion_pending();
       if (entry->is_symlink(ignored)) {
         std::cerr << "canon: warning: not following the link to a folder "
@@ -128,7 +129,8 @@ absl::Status BatchInputs::AddFolder(const fs::path& folder) {
 }
 
 absl::Status BatchInputs::RefuseCollisions() {
-  // Outputs of one base sort as their names do, which is far cheaper.
+  // The outputs of one base sort in the order of their names, and comparing
+  // names is far cheaper than building paths.
   std::ranges::sort(files_, [this](const File& a, const File& b) {
     const bool alike = a.base == b.base ||
                        (!options_.out_dir.empty() && options_.root.empty());

@@ -1,4 +1,5 @@
-// From the arguments of `canon batch` to its files.
+// Expands the arguments of `canon batch` into its input files, and works out
+// where each output goes. Immutable.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_BATCH_INPUTS_H_
 #define CANON_CLIENT_CLI_COMMANDS_BATCH_INPUTS_H_
@@ -17,9 +18,9 @@ namespace canon::cli {
 class BatchInputs {
  public:
   struct Options {
-    // Files, folders, and "@" before files that list more.
+    // Each is a file, a folder, or "@" and the name of a file that lists more.
     std::vector<std::string> arguments;
-    // Empty if the outputs are the inputs, or if there are none.
+    // This is empty with --in-place and with --check.
     std::string out_dir;
     // If set, outputs mirror the inputs' paths below it.
     std::string root;
@@ -33,15 +34,15 @@ class BatchInputs {
   std::string OutputAt(size_t index) const { return OutputOf(files_[index]); }
 
  private:
-  // Where some inputs are, and where below the output folder they go.
+  // A folder of inputs, and the folder below out_dir that their outputs go to.
   struct Base {
     std::filesystem::path input;
     std::filesystem::path output;
   };
 
-  // It is small, as a batch holds one for every input.
+  // This is kept small because a batch holds one for every input.
   struct File {
-    std::string name;  // Below its base.
+    std::string name;  // The path relative to its base.
     uint32_t base = 0;
   };
 

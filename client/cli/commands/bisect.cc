@@ -13,7 +13,7 @@
 namespace canon::cli {
 namespace {
 
-std::string Remedy(const v1::Step& step, const v1::Config& config) {
+std::string HowToDisable(const v1::Step& step, const v1::Config& config) {
   const auto flag = [](const std::string& option) {
     return "to disable it: --canonicalize=" + option + "\n";
   };
@@ -55,7 +55,8 @@ class Bisection {
   Result Run() {
     CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse whole,
                            Send(shared_, flags_, request_));
-    // Output that does not verify is just the kind of thing to look for.
+    // Output that does not verify is no reason to stop, since the step that
+    // broke it is worth finding.
     if (whole.outcome() != v1::OUTCOME_OK &&
         whole.outcome() != v1::OUTCOME_INVALID_OUTPUT) {
       for (const v1::Diagnostic& each : whole.diagnostics())
@@ -80,7 +81,7 @@ class Bisection {
       CANON_ASSIGN_OR_RETURN(const TestResult result, TestAfter(middle));
       (result.passed ? good : bad) = middle;
     }
-    return Blame(bad);
+    return ReportStep(bad);
   }
 
  private:
@@ -99,7 +100,7 @@ class Bisection {
     return result;
   }
 
-  Result Blame(int64_t number) {
+  Result ReportStep(int64_t number) {
     request_.mutable_config()->set_stop_after_step(number);
     v1::TraceOptions& tracing = *request_.mutable_trace_options();
     tracing.set_enabled(true);
@@ -115,7 +116,7 @@ class Bisection {
     const v1::Step& step = response.trace().steps(0);
     return shared_.Report(step, [&] {
       return "the test first fails after " + FormatStep(step) +
-             Remedy(step, request_.config());
+             HowToDisable(step, request_.config());
     });
   }
 

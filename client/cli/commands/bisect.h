@@ -1,4 +1,4 @@
-// `canon bisect`: finds the step that makes a test fail.
+// Implements `canon bisect`, which finds the step that makes a test fail.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_BISECT_H_
 #define CANON_CLIENT_CLI_COMMANDS_BISECT_H_

@@ -1,4 +1,4 @@
-// How a command ends.
+// Turns the result of a command into a message and an exit status.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_EXIT_STATUS_H_
 #define CANON_CLIENT_CLI_COMMANDS_EXIT_STATUS_H_
@@ -16,9 +16,9 @@ enum class ExitStatus : uint8_t {
   kServerFailed = 2,
 };
 
-// A command has either said all there is to say, or has an error to report.
-// INVALID_ARGUMENT and NOT_FOUND are the user's to mend; others are the
-// server's.
+// A command returns an exit status if it has printed everything itself, and
+// otherwise an error to report. INVALID_ARGUMENT and NOT_FOUND count as bad
+// input, and all other errors as a failure of the server.
 using Result = absl::StatusOr<ExitStatus>;
 
 // Reports the error, if there is one, and returns the process's exit status.

@@ -34,7 +34,8 @@ absl::StatusOr<v1::TraceOptions> MakeTraceOptions(const OptFlags& flags) {
   return options;
 }
 
-// Fetches the rest of the lists that are to be shown, if the run was stored.
+// A response holds only the first page of steps and fusions. This fetches the
+// other pages from the stored run.
 absl::Status CompleteTrace(const Client& client, const OptFlags& flags,
                            const v1::TraceOptions& options,
                            const std::string& run_id, v1::Trace& trace) {
@@ -64,12 +65,12 @@ absl::Status CompleteTrace(const Client& client, const OptFlags& flags,
 void ShowTrace(const SharedFlags& shared, const OptFlags& flags,
                const v1::TraceOptions& options, const std::string& run_id,
                v1::Trace trace) {
-  const auto is_cut = [&] {
+  const auto is_truncated = [&] {
     return !trace.next_steps_page_token().empty() ||
            (flags.show_fusions && !trace.next_fusions_page_token().empty());
   };
   absl::Status fetched = absl::NotFoundError("the run was not stored");
-  if (is_cut() && !run_id.empty()) {
+  if (is_truncated() && !run_id.empty()) {
     const absl::StatusOr<Client> client = shared.Connect();
     fetched = client.ok()
                   ? CompleteTrace(*client, flags, options, run_id, trace)
@@ -79,7 +80,7 @@ void ShowTrace(const SharedFlags& shared, const OptFlags& flags,
   for (const v1::Step& step : trace.steps()) text += FormatStep(step);
   if (flags.show_fusions) text += FormatFusions(trace.fusions());
   if (flags.profile_patterns) text += FormatProfile(trace.profile());
-  if (is_cut()) {
+  if (is_truncated()) {
     absl::StrAppend(&text, "canon: warning: the trace is cut short: ",
                     fetched.message(), "\n");
   }
@@ -128,7 +129,8 @@ Result Opt(const SharedFlags& shared, const OptFlags& flags) {
   }
 
   const bool ok = response.outcome() == v1::OUTCOME_OK;
-  // First, so that a build system finds no output without its trace.
+  // The trace is written first, so that a build system never finds an output
+  // without its trace.
   if (ok && !flags.trace_out.empty()) {
     CANON_RETURN_IF_ERROR(
         WriteTrace(shared, response.run_id(), flags.trace_out));

@@ -1,4 +1,4 @@
-// `canon opt`, the stand-in for mlir-opt.
+// Implements `canon opt`, which stands in for mlir-opt.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_OPT_H_
 #define CANON_CLIENT_CLI_COMMANDS_OPT_H_
@@ -20,7 +20,7 @@ struct OptFlags {
   bool show_summary = false;
   bool show_fusions = false;
   bool profile_patterns = false;
-  // One element for each use of the flag: "", "diff" or "ir".
+  // Each use of the flag adds one element: "", "diff" or "ir".
   std::vector<std::string> show_steps;
 };
 

@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "client/cli/format/text.h"
+#include "client/utf8.h"
 #include "proto/messages/marks.h"
 #include "proto/messages/pass_options.h"
 #include "support/duration.h"
@@ -25,24 +25,24 @@ absl::Status SetPasses(const RequestFlags& flags,
     }
     if (flags.pass_pipeline->empty())
       return absl::InvalidArgumentError("--pass-pipeline is empty");
-    request.set_pass_pipeline(MaskInvalidUtf8(*flags.pass_pipeline));
+    request.set_pass_pipeline(*flags.pass_pipeline);
     return absl::OkStatus();
   }
-  std::vector<std::string> stages;
+  std::vector<std::string> elements;
   for (const std::string& pass : flags.passes) {
     const std::pair<std::string, std::string> parts =
-        absl::StrSplit(MaskInvalidUtf8(pass), absl::MaxSplits('=', 1));
+        absl::StrSplit(pass, absl::MaxSplits('=', 1));
     if (parts.first == "canonicalize" && flags.passes.size() == 1 &&
         flags.transform_scripts.empty()) {
       CANON_ASSIGN_OR_RETURN(*request.mutable_config(),
                              ParsePassOptions(parts.second));
       return absl::OkStatus();
     }
-    stages.push_back(parts.second.empty()
-                         ? parts.first
-                         : parts.first + "{" + parts.second + "}");
+    elements.push_back(parts.second.empty()
+                           ? parts.first
+                           : parts.first + "{" + parts.second + "}");
   }
-  std::string pipeline = absl::StrJoin(stages, ",");
+  std::string pipeline = absl::StrJoin(elements, ",");
   if (!flags.transform_scripts.empty() &&
       !absl::StrContains(pipeline, kInterpreter)) {
     pipeline = kInterpreter + (pipeline.empty() ? "" : "," + pipeline);
@@ -77,7 +77,7 @@ v1::OutputOptions MakeOutputOptions(const RequestFlags& flags) {
     options.set_elide_resource_strings_if_larger(*flags.elide_resources);
   }
   if (flags.output_split_marker) {
-    options.set_split_marker(MaskInvalidUtf8(*flags.output_split_marker));
+    options.set_split_marker(*flags.output_split_marker);
   }
   if (flags.locations == "fused") options.set_locations(v1::LOCATIONS_FUSED);
   return options;
@@ -93,8 +93,7 @@ absl::Status ParseLabels(const std::vector<std::string>& pairs,
       return absl::InvalidArgumentError("--label takes KEY=VALUE, not '" +
                                         pair + "'");
     }
-    labels[MaskInvalidUtf8(pair.substr(0, equals))] =
-        MaskInvalidUtf8(pair.substr(equals + 1));
+    labels[pair.substr(0, equals)] = pair.substr(equals + 1);
   }
   return absl::OkStatus();
 }
@@ -121,8 +120,7 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   v1::InputOptions& input = *request.mutable_input_options();
   input.set_allow_unregistered_dialects(flags.allow_unregistered);
   for (const std::string& marker : flags.split_markers) {
-    input.set_split_marker(marker.empty() ? kDefaultSplitMarker
-                                          : MaskInvalidUtf8(marker));
+    input.set_split_marker(marker.empty() ? kDefaultSplitMarker : marker);
   }
   for (const std::string& level : flags.verify_diagnostics) {
     if (!level.empty() && level != "all" && level != "only-expected") {

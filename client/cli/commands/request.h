@@ -1,4 +1,4 @@
-// From mlir-opt's flags to a request, for the commands that take those.
+// Builds a request from mlir-opt's flags, for the commands that take them.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_REQUEST_H_
 #define CANON_CLIENT_CLI_COMMANDS_REQUEST_H_
@@ -16,18 +16,18 @@
 namespace canon::cli {
 
 struct RequestFlags {
-  // Whether it names a pass, be it only through a script.
+  // A transform script counts, since it implies the interpreter pass.
   bool HasPasses() const {
     return !passes.empty() || pass_pipeline || !transform_scripts.empty();
   }
 
   std::string input = kStandardStream;
-  // As their flags give them: "NAME" or "NAME=OPTIONS".
+  // Each is "NAME" or "NAME=OPTIONS", as on the command line.
   std::vector<std::string> passes;
   std::optional<std::string> pass_pipeline;
   std::vector<std::string> transform_scripts;
   std::vector<std::string> pdl_patterns;
-  // One element for each use of the flag: its value, or an empty string.
+  // Each use of these flags adds one element: its value, or an empty string.
   std::vector<std::string> verify_diagnostics;
   std::vector<std::string> split_markers;
   std::optional<std::string> output_split_marker;
@@ -51,10 +51,10 @@ using Labels = google::protobuf::Map<std::string, std::string>;
 // Adds each "KEY=VALUE" of `pairs` to `labels`.
 absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels);
 
-// A request without its input.
+// Returns a request that has everything but its input.
 absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags);
 
-// Reads the input too.
+// Returns a whole request, for which it reads the input.
 absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags);
 
 absl::StatusOr<v1::CanonicalizeResponse> Send(

@@ -33,8 +33,7 @@ std::string DescribeCache(const v1::GetServerInfoResponse& info) {
 Result Patterns(const SharedFlags& shared,
                 const std::vector<std::string>& filter) {
   v1::ListPatternsRequest request;
-  for (const std::string& entry : filter)
-    request.add_filter(MaskInvalidUtf8(entry));
+  for (const std::string& entry : filter) request.add_filter(entry);
   CANON_ASSIGN_OR_RETURN(const v1::ListPatternsResponse catalog,
                          shared.WithClient([&](const Client& client) {
                            return client.AllPages(&Client::ListPatterns,

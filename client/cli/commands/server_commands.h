@@ -1,4 +1,4 @@
-// The commands that are about the server, not about a module.
+// Implements the commands that are about the server rather than a module.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_SERVER_COMMANDS_H_
 #define CANON_CLIENT_CLI_COMMANDS_SERVER_COMMANDS_H_

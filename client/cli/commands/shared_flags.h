@@ -1,4 +1,5 @@
-// What all commands share: which server to use, and how to report.
+// The flags that all commands share, which choose the server and the format of
+// the report.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_SHARED_FLAGS_H_
 #define CANON_CLIENT_CLI_COMMANDS_SHARED_FLAGS_H_
@@ -12,7 +13,8 @@
 namespace canon::cli {
 
 struct SharedFlags : ServerChoice {
-  // Prints `response` as JSON, or else what `as_text` makes of it.
+  // Prints `response` with --format=json, and otherwise the result of
+  // `as_text`.
   Result Report(const google::protobuf::Message& response,
                 const std::function<std::string()>& as_text) const;
 

@@ -9,29 +9,30 @@
 namespace canon::cli {
 namespace {
 
-constexpr int kDismissal = SIGUSR1;
+// The destructor sends this signal to end the waiting thread.
+constexpr int kStopWaiting = SIGUSR1;
 
 }  // namespace
 
-SignalGuard::SignalGuard(std::function<void()> last_words) {
+SignalGuard::SignalGuard(std::function<void()> before_exit) {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, kDismissal}) {
+  for (const int signal : {SIGINT, SIGTERM, kStopWaiting}) {
     sigaddset(&signals, signal);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  waiter_ = std::thread([this, signals, last_words = std::move(last_words)] {
+  waiter_ = std::thread([this, signals, before_exit = std::move(before_exit)] {
     int signal = 0;
     sigwait(&signals, &signal);
-    if (signal == kDismissal) return;
-    writing_.Lock();
-    last_words();
+    if (signal == kStopWaiting) return;
+    write_mutex_.Lock();
+    before_exit();
     _exit(128 + signal);
   });
 }
 
 SignalGuard::~SignalGuard() {
-  pthread_kill(waiter_.native_handle(), kDismissal);
+  pthread_kill(waiter_.native_handle(), kStopWaiting);
   waiter_.join();
 }
 

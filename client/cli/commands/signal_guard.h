@@ -1,5 +1,6 @@
-// Holds off SIGINT and SIGTERM while files are being written, so that no draft
-// is left behind. Make it before any thread. Thread-safe.
+// Delays SIGINT and SIGTERM while files are being written, so that no temporary
+// file is left behind. Create it before any other thread, since threads inherit
+// the signal mask. Thread-safe.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_SIGNAL_GUARD_H_
 #define CANON_CLIENT_CLI_COMMANDS_SIGNAL_GUARD_H_
@@ -13,15 +14,15 @@ namespace canon::cli {
 
 class SignalGuard {
  public:
-  // Calls `last_words` before a signal ends the process.
-  explicit SignalGuard(std::function<void()> last_words);
+  // Calls `before_exit` before a signal ends the process.
+  explicit SignalGuard(std::function<void()> before_exit);
   ~SignalGuard();
 
-  // Writers hold it shared.
-  absl::Mutex& writing() { return writing_; }
+  // A thread holds this in shared mode while it writes a file.
+  absl::Mutex& write_mutex() { return write_mutex_; }
 
  private:
-  absl::Mutex writing_;
+  absl::Mutex write_mutex_;
   std::thread waiter_;
 };
 

@@ -21,7 +21,7 @@ namespace {
 
 constexpr size_t kMaxOutputBytes = 2000;
 
-// The shell's statuses for a command that it cannot execute or cannot find.
+// The shell exits with these when it cannot execute or cannot find a command.
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
@@ -53,12 +53,12 @@ absl::StatusOr<TestResult> RunTestCommand(const std::string& command,
   CANON_RETURN_IF_ERROR(WriteOutput(file, ir));
 
   const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  const Descriptor said(
+  const Descriptor log_file(
       open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   CANON_ASSIGN_OR_RETURN(
       const pid_t pid,
       Spawn({.words = {"/bin/sh", "-c", Script(command), "/bin/sh", file},
-             .descriptors = {input.get(), said.get(), said.get()}}));
+             .descriptors = {input.get(), log_file.get(), log_file.get()}}));
   const int status = Reap(pid);
 
   CANON_ASSIGN_OR_RETURN(std::string output, ReadInput(log));

@@ -1,4 +1,4 @@
-// A user's shell command that judges some IR.
+// Runs the user's shell command that decides whether some IR is good.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_TEST_COMMAND_H_
 #define CANON_CLIENT_CLI_COMMANDS_TEST_COMMAND_H_
@@ -11,13 +11,13 @@ namespace canon::cli {
 
 struct TestResult {
   bool passed = false;
-  // The end of what it printed, on either stream.
+  // Holds the end of what the command printed on either stream.
   std::string output;
 };
 
-// Runs `command` with `ir` on its standard input and in a file. The file's path
-// is "$1", replaces each {}, and is added to a command of plain words that has
-// neither. Fails if the shell cannot run the command.
+// Runs `command` with `ir` on its standard input and in a file. The command
+// gets the file's path as "$1" and in place of each {}. A command of plain
+// words gets it as a last argument. Fails if the shell cannot run the command.
 absl::StatusOr<TestResult> RunTestCommand(const std::string& command,
                                           const std::string& ir);
 

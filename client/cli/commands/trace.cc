@@ -13,6 +13,7 @@
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
 #include "client/cli/format/trace_report.h"
+#include "client/utf8.h"
 #include "proto/messages/enum_words.h"
 #include "proto/messages/proto_time.h"
 #include "proto/messages/recoveries.h"
@@ -21,7 +22,8 @@
 namespace canon::cli {
 namespace {
 
-// Reads how long ago, such as "2h", or a date or time, which may be local.
+// Parses a time ago, such as "2h", or a date or time. Without a zone it is
+// local time.
 absl::StatusOr<google::protobuf::Timestamp> ParseTime(const char* flag,
                                                       const std::string& text) {
   if (absl::Duration ago; absl::ParseDuration(text, &ago)) {
@@ -45,9 +47,10 @@ absl::StatusOr<google::protobuf::Timestamp> ParseTime(const char* flag,
 absl::StatusOr<v1::RunFilter> MakeRunFilter(const TraceFlags& flags) {
   v1::RunFilter filter;
   CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *filter.mutable_labels()));
+  // File names were masked when they were stored, so the filter must match.
   filter.set_file(
       MaskInvalidUtf8(std::string(absl::StripPrefix(flags.file, "./"))));
-  filter.set_pattern(MaskInvalidUtf8(flags.pattern));
+  filter.set_pattern(flags.pattern);
   filter.set_outcome(Words<v1::Outcome>()[flags.outcome]);
   if (!flags.since.empty()) {
     CANON_ASSIGN_OR_RETURN(*filter.mutable_since(),
@@ -60,15 +63,16 @@ absl::StatusOr<v1::RunFilter> MakeRunFilter(const TraceFlags& flags) {
   return filter;
 }
 
-// A run under its own id, since "last" may be another by the next page.
-struct OpenRun {
-  static absl::StatusOr<OpenRun> Of(const SharedFlags& shared,
-                                    const TraceFlags& flags) {
+// A run whose id has been looked up once, because "last" may mean another run
+// by the time the next page is fetched.
+struct ResolvedRun {
+  static absl::StatusOr<ResolvedRun> Of(const SharedFlags& shared,
+                                        const TraceFlags& flags) {
     CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
     v1::GetRunRequest request;
-    request.set_run_id(MaskInvalidUtf8(flags.run));
+    request.set_run_id(flags.run);
     CANON_ASSIGN_OR_RETURN(v1::GetRunResponse found, client.GetRun(request));
-    return OpenRun{client, std::move(found)};
+    return ResolvedRun{client, std::move(found)};
   }
 
   template <typename Call, typename Request>
@@ -89,7 +93,7 @@ struct OpenRun {
   v1::GetRunResponse found;
 };
 
-// Makes one answer of each that went on over several pages.
+// Merges the parts of each answer that was split over several pages.
 template <typename Answer>
 void JoinPages(List<Answer>& answers) {
   List<Answer> joined;
@@ -116,7 +120,7 @@ std::string Paragraphs(const List<Answer>& answers,
 Result Export(const SharedFlags& shared, const std::string& run,
               v1::ExportFormat format, const std::string& output) {
   v1::ExportRunRequest request;
-  request.set_run_id(MaskInvalidUtf8(run));
+  request.set_run_id(run);
   request.set_format(format);
   CANON_ASSIGN_OR_RETURN(const std::string document,
                          shared.WithClient([&](const Client& client) {
@@ -150,12 +154,12 @@ Result TraceList(const SharedFlags& shared, const TraceFlags& flags) {
 }
 
 Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
   v1::ListStepsRequest request;
   v1::StepFilter& filter = *request.mutable_filter();
-  filter.set_pattern(MaskInvalidUtf8(flags.pattern));
+  filter.set_pattern(flags.pattern);
   filter.set_kind(Words<v1::StepKind>()[flags.kind]);
-  filter.set_op(MaskInvalidUtf8(flags.op));
+  filter.set_op(flags.op);
   filter.set_location(MaskInvalidUtf8(flags.location));
   filter.set_number(flags.step);
   request.set_include_diffs(flags.diff);
@@ -190,7 +194,7 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
 }
 
 Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
   CANON_ASSIGN_OR_RETURN(
       const v1::ListFusionsResponse all,
       run.AllPages(&Client::ListFusions, v1::ListFusionsRequest()));
@@ -199,7 +203,7 @@ Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags) {
 }
 
 Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
   v1::WhyRequest request;
   request.set_target(MaskInvalidUtf8(flags.target));
   request.set_page_size(INT32_MAX);
@@ -212,7 +216,7 @@ Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
 }
 
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
   v1::FateRequest request;
   request.set_target(MaskInvalidUtf8(flags.target));
   request.set_page_size(INT32_MAX);
@@ -244,8 +248,8 @@ Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {
 
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags) {
   v1::DiffRunsRequest request;
-  request.set_first_run_id(MaskInvalidUtf8(flags.run));
-  request.set_second_run_id(MaskInvalidUtf8(flags.other_run));
+  request.set_first_run_id(flags.run);
+  request.set_second_run_id(flags.other_run);
   CANON_ASSIGN_OR_RETURN(const v1::DiffRunsResponse diff,
                          shared.WithClient([&](const Client& client) {
                            return client.DiffRuns(request);
@@ -265,7 +269,7 @@ Result TraceView(const SharedFlags& shared, const TraceFlags& flags) {
     return Export(shared, flags.run, v1::EXPORT_FORMAT_HTML, flags.output);
   }
   // Nobody wants to read a page's source in a terminal.
-  CANON_ASSIGN_OR_RETURN(const OpenRun run, OpenRun::Of(shared, flags));
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
   const std::string& id = run.found.run().run_id();
   const std::string path = "canon-" + id + ".html";
   CANON_RETURN_IF_ERROR(

@@ -1,4 +1,4 @@
-// `canon trace ...`: questions about stored runs.
+// Implements the subcommands of `canon trace`, which ask about stored runs.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_TRACE_H_
 #define CANON_CLIENT_CLI_COMMANDS_TRACE_H_
@@ -11,14 +11,14 @@
 
 namespace canon::cli {
 
-// Each command reads the ones that it defines.
+// Each subcommand reads only the flags that it defines.
 struct TraceFlags {
   std::string run;
   std::string other_run;
   std::string target;
   std::string output;
 
-  // For runs.
+  // These select runs.
   std::vector<std::string> labels;
   std::string file;
   std::string since;
@@ -26,10 +26,10 @@ struct TraceFlags {
   std::string outcome;
   int limit = 20;
 
-  // For runs and for steps.
+  // This selects runs or steps.
   std::string pattern;
 
-  // For steps.
+  // These select steps, and say what to show of them.
   std::string kind;
   std::string op;
   std::string location;

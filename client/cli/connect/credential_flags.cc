@@ -15,7 +15,7 @@ std::optional<std::string> OrVariable(const std::optional<std::string>& flag,
   return flag ? flag : Variable(variable);
 }
 
-// Empty if there is none.
+// Returns an empty string if no token is given.
 absl::StatusOr<std::string> ReadToken(const std::optional<std::string>& file) {
   std::optional<std::string> text = Variable("CANON_TOKEN");
   if (file) {

@@ -1,4 +1,5 @@
-// The flags, and environment variables, that give a named server's credentials.
+// Collects the credentials for a named server from flags and environment
+// variables.
 
 #ifndef CANON_CLIENT_CLI_CONNECT_CREDENTIAL_FLAGS_H_
 #define CANON_CLIENT_CLI_CONNECT_CREDENTIAL_FLAGS_H_
@@ -12,7 +13,8 @@
 namespace canon::cli {
 
 struct CredentialFlags {
-  // Reads the files. The environment stands in for a flag that is not given.
+  // Reads the files that the flags name. Where a flag is not given, its
+  // environment variable is used.
   absl::StatusOr<Credentials> Read() const;
 
   bool tls = false;

@@ -1,5 +1,8 @@
 #include "client/cli/connect/server_choice.h"
 
+#include <sys/stat.h>
+
+#include "absl/strings/str_cat.h"
 #include "client/cli/format/text.h"
 #include "client/local_server.h"
 #include "client/user_server.h"
@@ -9,10 +12,21 @@
 namespace canon::cli {
 namespace {
 
-// A missing program or folder is not a mistake in the command.
-absl::StatusOr<Client> BlameSetUp(absl::StatusOr<Client> client) {
+// A missing program or folder is not a mistake in the command, so it must not
+// get the exit status of one.
+absl::StatusOr<Client> NotFoundAsUnavailable(absl::StatusOr<Client> client) {
   if (!absl::IsNotFound(client.status())) return client;
   return absl::UnavailableError(client.status().message());
+}
+
+// Returns a value that changes whenever the file is replaced or written to. It
+// uses the change time because, unlike the modification time, no tool can set
+// that back.
+std::string FileVersion(const std::string& path) {
+  struct stat file = {};
+  stat(path.c_str(), &file);  // If the file is missing, the server says so.
+  return absl::StrCat(file.st_ino, "-", file.st_size, "-", file.st_ctim.tv_sec,
+                      "-", file.st_ctim.tv_nsec);
 }
 
 }  // namespace
@@ -31,30 +45,31 @@ bool ServerChoice::MayFallBack() const {
 }
 
 absl::StatusOr<Client> ServerChoice::Connect(const absl::Status& lost) const {
-  if (!plugin_flags.empty() && !IsLocal()) {
+  if (!plugins.empty() && !IsLocal()) {
     return absl::InvalidArgumentError(
         "a request cannot name a plugin; start canond with that flag, or pass "
         "--local");
   }
-  // Never undone: gRPC is slow to end its threads, and the exit does that.
+  // There is no matching grpc_shutdown, because gRPC is slow to end its threads
+  // and the exit ends them anyway.
   grpc_init();
   absl::StatusOr<Client> client = absl::UnavailableError(lost.message());
   if (!IsLocal() && (lost.ok() || !MayFallBack())) {
-    client = BlameSetUp(ConnectAsAsked());
+    client = NotFoundAsUnavailable(ConnectToSharedServer());
   }
-  const bool is_mistake = absl::IsInvalidArgument(client.status());
-  if (!client.ok() && !is_mistake && !IsLocal() && MayFallBack() &&
+  const bool is_user_error = absl::IsInvalidArgument(client.status());
+  if (!client.ok() && !is_user_error && !IsLocal() && MayFallBack() &&
       !fell_back_->exchange(true)) {
     *errors << "canon: warning: using a local server: " +
                    Printable(client.status().message()) + "\n";
   }
   if (IsLocal())
-    client = BlameSetUp(ConnectLocally(/*check_on_it=*/!lost.ok()));
+    client = NotFoundAsUnavailable(ConnectLocally(/*check_health=*/!lost.ok()));
   if (!client.ok()) return client;
   return client->Until(stop);
 }
 
-absl::StatusOr<Client> ServerChoice::ConnectAsAsked() const {
+absl::StatusOr<Client> ServerChoice::ConnectToSharedServer() const {
   if (const std::string named = NamedServer(); !named.empty()) {
     CANON_ASSIGN_OR_RETURN(const Credentials read, credentials.Read());
     return Client::Connect(named, read);
@@ -63,13 +78,21 @@ absl::StatusOr<Client> ServerChoice::ConnectAsAsked() const {
   return ConnectToUserServer(canond);
 }
 
-absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_on_it) const {
-  const absl::MutexLock lock(&local_server->mutex);
-  std::optional<Client>& client = local_server->by_flags[plugin_flags];
-  if (!client || (check_on_it && !client->GetServerInfo().ok())) {
+absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_health) const {
+  std::vector<std::string> flags;
+  std::vector<std::string> versions;
+  for (const Plugin& plugin : plugins) {
+    flags.push_back(plugin.flag + "=" + plugin.path);
+    versions.push_back(FileVersion(plugin.path));
+  }
+  const absl::MutexLock lock(&local_servers->mutex);
+  auto& [client, loaded_versions] = local_servers->by_flags[flags];
+  if (!client || loaded_versions != versions ||
+      (check_health && !client->GetServerInfo().ok())) {
     CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
     CANON_ASSIGN_OR_RETURN(
-        client, StartLocalServer(canond, local_server->workers, plugin_flags));
+        client, StartLocalServer(canond, local_servers->workers, flags));
+    loaded_versions = versions;
   }
   return *client;
 }

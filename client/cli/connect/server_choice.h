@@ -1,5 +1,5 @@
-// Which server a command uses: a local one, a named one, or the per-user one.
-// Thread-safe. Copies share the local server.
+// Chooses the server that a command uses: a local one, a named one or the
+// per-user one. Thread-safe. Copies share their local servers.
 
 #ifndef CANON_CLIENT_CLI_CONNECT_SERVER_CHOICE_H_
 #define CANON_CLIENT_CLI_CONNECT_SERVER_CHOICE_H_
@@ -23,29 +23,43 @@
 
 namespace canon::cli {
 
-// A local server that starts when it is first needed.
-struct LocalServer {
+// The local servers of this process, one for each list of plugins. A server
+// starts when it is first needed. It is replaced when a plugin's file changes,
+// because a Bazel worker outlives the builds of its plugins.
+struct LocalServers {
+  struct Server {
+    std::optional<Client> client;
+    std::vector<std::string> plugin_versions;
+  };
+
   std::optional<int> workers = 1;
   absl::Mutex mutex;
-  std::map<std::vector<std::string>, std::optional<Client>> by_flags
-      ABSL_GUARDED_BY(mutex);
+  std::map<std::vector<std::string>, Server> by_flags ABSL_GUARDED_BY(mutex);
+};
+
+// A plugin for a local server, with the flag of canond that loads it.
+struct Plugin {
+  std::string flag;
+  std::string path;
 };
 
 class ServerChoice {
  public:
-  // The server that the flag or the environment names; empty if neither does.
+  // Returns the address that the flag or the environment gives, or an empty
+  // string.
   std::string NamedServer() const;
 
   bool IsLocal() const;
 
-  // `lost` is what became of the last client. If the flags allow it, that turns
-  // the command to a local server for good.
+  // `lost` is the error that ended the previous client, if there was one. With
+  // --fallback-local, such an error switches the command to a local server for
+  // good.
   absl::StatusOr<Client> Connect(
       const absl::Status& lost = absl::OkStatus()) const;
 
-  // Returns `call(client)`. A server that the client starts can go away in the
-  // middle of a call, say when another build replaces it. The call is then made
-  // again, as it is when there is a fallback.
+  // Returns `call(client)`. A server that the client started can go away in the
+  // middle of a call, for example when another build replaces it, so the call
+  // is then repeated. It is also repeated when there is a fallback.
   template <typename Call>
   auto WithClient(Call call) const
       -> std::invoke_result_t<Call, const Client&> {
@@ -66,18 +80,19 @@ class ServerChoice {
 
   std::string server;
   CredentialFlags credentials;
-  std::vector<std::string> plugin_flags;  // For a local server.
+  std::vector<Plugin> plugins;
   bool local = false;
   bool fallback_local = false;
 
-  std::shared_ptr<LocalServer> local_server = std::make_shared<LocalServer>();
+  std::shared_ptr<LocalServers> local_servers =
+      std::make_shared<LocalServers>();
   std::stop_token stop;  // Cancels the calls.
   std::ostream* errors = &std::cerr;
 
  private:
   bool MayFallBack() const;
-  absl::StatusOr<Client> ConnectAsAsked() const;
-  absl::StatusOr<Client> ConnectLocally(bool check_on_it) const;
+  absl::StatusOr<Client> ConnectToSharedServer() const;
+  absl::StatusOr<Client> ConnectLocally(bool check_health) const;
 
   std::shared_ptr<std::atomic<bool>> fell_back_ =
       std::make_shared<std::atomic<bool>>();

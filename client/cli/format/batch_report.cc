@@ -24,21 +24,31 @@ int CountDone(const v1::BatchSummary& summary) {
 
 }  // namespace
 
-BatchReport::BatchReport(size_t total)
-    : shows_bar_(isatty(STDERR_FILENO) != 0) {
-  sum_.set_total(static_cast<int>(total));
-  Add({}, "");
+BatchReport::BatchReport(size_t total, bool lists_changed)
+    : lists_changed_(lists_changed), shows_bar_(isatty(STDERR_FILENO) != 0) {
+  summary_.set_total(static_cast<int>(total));
+  if (shows_bar_) std::cerr << kClearLine + Bar();
 }
 
-void BatchReport::Add(const v1::BatchSummary& one, const std::string& text) {
+void BatchReport::Add(const InputResult& result) {
   const absl::MutexLock lock(&mutex_);
-  sum_.set_changed(sum_.changed() + one.changed());
-  sum_.set_unchanged(sum_.unchanged() + one.unchanged());
-  sum_.set_failed(sum_.failed() + one.failed());
-  sum_.set_cached(sum_.cached() + one.cached());
-  sum_.set_recovered(sum_.recovered() + one.recovered());
-  sum_.mutable_failed_inputs()->MergeFrom(one.failed_inputs());
-  sum_.mutable_changed_inputs()->MergeFrom(one.changed_inputs());
+  switch (result.outcome) {
+    case InputResult::kFailed:
+      summary_.set_failed(summary_.failed() + 1);
+      summary_.add_failed_inputs(result.path);
+      break;
+    case InputResult::kChanged:
+      summary_.set_changed(summary_.changed() + 1);
+      if (lists_changed_) summary_.add_changed_inputs(result.path);
+      break;
+    case InputResult::kUnchanged:
+      summary_.set_unchanged(summary_.unchanged() + 1);
+      break;
+  }
+  if (result.cached) summary_.set_cached(summary_.cached() + 1);
+  if (result.recovered) summary_.set_recovered(summary_.recovered() + 1);
+
+  const std::string& text = result.messages;
   if (!shows_bar_) {
     if (!text.empty()) std::cerr << text;
   } else if (!text.empty() || absl::Now() - last_drawn_ >= kRedrawInterval) {
@@ -49,21 +59,22 @@ void BatchReport::Add(const v1::BatchSummary& one, const std::string& text) {
 
 std::string BatchReport::Bar() const {
   const int64_t filled =
-      kBarWidth * CountDone(sum_) / std::max(sum_.total(), 1);
+      kBarWidth * CountDone(summary_) / std::max(summary_.total(), 1);
   return absl::StrCat(
       "[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "] ",
-      CountDone(sum_), "/", sum_.total(),
-      sum_.failed() > 0 ? absl::StrCat(", ", sum_.failed(), " failed") : "");
+      CountDone(summary_), "/", summary_.total(),
+      summary_.failed() > 0 ? absl::StrCat(", ", summary_.failed(), " failed")
+                            : "");
 }
 
 v1::BatchSummary BatchReport::Finish() {
   const absl::MutexLock lock(&mutex_);
   if (std::exchange(shows_bar_, false)) std::cerr << kClearLine;
   for (auto* paths :
-       {sum_.mutable_failed_inputs(), sum_.mutable_changed_inputs()}) {
+       {summary_.mutable_failed_inputs(), summary_.mutable_changed_inputs()}) {
     std::sort(paths->begin(), paths->end());
   }
-  return sum_;
+  return summary_;
 }
 
 std::string FormatBatchSummary(const v1::BatchSummary& summary) {

@@ -1,10 +1,12 @@
-// What `canon batch` says: diagnostics, a progress bar on a terminal, and the
-// tally. Thread-safe.
+// Prints what `canon batch` has to say while it runs, which is the diagnostics
+// and, on a terminal, a progress bar. It also counts the results for the
+// summary. Thread-safe.
 
 #ifndef CANON_CLIENT_CLI_FORMAT_BATCH_REPORT_H_
 #define CANON_CLIENT_CLI_FORMAT_BATCH_REPORT_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "absl/base/thread_annotations.h"
@@ -14,26 +16,40 @@
 
 namespace canon::cli {
 
+// What became of one input.
+struct InputResult {
+  enum Outcome : uint8_t { kFailed, kChanged, kUnchanged };
+
+  std::string path;
+  Outcome outcome = kFailed;
+  bool cached = false;
+  bool recovered = false;
+  std::string messages = {};
+};
+
 class BatchReport {
  public:
-  explicit BatchReport(size_t total);
+  // With `lists_changed`, the summary names the inputs that changed.
+  BatchReport(size_t total, bool lists_changed);
 
-  // Adds the tally of one input, and prints `text` above the bar.
-  void Add(const v1::BatchSummary& one, const std::string& text);
+  // Counts one input, and prints its messages above the bar.
+  void Add(const InputResult& result);
 
-  // Takes the bar away, and returns the sum.
+  // Removes the bar and returns the summary, whose paths need not be UTF-8.
   v1::BatchSummary Finish();
 
  private:
   std::string Bar() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  const bool lists_changed_;
   absl::Mutex mutex_;
   bool shows_bar_ ABSL_GUARDED_BY(mutex_);
   absl::Time last_drawn_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
-  v1::BatchSummary sum_ ABSL_GUARDED_BY(mutex_);
+  v1::BatchSummary summary_ ABSL_GUARDED_BY(mutex_);
 };
 
-// Such as "3 files: 2 changed, 1 unchanged, 0 failed; 3 cached, 0 recovered".
+// Returns a line such as "3 files: 2 changed, 1 unchanged, 0 failed; 3 cached,
+// 0 recovered".
 std::string FormatBatchSummary(const v1::BatchSummary& summary);
 
 }  // namespace canon::cli

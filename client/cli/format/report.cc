@@ -34,7 +34,7 @@ std::string Heading(const v1::Diagnostic& diagnostic) {
                       diagnostic.message(), "\n");
 }
 
-// `line`, and a caret under the byte at `column`.
+// Returns `line` with a caret under the byte at `column`.
 std::string Excerpt(const std::string& line, int column) {
   std::string shown;
   size_t width = 0;
@@ -54,7 +54,7 @@ std::string Excerpt(const std::string& line, int column) {
   return absl::StrCat(shown, "\n", std::string(caret, ' '), "^\n");
 }
 
-const char* EndingOf(const v1::Summary& summary) {
+const char* DescribeStopReason(const v1::Summary& summary) {
   switch (summary.stopped_by()) {
     case v1::LIMIT_MAX_ITERATIONS:
       return "stopped by max-iterations";
@@ -97,7 +97,7 @@ std::string FormatSummary(const v1::Summary& summary) {
       "%s, %s; steps: %d, iterations: %d\n"
       "milliseconds: setup %.2f, parse %.2f, verify %.2f, rewrite %.2f, "
       "verify %.2f, print %.2f\n%s",
-      summary.changed() ? "changed" : "unchanged", EndingOf(summary),
+      summary.changed() ? "changed" : "unchanged", DescribeStopReason(summary),
       summary.steps(), summary.iterations(), ms(times.setup()),
       ms(times.parse()), ms(times.verify_input()), ms(times.rewrite()),
       ms(times.verify_output()), ms(times.print()),

@@ -1,4 +1,4 @@
-// The parts of a response as a person reads them.
+// Formats the parts of a response for a person to read.
 
 #ifndef CANON_CLIENT_CLI_FORMAT_REPORT_H_
 #define CANON_CLIENT_CLI_FORMAT_REPORT_H_
@@ -10,12 +10,13 @@
 
 namespace canon::cli {
 
-// `file:line:col: error: ...` with the source line and a caret, then the notes.
+// Returns `file:line:col: error: ...` with the source line and a caret,
+// followed by the notes.
 std::string FormatDiagnostic(const v1::Diagnostic& diagnostic);
 
 std::string FormatSummary(const v1::Summary& summary);
 
-// A warning if the run was not stored; else nothing.
+// Returns a warning if the run was not stored, and otherwise an empty string.
 std::string FormatNotStored(const v1::Trace& trace);
 
 }  // namespace canon::cli

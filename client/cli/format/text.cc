@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "google/protobuf/stubs/common.h"
 
 namespace canon::cli {
 
@@ -15,12 +14,6 @@ std::string Printable(absl::string_view text) {
       [](char c) { return absl::ascii_iscntrl(c) && c != '\n' && c != '\t'; },
       '?');
   return printable;
-}
-
-std::string MaskInvalidUtf8(std::string text) {
-  google::protobuf::internal::UTF8CoerceToStructurallyValid(std::string(text),
-                                                            text.data(), '?');
-  return text;
 }
 
 std::string Count(int64_t number, absl::string_view noun) {

@@ -1,4 +1,4 @@
-// Text on its way to a terminal or into a request.
+// Helpers that format text for a terminal.
 
 #ifndef CANON_CLIENT_CLI_FORMAT_TEXT_H_
 #define CANON_CLIENT_CLI_FORMAT_TEXT_H_
@@ -11,16 +11,13 @@
 
 namespace canon::cli {
 
-// `text` with a '?' for each control character that a terminal would obey.
+// Replaces each control character that a terminal would obey with '?'.
 std::string Printable(absl::string_view text);
 
-// `text` with a '?' for each byte that a proto string may not hold.
-std::string MaskInvalidUtf8(std::string text);
-
-// Such as "1 step" and "2 steps".
+// Returns text such as "1 step" or "2 steps".
 std::string Count(int64_t number, absl::string_view noun);
 
-// Rows as lines, with their columns aligned.
+// Formats each row as a line, with the columns aligned.
 std::string Table(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace canon::cli

@@ -50,8 +50,8 @@ std::string Headlines(const List<v1::Step>& steps) {
   return lines;
 }
 
-// Such as "created arith.addi, 2 arith.constant".
-std::string Tally(const char* verb, const List<v1::Op>& ops) {
+// Returns text such as "created arith.addi, 2 arith.constant".
+std::string CountByName(const char* verb, const List<v1::Op>& ops) {
   std::map<std::string, int> counts;
   for (const v1::Op& op : ops) ++counts[op.name()];
   return absl::StrCat(
@@ -62,7 +62,7 @@ std::string Tally(const char* verb, const List<v1::Op>& ops) {
       }));
 }
 
-std::string How(const v1::Origin& origin) {
+std::string DescribeOrigin(const v1::Origin& origin) {
   if (origin.step() == 0) return "untouched";
   return absl::StrCat(ToWord(origin.reason()), " in step ", origin.step(), " (",
                       Action(origin.kind(), origin.pattern()), ")");
@@ -75,12 +75,12 @@ std::string OriginTable(const List<v1::Origin>& origins) {
     rows.push_back({absl::StrCat(op.input().implicit() ? "implicit at line "
                                                        : "input line ",
                                  op.input().line()),
-                    op.name(), FormatLocations(op), How(origin)});
+                    op.name(), FormatLocations(op), DescribeOrigin(origin)});
   }
   return Indent(Table(rows), "  ");
 }
 
-const char* Verdict(v1::OpFate fate) {
+const char* DescribeFate(v1::OpFate fate) {
   switch (fate) {
     case v1::OP_FATE_KEPT:
       return "is kept";
@@ -102,7 +102,7 @@ std::string FormatStep(const v1::Step& step) {
                                   std::pair("modified", &step.modified()),
                                   std::pair("replaced", &step.replaced()),
                                   std::pair("erased", &step.erased())}) {
-    if (!ops->empty()) effects.push_back(Tally(verb, *ops));
+    if (!ops->empty()) effects.push_back(CountByName(verb, *ops));
   }
   text += Indent(
       step.diff().empty() ? absl::StrJoin(effects, "; ") : step.diff(), "  ");
@@ -151,9 +151,9 @@ std::string FormatAncestry(const v1::Ancestry& ancestry) {
 
 std::string FormatDescent(const v1::Descent& descent) {
   const v1::Position& at = descent.op().input();
-  std::string text =
-      absl::StrCat("input line ", at.line(), ": ", at.text(), "\n",
-                   descent.op().name(), " ", Verdict(descent.fate()), "\n");
+  std::string text = absl::StrCat("input line ", at.line(), ": ", at.text(),
+                                  "\n", descent.op().name(), " ",
+                                  DescribeFate(descent.fate()), "\n");
   if (descent.fate() == v1::OP_FATE_ERASED && !descent.steps().empty() &&
       descent.steps().rbegin()->kind() == v1::STEP_KIND_PASS) {
     text += "  as far as is known: it could not be followed through the pass\n";

@@ -1,5 +1,5 @@
-// The parts of a trace as a person reads them. The results may still hold
-// control characters from the IR; see Printable.
+// Formats the parts of a trace for a person to read. The results may hold
+// control characters from the IR, so pass them through Printable.
 
 #ifndef CANON_CLIENT_CLI_FORMAT_TRACE_REPORT_H_
 #define CANON_CLIENT_CLI_FORMAT_TRACE_REPORT_H_
@@ -13,7 +13,8 @@ namespace canon::cli {
 template <typename Message>
 using List = google::protobuf::RepeatedPtrField<Message>;
 
-// A line that says what it is, then whatever it has of ops, diff and IR.
+// Returns a headline, followed by the step's ops, diff and IR where it has
+// them.
 std::string FormatStep(const v1::Step& step);
 
 std::string FormatFusions(const List<v1::Fusion>& fusions);
