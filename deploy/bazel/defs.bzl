@@ -1,5 +1,9 @@
 """Canonicalizes MLIR in a Bazel build."""
 
+# The flags of `canon opt` that name a file on which the output depends. Credentials are files too, but they change no
+# output, and as inputs they would be uploaded to remote caches. CanonConfig.cmake has the same list.
+_FILE_FLAGS = ["load-dialect-plugin", "load-pass-plugin", "pdl-patterns", "transform-script"]
+
 def _find_programs(ctx):
     """Returns the paths of canon and canond."""
     folder = ctx.attr.path or ctx.os.environ.get("CANON_BIN")
@@ -30,14 +34,35 @@ canon_programs = repository_rule(
 )
 
 def _output_name(ctx, source):
-    """Its path in this package, or else in its repository, below a folder with the target's name."""
+    """Returns NAME/PATH, where PATH is relative to this package, or else to the source's repository."""
     path = source.short_path
     if path.startswith("../"):
         path = path.split("/", 2)[2]
     package = ctx.label.package + "/"
     return "%s/%s" % (ctx.label.name, path[len(package):] if path.startswith(package) else path)
 
+def _files_named_by(flags):
+    """Returns the paths in `--flag=FILE` and `--flag FILE`, with one dash or two."""
+    paths = []
+    for flag, following in zip(flags, flags[1:] + [""]):
+        name, equals, value = flag.partition("=")
+        if name.startswith("-") and name.lstrip("-") in _FILE_FLAGS:
+            path = value if equals else following
+            paths.append(path[len("./"):] if path.startswith("./") else path)
+    return paths
+
 def _mlir_canonicalize_impl(ctx):
+    flags = [ctx.expand_location(flag, ctx.attr.data) for flag in ctx.attr.flags]
+    data = ctx.files.data + ctx.files.flag_files
+    requirements = {"supports-multiplex-workers": "1", "supports-worker-cancellation": "1", "supports-workers": "1"}
+    declared = [file.path for file in data]
+    for path in _files_named_by(flags):
+        if path not in declared:
+            print("%s is not rebuilt when %s changes; add that file to `data`" % (ctx.label, path))
+
+            # An output that may be stale must not reach other builds.
+            requirements["no-cache"] = "1"
+
     modules = []
     traces = []
     for source in ctx.files.srcs:
@@ -47,7 +72,7 @@ def _mlir_canonicalize_impl(ctx):
 
         # A worker gets what is in this file with each request, and the rest when it starts.
         arguments = ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline")
-        arguments.add_all(ctx.attr.flags).add("-o", outputs[0])
+        arguments.add_all(flags).add("-o", outputs[0])
         if ctx.attr.trace:
             outputs.append(ctx.actions.declare_file(name + ".trace.json"))
             traces.append(outputs[1])
@@ -61,30 +86,58 @@ def _mlir_canonicalize_impl(ctx):
         ctx.actions.run(
             executable = ctx.file._canon,
             arguments = ["bazel-action", arguments],
-            inputs = [source],
+            inputs = [source] + data,
             tools = [ctx.file._canond],
             outputs = outputs,
             mnemonic = "MlirCanonicalize",
             progress_message = "Canonicalizing %s" % source.short_path,
-            execution_requirements = {
-                "supports-multiplex-workers": "1",
-                "supports-worker-cancellation": "1",
-                "supports-workers": "1",
-            },
+            execution_requirements = requirements,
         )
     return [
         DefaultInfo(files = depset(modules), runfiles = ctx.runfiles(modules)),
         OutputGroupInfo(traces = depset(traces)),
     ]
 
-mlir_canonicalize = rule(
+_mlir_canonicalize = rule(
     _mlir_canonicalize_impl,
-    doc = "Canonicalizes each source, in an action of its own, into NAME/SOURCE.",
     attrs = {
-        "srcs": attr.label_list(doc = "MLIR text or bytecode.", allow_files = True, mandatory = True),
-        "flags": attr.string_list(doc = "The flags of `canon opt`.", default = ["--canonicalize"]),
-        "trace": attr.bool(doc = "Also write NAME/SOURCE.trace.json, in the output group `traces`."),
+        "srcs": attr.label_list(allow_files = True, mandatory = True),
+        "flags": attr.string_list(),
+        "data": attr.label_list(allow_files = True),
+        "flag_files": attr.label_list(allow_files = True),
+        "trace": attr.bool(),
         "_canon": attr.label(default = "@canon_programs//:canon", allow_single_file = True, cfg = "exec"),
         "_canond": attr.label(default = "@canon_programs//:canond", allow_single_file = True, cfg = "exec"),
     },
 )
+
+def _files_in_package(paths):
+    """Returns the package's source files among `paths`, which are relative to the execution root."""
+    repository = native.repository_name().lstrip("@")
+    prefix = "".join([part + "/" for part in [repository and "external/" + repository, native.package_name()] if part])
+    names = [path[len(prefix):] for path in paths if path.startswith(prefix)]
+
+    # A glob finds only files that exist and belong to this package, but it rejects or expands some names.
+    return native.glob([
+        name
+        for name in names
+        if not any([text in "/%s/" % name for text in ["//", "/./", "/../", "*", "?", "$(", ":"]])
+    ], allow_empty = True)
+
+def mlir_canonicalize(name, srcs, flags = None, **kwargs):
+    """Canonicalizes each source, in an action of its own, into NAME/SOURCE.
+
+    Args:
+      name: the target to define.
+      srcs: MLIR text or bytecode.
+      flags: the flags of `canon opt`, by default --canonicalize. A source file of this package that they name becomes
+        an input by itself.
+      **kwargs: `data` lists the other files that the flags name, which they can do as $(location LABEL). With
+        `trace = True`, the output group `traces` has NAME/SOURCE.trace.json. Common attributes are passed on.
+    """
+    if flags == None:
+        flags = ["--canonicalize"]
+
+    # A macro cannot look into a select().
+    flag_files = _files_in_package(_files_named_by(flags)) if type(flags) == "list" else []
+    _mlir_canonicalize(name = name, srcs = srcs, flags = flags, flag_files = flag_files, **kwargs)

@@ -1,11 +1,9 @@
 # Canonicalizes MLIR in a CMake build. Load it with find_package(Canon).
 #
-#   mlir_canonicalize(NAME SOURCES FILE... [FLAGS FLAG...] [OUTPUT_DIR DIR] [TRACE] [EXCLUDE_FROM_ALL])
+#   mlir_canonicalize(NAME SOURCES FILE... [FLAGS FLAG...] [DEPENDS FILE...] [OUTPUT_DIR DIR] [TRACE] [EXCLUDE_FROM_ALL])
 #
-# Adds the target NAME, which canonicalizes each source in a command of its own. An output has its source's path below
-# the current source or binary folder, and lies in OUTPUT_DIR, by default NAME in the current binary folder. With TRACE,
-# OUTPUT.trace.json lies beside it. FLAGS are those of canon-opt, by default --canonicalize. NAME_OUTPUTS is set to the
-# outputs.
+# Adds the target NAME, which canonicalizes each source in a command of its own, and sets NAME_OUTPUTS to the outputs.
+# docs/build-systems.md describes the arguments.
 
 find_program(CANON_OPT canon-opt
   HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../bazel-bin/client"
@@ -16,10 +14,38 @@ if(NOT CANON_OPT)
   return()
 endif()
 
+# Sets `result` to the files that the flags after it name, as `--flag=FILE` or `--flag FILE` with one dash or two.
+# Credentials are left out, because they change no output. defs.bzl has the same list of flags.
+function(_canon_files_named_by result)
+  set(file_flag "^--?(load-dialect-plugin|load-pass-plugin|pdl-patterns|transform-script)")
+  set(files "")
+  set(previous "")
+  foreach(flag IN LISTS ARGN)
+    if(previous MATCHES "${file_flag}$")
+      set(flag "${previous}=${flag}")
+    endif()
+    set(previous "${flag}")
+    if(NOT flag MATCHES "${file_flag}=(.+)")
+      continue()
+    endif()
+    set(file "${CMAKE_MATCH_2}")
+    # The dynamic loader searches its own folders for a plugin that is named without one.
+    if(flag MATCHES "^--?load-[^/$]*$" AND NOT EXISTS "${CMAKE_CURRENT_BINARY_DIR}/${file}")
+      continue()
+    endif()
+    # The command runs in the binary folder. A generator expression has no path yet.
+    if(NOT file MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+    endif()
+    list(APPEND files "${file}")
+  endforeach()
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
 function(mlir_canonicalize name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TRACE;EXCLUDE_FROM_ALL" "OUTPUT_DIR" "SOURCES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TRACE;EXCLUDE_FROM_ALL" "OUTPUT_DIR" "SOURCES;FLAGS;DEPENDS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
-    message(FATAL_ERROR "mlir_canonicalize(${name}) takes SOURCES, FLAGS, OUTPUT_DIR, TRACE and EXCLUDE_FROM_ALL")
+    message(FATAL_ERROR "mlir_canonicalize(${name}) takes SOURCES, FLAGS, DEPENDS, OUTPUT_DIR, TRACE and EXCLUDE_FROM_ALL")
   endif()
   if(NOT arg_FLAGS)
     set(arg_FLAGS --canonicalize)
@@ -29,7 +55,9 @@ function(mlir_canonicalize name)
   endif()
   cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIR BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-  # Another server may give another output.
+  _canon_files_named_by(flag_files ${arg_FLAGS})
+
+  # The outputs depend on the server too, since another build of it may rewrite differently.
   file(REAL_PATH "${CANON_OPT}" program)
   cmake_path(GET program PARENT_PATH programs)
   file(GLOB server "${programs}/canond" "${programs}/../server/canond")
@@ -61,7 +89,7 @@ function(mlir_canonicalize name)
       OUTPUT "${output}" ${trace}
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND "${CANON_OPT}" ${arg_FLAGS} ${trace_flag} -o "${output}" "${source}"
-      DEPENDS "${source}" "${CANON_OPT}" ${server}
+      DEPENDS "${source}" "${CANON_OPT}" ${server} ${flag_files} ${arg_DEPENDS}
       COMMENT "Canonicalizing ${path}"
       VERBATIM)
   endforeach()

@@ -9,9 +9,9 @@ import pytest
 from tests.support.files import make
 from tests.support.manual import blocks
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain
-from tests.support.programs import BIN, ROOT, mlir_opt, run, scratch_folder
+from tests.support.programs import BIN, EXAMPLES, ROOT, mlir_opt, run, scratch_folder
 
-_, WORKSPACE, DOCUMENTED_BUILD = blocks(ROOT / "docs/build-systems.md", "python")
+_, WORKSPACE, DOCUMENTED_BUILD, DOCUMENTED_DATA = blocks(ROOT / "docs/build-systems.md", "python")
 BUILD = """
 load("@rules_canon//:defs.bzl", "mlir_canonicalize")
 mlir_canonicalize(name = "done", srcs = glob(["chains/*.mlir"]))
@@ -20,6 +20,10 @@ mlir_canonicalize(name = "broken", srcs = ["broken.mlir"])
 """
 
 CHAINS = 12
+
+DOUBLING = b"func.func @f(%x: i32) -> i32 {\n  %y = arith.addi %x, %x : i32\n  return %y : i32\n}\n"
+PATTERN = (EXAMPLES / "double.pdl").read_bytes()
+LOAD = 'load("@rules_canon//:defs.bzl", "mlir_canonicalize")\n'
 
 
 class Project:
@@ -45,8 +49,8 @@ class Project:
         assert result.returncode == 0, result.stderr.decode()
         return result.stderr.decode()
 
-    def output(self, path):
-        return (self.root / "bazel-bin/ir" / path).read_bytes()
+    def output(self, path, package="ir"):
+        return (self.root / "bazel-bin" / package / path).read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +99,57 @@ def test_the_documented_target(project):
 def test_a_broken_input_fails_with_its_file_and_line(project, strategy):
     result = project.bazel("build", "//ir:broken", f"--strategy=MlirCanonicalize={strategy}")
     assert result.returncode == 1 and b"ir/broken.mlir:3:3: error: custom op 'oops'" in result.stderr
+
+
+@pytest.mark.parametrize("strategy", ["worker", "sandboxed"])
+def test_editing_a_file_that_a_flag_names_rebuilds(project, strategy):
+    spellings = [["--pdl-patterns=own/p.pdl"], ["-pdl-patterns=./own/p.pdl"], ["--pdl-patterns", "own/p.pdl"],
+                 ["-pdl-patterns", "own/p.pdl"]]
+    build = LOAD
+    for number, flags in enumerate(spellings):
+        build += f'mlir_canonicalize(name = "t{number}", srcs = ["a.mlir"], flags = {["--canonicalize", *flags]})\n'
+    make(project.root, {"own/BUILD": (build + DOCUMENTED_DATA).encode(), "own/a.mlir": DOUBLING,
+                        "patterns/BUILD": b'exports_files(["double.pdl"])'})
+    for factor in (2, 3):
+        pattern = PATTERN.replace(b"= 2 :", b"= %d :" % factor)
+        make(project.root, {"own/p.pdl": pattern, "patterns/double.pdl": pattern})
+        assert "is not rebuilt" not in project.build("//own:all", f"--strategy=MlirCanonicalize={strategy}")
+        for target in ("t0", "t1", "t2", "t3", "doubled"):
+            assert b"arith.constant %d :" % factor in project.output(f"{target}/a.mlir", "own")
+
+
+def test_every_kind_of_file_is_an_input(project):
+    flags = [f"--{flag}={flag}" for flag in ("transform-script", "load-dialect-plugin", "load-pass-plugin")]
+    files = {flag.split("=")[1]: b"" for flag in flags}
+    build = f'{LOAD}mlir_canonicalize(name = "kinds", srcs = ["a.mlir"], flags = {flags})'
+    make(project.root, {"BUILD": build.encode(), "a.mlir": ADD_ZERO, **files})
+    [inputs] = re.findall(r"Inputs: \[(.*)\]", project.bazel("aquery", "//:kinds").stdout.decode())
+    assert set(files) <= set(inputs.split(", "))
+
+
+def test_a_file_that_bazel_cannot_track_still_works_with_a_warning(project):
+    flags = ["--canonicalize", f"--pdl-patterns={project.folder}/outside.pdl"]
+    build = LOAD + f"""
+mlir_canonicalize(name = "absolute", srcs = ["a.mlir"], flags = {flags})
+mlir_canonicalize(name = "selected", srcs = ["a.mlir"], flags = select({{"//conditions:default": {flags}}}))
+"""
+    make(project.root, {"../outside.pdl": PATTERN, "loose/BUILD": build.encode(), "loose/a.mlir": DOUBLING})
+    assert project.build("//loose:all").count("outside.pdl changes; add that file to `data`") == 2
+    assert b"arith.muli" in project.output("absolute/a.mlir", "loose")
+    assert b"arith.muli" in project.output("selected/a.mlir", "loose")
+
+
+def test_a_worker_serves_the_plugin_as_it_is_now(project):
+    flags = ["--canonicalize", "--allow-unregistered-dialect", "--load-dialect-plugin=plugged/dialect.so"]
+    build = f'{LOAD}mlir_canonicalize(name = "done", srcs = ["a.mlir"], flags = {flags})'
+    make(project.root / "plugged", {"BUILD": build.encode(), "a.mlir": (EXAMPLES / "dialect/lamp.mlir").read_bytes()})
+    for plugin, knows_lamp in (("core/testing/faulty.so", False), ("docs/examples/dialect/lamp.so", True)):
+        shutil.copyfile(BIN / plugin, project.root / "plugged/new")
+        (project.root / "plugged/new").rename(project.root / "plugged/dialect.so")
+        project.build("//plugged:done", "--strategy=MlirCanonicalize=worker")
+        assert (b"lamp.flip" not in project.output("done/a.mlir", "plugged")) == knows_lamp
+
+
+def test_the_checkouts_bazelrc_draws_no_warning(folder):
+    result = Project(folder).bazel("--batch", f"--bazelrc={ROOT}/tests/build_systems/bazelrc", "info", "release")
+    assert result.returncode == 0 and b"bazelrc" not in b"".join(re.findall(b"WARNING.*", result.stderr))
