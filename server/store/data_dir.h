@@ -1,4 +1,4 @@
-// The folder that holds the store.
+// Keeps the folder of a SQLite store private, since runs hold users' sources.
 
 #ifndef CANON_SERVER_STORE_DATA_DIR_H_
 #define CANON_SERVER_STORE_DATA_DIR_H_
@@ -7,12 +7,12 @@
 
 namespace canon {
 
-// SQLite puts files with longer names beside it.
+// SQLite adds suffixes such as "-wal" to this name for its other files.
 inline constexpr char kStoreFileName[] = "runs.sqlite";
 
-// Takes others' access to `dir` away, unless it holds more than a store: it may
-// be /tmp. Returns whether it is private, as it will be if it is yet to be
-// made.
+// Removes other users' access to `dir`. A folder that holds anything but a
+// store and sockets is left alone, because it may be shared, as /tmp is.
+// Returns whether the folder is private now, or will be once it is created.
 bool MakeDataDirPrivate(const std::filesystem::path& dir);
 
 }  // namespace canon

@@ -1,4 +1,5 @@
-// The version of what a store holds. docs/storage.md describes it.
+// The version number of the stored format, which both databases share.
+// docs/storage.md describes the format and says when the number must change.
 
 #ifndef CANON_SERVER_STORE_FORMAT_H_
 #define CANON_SERVER_STORE_FORMAT_H_
@@ -12,7 +13,7 @@ namespace canon {
 
 inline constexpr int kStoreFormat = 3;
 
-// Fails for a format that this program must leave alone.
+// Fails for a newer format, which this program could damage by writing to it.
 inline absl::Status CheckStoreFormat(int64_t format) {
   if (format <= kStoreFormat) return absl::OkStatus();
   return absl::FailedPreconditionError(

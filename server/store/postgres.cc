@@ -2,12 +2,16 @@
 
 #include <endian.h>
 #include <poll.h>
+#include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <map>
 #include <vector>
 
 #include "absl/memory/memory.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -20,6 +24,14 @@ namespace {
 constexpr Oid kBytea = 17;
 constexpr Oid kBigint = 20;
 constexpr int kBinary = 1;
+
+// These are the SQLSTATE codes of the two timeouts.
+constexpr absl::string_view kLockNotAvailable = "55P03";
+constexpr absl::string_view kQueryCanceled = "57014";
+
+// The empty string leaves the choice to libpq.
+constexpr std::array<absl::string_view, 7> kSslModes = {
+    "", "disable", "allow", "prefer", "require", "verify-ca", "verify-full"};
 
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
@@ -44,13 +56,42 @@ class ResultRow final : public sql::Row {
   const int row_;
 };
 
-std::string OnOneLine(const char* message) {
+std::string OnOneLine(absl::string_view message) {
   const std::vector<absl::string_view> words =
       absl::StrSplit(message, absl::ByAnyChar(" \t\n"), absl::SkipEmpty());
   return absl::StrJoin(words, " ");
 }
 
-// PostgreSQL numbers its parameters.
+absl::Status ToStatus(const PGresult& error) {
+  const auto field = [&](int code) {
+    return absl::NullSafeStringView(PQresultErrorField(&error, code));
+  };
+  // Only the primary message is shown, because the details may quote a row.
+  const std::string message = OnOneLine(field(PG_DIAG_MESSAGE_PRIMARY).empty()
+                                            ? PQresultErrorMessage(&error)
+                                            : field(PG_DIAG_MESSAGE_PRIMARY));
+  // A FATAL error, or one of libpq's own, may come after the commit.
+  if (field(PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR") {
+    return absl::UnknownError(message);
+  }
+  const absl::string_view state = field(PG_DIAG_SQLSTATE);
+  return state == kLockNotAvailable || state == kQueryCanceled
+             ? absl::DeadlineExceededError(message)
+             : absl::FailedPreconditionError(message);
+}
+
+// A URL has one port for each of its hosts, and an empty one is the default.
+bool ArePorts(const std::string& list) {
+  for (const absl::string_view text :
+       absl::StrSplit(list, ',', absl::SkipEmpty())) {
+    int port = 0;
+    if (!absl::SimpleAtoi(text, &port) || port < 1 || port > 65535)
+      return false;
+  }
+  return true;
+}
+
+// Replaces the question marks with PostgreSQL's $1, $2 and so on.
 std::string NumberParameters(const std::string& text) {
   std::string numbered;
   for (int count = 0; const char c : text) {
@@ -69,8 +110,8 @@ absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url) {
        option != nullptr && option->keyword != nullptr; ++option) {
     if (option->val != nullptr) parts[option->keyword] = option->val;
   }
-  // Where a password has an unescaped '@' or '/', its pieces pass for a host, a
-  // port or a database, and errors would quote them.
+  // If a password has an unescaped '@' or '/', libpq takes pieces of it for the
+  // host, the port or the database, and its errors would quote them.
   const bool has_stray_password =
       (parts["host"] + parts["port"] + parts["dbname"]).find('@') !=
       std::string::npos;
@@ -80,6 +121,17 @@ absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url) {
         "it is not a URL such as postgresql://USER@HOST:PORT/DATABASE, with "
         "special characters written as %XX and only options that libpq knows");
   }
+  // libpq checks these only when it connects, where a typing error would look
+  // like an outage.
+  if (!ArePorts(parts["port"])) {
+    return absl::InvalidArgumentError(
+        "its port is not a number from 1 to 65535");
+  }
+  if (std::ranges::count(kSslModes, parts["sslmode"]) == 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "its sslmode is not one of ",
+        absl::StrJoin(kSslModes.begin() + 1, kSslModes.end(), ", ")));
+  }
   return absl::StrCat("postgresql://", parts["user"],
                       parts["user"].empty() ? "" : "@", parts["host"],
                       parts["port"].empty() ? "" : ":", parts["port"], "/",
@@ -88,18 +140,22 @@ absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url) {
 
 absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(
     const std::string& url) {
-  // The URL comes last, and so may override the others.
-  const std::array<const char*, 4> keywords = {
-      "connect_timeout", "fallback_application_name", "dbname", nullptr};
-  const std::array<const char*, 4> values = {"3", "canond", url.c_str(),
-                                             nullptr};
+  // The TCP settings close a connection whose host has vanished, which would
+  // otherwise keep its place in the pool for hours. The URL comes last, so that
+  // it can override them.
+  const auto keywords = std::to_array<const char*>(
+      {"connect_timeout", "keepalives_idle", "keepalives_interval",
+       "tcp_user_timeout", "fallback_application_name", "dbname", nullptr});
+  const auto values = std::to_array<const char*>(
+      {"3", "5", "5", "10000", "canond", url.c_str(), nullptr});
   auto database = absl::WrapUnique(new Postgres(
       PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1)));
   if (PQstatus(database->connection_) != CONNECTION_OK ||
-      PQsetnonblocking(database->connection_, 1) != 0) {
-    return database->LastError();
+      PQsetnonblocking(database->connection_, 1) != 0 ||
+      PQenterPipelineMode(database->connection_) != 1) {
+    return absl::UnavailableError(database->LastError().message());
   }
-  // libpq would print notices into the log's stream.
+  // By default libpq prints notices to stderr, where they would garble the log.
   PQsetNoticeProcessor(
       database->connection_, [](void*, const char*) {}, nullptr);
   return database;
@@ -107,31 +163,72 @@ absl::StatusOr<std::unique_ptr<Postgres>> Postgres::Open(
 
 Postgres::~Postgres() { PQfinish(connection_); }
 
-bool Postgres::IsClosed() const {
-  // Between statements, all that a database says is goodbye.
+absl::Status Postgres::ConfigureSession() {
+  // The lock timeout is the shorter one, so that the error names the cause. The
+  // settings after the two timeouts make the backend exit once we have
+  // disconnected, stalled in a transaction, or dropped off the network.
+  return Run(
+      {"SELECT set_config('lock_timeout', '2s', false), "
+       "set_config('statement_timeout', CAST(? AS text), false), "
+       "set_config('client_connection_check_interval', '1s', false), "
+       "set_config('idle_in_transaction_session_timeout', '10s', false), "
+       "set_config('tcp_keepalives_idle', '5s', false), "
+       "set_config('tcp_keepalives_interval', '5s', false), "
+       "set_config('tcp_user_timeout', '10s', false)",
+       {absl::ToInt64Milliseconds(PostgresTimeouts().statement)}});
+}
+
+bool Postgres::IsBroken() const {
+  // All that a server sends on an idle connection is the error that ends it.
   pollfd socket = {.fd = PQsocket(connection_), .events = POLLIN, .revents = 0};
   return poll(&socket, 1, /*timeout=*/0) != 0;
 }
 
-absl::Status Postgres::Run(const sql::Statement& statement,
-                           absl::Duration patience, const sql::OnRow& on_row) {
-  CANON_RETURN_IF_ERROR(Send(statement));
+bool Postgres::Disconnect() {
+  // Closing only our direction lets us see the end of the other one, which a
+  // backend keeps open until it exits. PQcancel is no alternative, since it
+  // blocks for as long as the server is silent.
+  const int socket = PQsocket(connection_);
+  shutdown(socket, SHUT_WR);
+  std::array<char, 16384> discarded = {};
   while (true) {
-    CANON_RETURN_IF_ERROR(AwaitResult(patience));
+    const ssize_t size =
+        recv(socket, discarded.data(), discarded.size(), MSG_DONTWAIT);
+    if (size <= 0) return size == 0 || errno != EAGAIN;
+  }
+}
+
+absl::Status Postgres::Run(const sql::Statement& statement,
+                           const sql::OnRow& on_row,
+                           const PostgresTimeouts& timeouts) {
+  // A pipeline is one round trip and one transaction, so a timeout that is set
+  // locally at its start applies to this statement alone.
+  const bool sets_timeout = timeouts.statement != PostgresTimeouts().statement;
+  if (sets_timeout) {
+    CANON_RETURN_IF_ERROR(
+        Send({"SELECT set_config('statement_timeout', CAST(? AS text), true)",
+              {absl::ToInt64Milliseconds(timeouts.statement)}}));
+  }
+  CANON_RETURN_IF_ERROR(Send(statement));
+  if (PQpipelineSync(connection_) != 1) return LastError();
+  bool is_wanted = !sets_timeout;
+  while (PQstatus(connection_) == CONNECTION_OK) {
+    CANON_RETURN_IF_ERROR(AwaitResult(timeouts.silence));
     const Result result(PQgetResult(connection_), PQclear);
-    if (result == nullptr) return absl::OkStatus();
-    if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
-      // The details may quote a row.
-      const char* message =
-          PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
-      return message != nullptr
-                 ? absl::FailedPreconditionError(OnOneLine(message))
-                 : LastError();
+    if (result == nullptr) {  // This ends the results of one statement.
+      is_wanted = true;
+      continue;
     }
-    for (int row = 0; on_row && row < PQntuples(result.get()); ++row) {
+    const ExecStatusType type = PQresultStatus(result.get());
+    // The commit happens at the pipeline's end, after the statement's results.
+    if (type == PGRES_PIPELINE_SYNC) return absl::OkStatus();
+    if (type == PGRES_FATAL_ERROR) return ToStatus(*result);
+    if (!is_wanted || !on_row) continue;
+    for (int row = 0; row < PQntuples(result.get()); ++row) {
       on_row(ResultRow(*result, row));
     }
   }
+  return LastError();
 }
 
 absl::Status Postgres::Send(const sql::Statement& statement) {
@@ -152,7 +249,8 @@ absl::Status Postgres::Send(const sql::Statement& statement) {
     } else {
       bytes = std::get<absl::string_view>(value);
     }
-    data[i] = bytes.empty() ? "" : bytes.data();  // Null would be NULL.
+    // libpq would take a null pointer for SQL's NULL.
+    data[i] = bytes.empty() ? "" : bytes.data();
     sizes[i] = static_cast<int>(bytes.size());
   }
   const std::vector<int> formats(count, kBinary);
@@ -163,7 +261,7 @@ absl::Status Postgres::Send(const sql::Statement& statement) {
   return sent == 1 ? absl::OkStatus() : LastError();
 }
 
-absl::Status Postgres::AwaitResult(absl::Duration patience) {
+absl::Status Postgres::AwaitResult(absl::Duration timeout) {
   while (true) {
     const int unsent = PQflush(connection_);
     if (unsent < 0) return LastError();
@@ -173,16 +271,16 @@ absl::Status Postgres::AwaitResult(absl::Duration patience) {
         .events = static_cast<int16_t>(unsent > 0 ? POLLIN | POLLOUT : POLLIN),
         .revents = 0};
     if (poll(&socket, 1,
-             static_cast<int>(absl::ToInt64Milliseconds(patience))) == 0) {
-      return absl::DeadlineExceededError("no answer within " +
-                                         absl::FormatDuration(patience));
+             static_cast<int>(absl::ToInt64Milliseconds(timeout))) == 0) {
+      return absl::UnknownError("no answer within " +
+                                absl::FormatDuration(timeout));
     }
     if (PQconsumeInput(connection_) == 0) return LastError();
   }
 }
 
 absl::Status Postgres::LastError() const {
-  return absl::UnavailableError(OnOneLine(PQerrorMessage(connection_)));
+  return absl::UnknownError(OnOneLine(PQerrorMessage(connection_)));
 }
 
 }  // namespace canon

@@ -1,8 +1,8 @@
-// One connection to PostgreSQL, on which no statement waits for good. Not
+// One connection to PostgreSQL, on which every statement has a time limit. Not
 // thread-safe.
 //
-// Text travels as bytea, so that any string is stored as it is, whatever the
-// database's encoding and collation. Integers are bigint.
+// Text is sent as bytea, so that any string is stored as it is, whatever the
+// database's encoding and collation. Integers are sent as bigint.
 
 #ifndef CANON_SERVER_STORE_POSTGRES_H_
 #define CANON_SERVER_STORE_POSTGRES_H_
@@ -19,9 +19,18 @@ struct pg_conn;
 
 namespace canon {
 
-// `url` without its password and options. Fails if it is not a URL that libpq
-// reads, and does not quote it.
+// Returns `url` without its password and options, for use in messages. Fails if
+// libpq would not accept it. The error does not quote the URL, since any part
+// of a malformed one may be a password.
 absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url);
+
+struct PostgresTimeouts {
+  // The server cancels the statement and rolls it back after this time.
+  absl::Duration statement = absl::Seconds(3);
+  // The client gives up after hearing nothing for this long. For a write this
+  // must exceed `statement`, so that the server's verdict arrives first.
+  absl::Duration silence = absl::Seconds(5);
+};
 
 class Postgres {
  public:
@@ -30,20 +39,31 @@ class Postgres {
 
   ~Postgres();
 
-  // Whether the database has hung up, or is about to.
-  bool IsClosed() const;
+  // Sets the session's timeouts. Call it before any other statement.
+  absl::Status ConfigureSession();
 
-  // Fails with UNAVAILABLE if the connection is lost, with DEADLINE_EXCEEDED if
-  // it is silent for `patience`, and else with FAILED_PRECONDITION. After a
-  // failure the connection is of no more use.
-  absl::Status Run(const sql::Statement& statement, absl::Duration patience,
-                   const sql::OnRow& on_row = nullptr);
+  // Runs one statement. After a failure the connection cannot be used again.
+  //
+  // The statement was rolled back if this fails with DEADLINE_EXCEEDED, which
+  // means a lock or statement timeout, or with FAILED_PRECONDITION. UNKNOWN
+  // means that the connection broke or fell silent, so the statement may have
+  // committed, or may still commit.
+  absl::Status Run(const sql::Statement& statement,
+                   const sql::OnRow& on_row = nullptr,
+                   const PostgresTimeouts& timeouts = {});
+
+  // Returns whether the server has closed this idle connection, or is about to.
+  bool IsBroken() const;
+
+  // Asks the backend to abandon its statement and exit, and returns whether it
+  // has exited. This never blocks, so call it again until it returns true.
+  bool Disconnect();
 
  private:
   explicit Postgres(pg_conn* connection) : connection_(connection) {}
 
   absl::Status Send(const sql::Statement& statement);
-  absl::Status AwaitResult(absl::Duration patience);
+  absl::Status AwaitResult(absl::Duration timeout);
   absl::Status LastError() const;
 
   pg_conn* const connection_;

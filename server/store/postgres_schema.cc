@@ -8,9 +8,7 @@
 namespace canon {
 namespace {
 
-constexpr absl::Duration kPatience = absl::Seconds(5);
-
-// The blobs are compressed already, which is what EXTERNAL says.
+// The blobs are compressed already, so EXTERNAL stops PostgreSQL from trying.
 constexpr const char* kDefinitions[] = {
     "CREATE TABLE store_format (format bigint NOT NULL)",
     R"(CREATE TABLE runs (
@@ -42,69 +40,77 @@ constexpr const char* kDefinitions[] = {
     "ALTER TABLE answers ALTER entry SET STORAGE EXTERNAL",
 };
 
-struct Survey {
+struct SchemaState {
   bool has_schema = false;
   bool is_empty = true;
   bool is_store = false;
 };
 
-absl::StatusOr<Survey> SurveySchema(Postgres& database) {
-  Survey survey;
+absl::StatusOr<SchemaState> InspectSchema(Postgres& database) {
+  SchemaState state;
   CANON_RETURN_IF_ERROR(database.Run(
       {"SELECT count(*), count(relname), "
        "count(*) FILTER (WHERE relname = 'store_format') FROM pg_namespace "
        "LEFT JOIN pg_class ON relnamespace = pg_namespace.oid "
        "WHERE nspname = 'canon'"},
-      kPatience, [&](const sql::Row& row) {
-        survey = {.has_schema = row.Integer(0) > 0,
-                  .is_empty = row.Integer(1) == 0,
-                  .is_store = row.Integer(2) > 0};
+      [&](const sql::Row& row) {
+        state = {.has_schema = row.Integer(0) > 0,
+                 .is_empty = row.Integer(1) == 0,
+                 .is_store = row.Integer(2) > 0};
       }));
-  return survey;
+  return state;
 }
 
-// A failure closes the connection, which rolls the transaction back.
+// This needs no ROLLBACK, because the caller closes a connection that failed.
 absl::Status CreateTables(Postgres& database) {
-  // Replicas start together. The key spells "CANN".
-  CANON_RETURN_IF_ERROR(
-      database.Run({"BEGIN ISOLATION LEVEL READ COMMITTED"}, kPatience));
-  CANON_RETURN_IF_ERROR(
-      database.Run({"SELECT pg_advisory_xact_lock(1128353358)"}, kPatience));
-  CANON_ASSIGN_OR_RETURN(const Survey survey, SurveySchema(database));
-  if (!survey.has_schema) {
-    CANON_RETURN_IF_ERROR(database.Run({"CREATE SCHEMA canon"}, kPatience));
+  CANON_RETURN_IF_ERROR(database.Run({"BEGIN ISOLATION LEVEL READ COMMITTED"}));
+  // Replicas that start together take turns, for as long as the statement
+  // timeout allows. The lock's key spells "CANN".
+  CANON_RETURN_IF_ERROR(database.Run({"SET LOCAL lock_timeout = 0"}));
+  CANON_RETURN_IF_ERROR(database.Run(
+      {"SELECT pg_advisory_xact_lock(1128353358)"}, nullptr,
+      {.statement = absl::Seconds(5), .silence = absl::Seconds(7)}));
+  CANON_ASSIGN_OR_RETURN(const SchemaState state, InspectSchema(database));
+  if (!state.has_schema) {
+    CANON_RETURN_IF_ERROR(database.Run({"CREATE SCHEMA canon"}));
   }
-  if (survey.is_empty) {
+  if (state.is_empty) {
     for (const char* definition : kDefinitions) {
-      CANON_RETURN_IF_ERROR(database.Run({definition}, kPatience));
+      CANON_RETURN_IF_ERROR(database.Run({definition}));
     }
     CANON_RETURN_IF_ERROR(database.Run(
-        {"INSERT INTO store_format VALUES (?)", {int64_t{kStoreFormat}}},
-        kPatience));
+        {"INSERT INTO store_format VALUES (?)", {int64_t{kStoreFormat}}}));
   }
-  return database.Run({"COMMIT"}, kPatience);
+  return database.Run({"COMMIT"});
 }
 
 }  // namespace
 
 absl::Status PrepareSchema(Postgres& database) {
-  // Compiling a query to machine code takes longer than running any of ours.
+  // JIT is off because compiling any of our queries takes longer than running
+  // it.
   CANON_RETURN_IF_ERROR(
       database.Run({"SELECT set_config('search_path', 'canon', false), "
-                    "set_config('jit', 'off', false)"},
-                   kPatience));
-  CANON_ASSIGN_OR_RETURN(const Survey survey, SurveySchema(database));
-  if (survey.is_empty) {
+                    "set_config('jit', 'off', false)"}));
+  CANON_ASSIGN_OR_RETURN(const SchemaState state, InspectSchema(database));
+  if (state.is_empty) {
     CANON_RETURN_IF_ERROR(CreateTables(database));
-  } else if (!survey.is_store) {
+  } else if (!state.is_store) {
     return absl::FailedPreconditionError(
         "its schema 'canon' is another program's");
   }
   int64_t format = 0;
   CANON_RETURN_IF_ERROR(
-      database.Run({"SELECT format FROM canon.store_format"}, kPatience,
+      database.Run({"SELECT format FROM canon.store_format"},
                    [&](const sql::Row& row) { format = row.Integer(0); }));
   return CheckStoreFormat(format);
+}
+
+absl::Status CheckTablesAreUnlocked(Postgres& database) {
+  // An insertion takes these same locks. LOCK is only allowed in a block.
+  return database.Run(
+      {"DO 'BEGIN LOCK runs, records, labels, patterns, answers "
+       "IN ROW EXCLUSIVE MODE; END'"});
 }
 
 }  // namespace canon

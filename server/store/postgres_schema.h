@@ -8,10 +8,13 @@
 
 namespace canon {
 
-// Turns a new connection to the schema `canon`, and creates the tables if there
-// are none. Fails, without having written, if the schema is another program's
-// or of a newer format.
+// Points a new connection at the schema `canon`, and creates the tables if
+// there are none. Fails without writing anything if the schema belongs to
+// another program or has a newer format.
 absl::Status PrepareSchema(Postgres& database);
+
+// Fails if another session holds a table lock that would block an insertion.
+absl::Status CheckTablesAreUnlocked(Postgres& database);
 
 }  // namespace canon
 

@@ -13,15 +13,24 @@
 namespace canon {
 namespace {
 
-// PostgreSQL takes no statement of 1 GiB.
+// PostgreSQL refuses a message of 1 GiB.
 constexpr int64_t kMaxRunBytes = 1'000'000'000;
-// About what a row's header and its entries in indexes take.
+// This approximates the size of a row's header and its index entries.
 constexpr int64_t kRowBytes = 128;
-// Adding up the sizes takes a scan, so a server evicts only whenever it has
-// added this share of the limit.
+// Adding up the runs' sizes takes a table scan, so a replica evicts only this
+// many times while it adds as many bytes as the limit allows.
 constexpr int64_t kEvictionsPerLimit = 64;
-// Few enough for a statement to be short.
+// Deleting in batches keeps each transaction short.
 constexpr int64_t kRunsPerEviction = 1000;
+
+// The server's statement timeout includes the time to transfer the data. An
+// insertion knows its size, and gets extra time at this rate.
+constexpr int64_t kSlowestBytesPerSecond = 5'000'000;
+// A read does not know its size, so it is limited mainly by the server's
+// silence. Giving up on a read leaves nothing in doubt.
+constexpr PostgresTimeouts kLookupTimeouts = {.statement = absl::Minutes(5)};
+constexpr PostgresTimeouts kQueryTimeouts = {.statement = absl::Minutes(5),
+                                             .silence = absl::Seconds(30)};
 
 template <typename Map>
 void AppendRows(const char* start, const Map& rows, sql::Statement& insertion) {
@@ -34,7 +43,8 @@ void AppendRows(const char* start, const Map& rows, sql::Statement& insertion) {
   insertion.Append(") AS given)");
 }
 
-// One statement is one transaction and one round trip.
+// Inserts all of a run's rows in a single statement, which makes it one
+// transaction and one round trip.
 sql::Statement Insertion(const NewRun& run, const std::string& info,
                          int64_t bytes) {
   sql::Statement insertion = {
@@ -75,7 +85,7 @@ class PostgresStore final : public SqlStore {
   ~PostgresStore() override {
     {
       const absl::MutexLock lock(&mutex_);
-      ending_ = true;
+      stopping_ = true;
       changed_.Signal();
     }
     evictor_.join();
@@ -83,12 +93,12 @@ class PostgresStore final : public SqlStore {
 
   std::string Describe() override {
     const absl::Status status =
-        Select(Urgency::kPrompt, {"SELECT FROM store_format"}, nullptr);
+        Select(Workload::kRequest, {"SELECT FROM store_format"}, nullptr);
     return status.ok() ? name_ : std::string(status.message());
   }
 
  private:
-  absl::Status Add(const NewRun& run, int64_t bytes) override {
+  absl::Status Insert(const NewRun& run, int64_t bytes) override {
     if (bytes > kMaxRunBytes) {
       return absl::ResourceExhaustedError(
           absl::StrCat("the run takes ", bytes, " bytes, and PostgreSQL takes ",
@@ -98,65 +108,82 @@ class PostgresStore final : public SqlStore {
     const int64_t rows =
         3 + run.packed.info().labels_size() + std::ssize(run.packed.patterns());
     bytes += std::ssize(info) + rows * kRowBytes;
-    CANON_RETURN_IF_ERROR(
-        Select(Urgency::kPrompt, Insertion(run, info, bytes), nullptr));
+    PostgresTimeouts timeouts;
+    timeouts.statement += absl::Seconds(bytes / kSlowestBytesPerSecond);
+    timeouts.silence += absl::Seconds(bytes / kSlowestBytesPerSecond);
+    const absl::Status status = pool_.Run(
+        Workload::kRequest, Insertion(run, info, bytes), nullptr, timeouts);
+    if (absl::IsUnknown(status)) {
+      return Failure(absl::StrCat(
+          status.message(), "; the commit was not confirmed, so run ",
+          run.packed.info().run_id(), " may still appear"));
+    }
+    if (!status.ok()) return Failure(status.message());
     const absl::MutexLock lock(&mutex_);
     bytes_until_eviction_ -= bytes;
     if (bytes_until_eviction_ < 0) changed_.Signal();
     return absl::OkStatus();
   }
 
-  absl::Status Select(Urgency urgency, const sql::Statement& statement,
+  absl::Status Select(Workload workload, const sql::Statement& statement,
                       const sql::OnRow& on_row) override {
-    absl::Status status = pool_.Run(urgency, statement, on_row);
-    if (status.ok()) return status;
-    // To a caller, UNAVAILABLE would mean this server.
+    const absl::Status status = pool_.Run(
+        workload, statement, on_row,
+        workload == Workload::kQuery ? kQueryTimeouts : kLookupTimeouts);
+    return status.ok() ? status : Failure(status.message());
+  }
+
+  // The pool's codes are not passed on, because a client would take UNAVAILABLE
+  // or DEADLINE_EXCEEDED to be about this replica.
+  absl::Status Failure(absl::string_view cause) const {
     return absl::FailedPreconditionError(
-        absl::StrCat("cannot use the store ", name_, ": ", status.message()));
+        absl::StrCat("cannot use the store ", name_, ": ", cause));
   }
 
   void EvictWhenDue() {
     const absl::MutexLock lock(&mutex_);
-    while (!ending_) {
+    while (!stopping_) {
       if (bytes_until_eviction_ >= 0) {
         changed_.Wait(&mutex_);
         continue;
       }
       bytes_until_eviction_ = max_bytes() / kEvictionsPerLimit;
       mutex_.Unlock();
-      Evict().IgnoreError();  // The next one makes up for it.
+      // After a failure, the next eviction removes these runs as well.
+      Evict().IgnoreError();
       mutex_.Lock();
     }
   }
 
   absl::Status Evict() {
-    int64_t newest_to_go = 0;
+    int64_t last_evicted = 0;
     // The newest run stays, even if its rows take it past the limit.
-    CANON_RETURN_IF_ERROR(pool_.Run(
-        Urgency::kReport,
+    CANON_RETURN_IF_ERROR(Select(
+        Workload::kQuery,
         {"SELECT sequence FROM (SELECT sequence, bytes, "
          "sum(bytes) OVER (ORDER BY sequence DESC) AS total FROM runs) AS sums "
          "WHERE total > ? AND total > bytes ORDER BY sequence DESC LIMIT 1",
          {max_bytes()}},
-        [&](const sql::Row& row) { newest_to_go = row.Integer(0); }));
-    for (bool more = newest_to_go > 0; more && !IsEnding();) {
+        [&](const sql::Row& row) { last_evicted = row.Integer(0); }));
+    for (bool more = last_evicted > 0; more && !IsStopping();) {
       more = false;
-      // Replicas that evict together pass each other by.
+      // SKIP LOCKED keeps replicas that evict together from blocking each
+      // other.
       CANON_RETURN_IF_ERROR(
-          pool_.Run(Urgency::kReport,
-                    {"DELETE FROM runs WHERE sequence IN (SELECT sequence FROM "
-                     "runs WHERE sequence <= ? "
-                     "ORDER BY sequence LIMIT ? FOR UPDATE SKIP LOCKED) "
-                     "RETURNING sequence",
-                     {newest_to_go, kRunsPerEviction}},
-                    [&](const sql::Row&) { more = true; }));
+          Select(Workload::kQuery,
+                 {"DELETE FROM runs WHERE sequence IN (SELECT sequence FROM "
+                  "runs WHERE sequence <= ? "
+                  "ORDER BY sequence LIMIT ? FOR UPDATE SKIP LOCKED) "
+                  "RETURNING sequence",
+                  {last_evicted, kRunsPerEviction}},
+                 [&](const sql::Row&) { more = true; }));
     }
     return absl::OkStatus();
   }
 
-  bool IsEnding() {
+  bool IsStopping() {
     const absl::MutexLock lock(&mutex_);
-    return ending_;
+    return stopping_;
   }
 
   const std::string name_;
@@ -165,7 +192,7 @@ class PostgresStore final : public SqlStore {
   absl::Mutex mutex_;
   absl::CondVar changed_;
   int64_t bytes_until_eviction_ ABSL_GUARDED_BY(mutex_) = 0;
-  bool ending_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread evictor_;
 };
 

@@ -13,9 +13,9 @@
 
 namespace canon {
 
-// Fails only for a malformed `url`: a server starts while its database is away.
-// `on_change` hears, on any thread, when the database is lost, and with OK when
-// it is back.
+// Fails only for a malformed `url`, because a replica must be able to start
+// while its database is down. `on_change` is called, on any thread, with the
+// cause when an outage begins and with OK when it ends.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(
     const std::string& url, int64_t max_bytes,
     std::function<void(const absl::Status&)> on_change);

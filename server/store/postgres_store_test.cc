@@ -38,8 +38,9 @@ class PostgresStoreTest : public testing::Test {
   }
 
   void Tamper(const std::string& sql) const {
-    ASSERT_EQ(
-        Message(Postgres::Open(url).value()->Run({sql}, absl::Minutes(1))), "");
+    ASSERT_EQ(Message(Postgres::Open(url).value()->Run(
+                  {sql}, nullptr, {.silence = absl::Minutes(1)})),
+              "");
   }
 
   bool StoresAgain(const std::string& id) {
@@ -81,9 +82,46 @@ TEST_F(PostgresStoreTest, GivesUpOnASilentDatabase) {
   ASSERT_TRUE(Put(*store, MakeRun("before")).ok());
   Server().Call("freeze");
   EXPECT_FALSE(Put(*store, MakeRun("unheard")).ok());
+  // The outage is known by now, so this run is not even sent.
+  EXPECT_THAT(Message(Put(*store, MakeRun("unsent"))),
+              AllOf(HasSubstr("cannot use"), Not(HasSubstr("may still"))));
   EXPECT_EQ(losses, 1);
   Server().Call("thaw");
   EXPECT_TRUE(StoresAgain("after"));
+  EXPECT_TRUE(absl::IsNotFound(store->Get("unsent").status()));
+}
+
+TEST_F(PostgresStoreTest, AppliesAStatementTimeoutToOneStatementOnly) {
+  const std::unique_ptr<Postgres> database = Postgres::Open(url).value();
+  ASSERT_TRUE(database->ConfigureSession().ok());
+  const sql::Statement show = {"SELECT current_setting('statement_timeout')"};
+  std::vector<std::string> rows;
+  const auto keep = [&](const sql::Row& row) {
+    rows.emplace_back(row.Bytes(0));
+  };
+  ASSERT_TRUE(database->Run(show, keep, {.statement = absl::Minutes(7)}).ok());
+  ASSERT_TRUE(database->Run(show, keep).ok());
+  EXPECT_THAT(rows, ElementsAre("7min", "3s"));
+  EXPECT_TRUE(absl::IsDeadlineExceeded(
+      database->Run({"SELECT pg_sleep(600)"}, nullptr,
+                    {.statement = absl::Milliseconds(1)})));
+}
+
+TEST_F(PostgresStoreTest, EndsAStatementThatItHasGivenUpOn) {
+  const std::unique_ptr<Postgres> database = Postgres::Open(url).value();
+  ASSERT_TRUE(database->ConfigureSession().ok());
+  EXPECT_TRUE(absl::IsUnknown(database->Run(
+      {"SELECT pg_sleep(600)"}, nullptr,
+      {.statement = absl::Hours(1), .silence = absl::Milliseconds(1)})));
+  EXPECT_TRUE(Eventually([&] { return database->Disconnect(); }));
+}
+
+TEST_F(PostgresStoreTest, ReportsAnErrorInTheCommitAsARollback) {
+  ASSERT_TRUE(Put(*store, MakeRun("first")).ok());
+  Tamper("ALTER TABLE canon.runs ADD UNIQUE (input_name) INITIALLY DEFERRED");
+  EXPECT_THAT(Message(Put(*store, MakeRun("second"))),
+              AllOf(HasSubstr("duplicate key"), Not(HasSubstr("may still"))));
+  EXPECT_THAT(Ids(*store), ElementsAre("first"));
 }
 
 TEST_F(PostgresStoreTest, IsCreatedOnceByReplicasThatStartTogether) {

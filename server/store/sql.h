@@ -1,4 +1,5 @@
-// What goes into a statement and what comes out, whichever the database.
+// Statements and result rows in a form that SQLite and PostgreSQL share, so
+// that each query is written once.
 
 #ifndef CANON_SERVER_STORE_SQL_H_
 #define CANON_SERVER_STORE_SQL_H_
@@ -20,7 +21,8 @@ struct Blob {
 
 using Value = std::variant<int64_t, absl::string_view, Blob>;
 
-// SQL with a question mark for each value. It borrows the values' bytes.
+// SQL text with a question mark for each value. The values' bytes are not
+// copied, so they must outlive the statement.
 struct Statement {
   void Append(const char* more_text,
               std::initializer_list<Value> more_values = {}) {
@@ -32,7 +34,7 @@ struct Statement {
   std::vector<Value> values = {};
 };
 
-// A row of a result, good during the call that receives it.
+// A row of a result. It is valid only during the callback that receives it.
 class Row {
  public:
   virtual ~Row() = default;

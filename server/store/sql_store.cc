@@ -9,7 +9,8 @@
 namespace canon {
 namespace {
 
-// A WHERE clause over `runs`. Its values refer to the filter.
+// Appends a WHERE clause over `runs`. The filter must outlive the query, which
+// borrows its strings.
 void AppendWhere(const v1::RunFilter& filter, sql::Statement& query) {
   query.Append(" WHERE TRUE");
   for (const auto& [key, value] : filter.labels()) {
@@ -48,7 +49,8 @@ void AppendWhere(const v1::RunFilter& filter, sql::Statement& query) {
 absl::StatusOr<record::Run> Unpack(const std::string& info,
                                    absl::string_view blob) {
   record::Run run;
-  // The last frame has the info, so a blob that has lost frames has none.
+  // The record's own info is in its last frame, so its absence reveals a blob
+  // that was cut off between two frames.
   if (!Decompress(blob, run) || !run.has_info() ||
       !run.mutable_info()->ParseFromString(info)) {
     return absl::DataLossError("the stored run is damaged");
@@ -62,7 +64,7 @@ absl::StatusOr<record::Run> Unpack(const std::string& info,
 absl::Status SqlStore::Put(const NewRun& run) {
   const int64_t bytes =
       std::ssize(run.packed.blob()) + std::ssize(run.cache_entry);
-  if (bytes <= max_bytes_) return Add(run, bytes);
+  if (bytes <= max_bytes_) return Insert(run, bytes);
   return absl::ResourceExhaustedError(absl::StrCat(
       "the run takes ", bytes, " bytes, and the server's --max-store-bytes is ",
       max_bytes_));
@@ -79,7 +81,7 @@ absl::StatusOr<record::Run> SqlStore::Get(const std::string& run_id) {
   std::optional<std::string> blob;
   std::string info;
   CANON_RETURN_IF_ERROR(
-      Select(Urgency::kReport, query, [&](const sql::Row& row) {
+      Select(Workload::kQuery, query, [&](const sql::Row& row) {
         blob.emplace(row.Bytes(0));
         info = std::string(row.Bytes(1));
       }));
@@ -92,7 +94,7 @@ absl::StatusOr<record::Run> SqlStore::Get(const std::string& run_id) {
 
 std::optional<StoredAnswer> SqlStore::FindAnswer(const std::string& key) {
   std::optional<StoredAnswer> answer;
-  Select(Urgency::kPrompt,
+  Select(Workload::kRequest,
          {"SELECT entry, record FROM answers JOIN records USING (sequence) "
           "WHERE key = ?",
           {sql::Blob{key}}},
@@ -112,7 +114,7 @@ absl::StatusOr<std::vector<Store::Listed>> SqlStore::List(
   std::vector<Listed> runs;
   bool parsed = true;
   CANON_RETURN_IF_ERROR(
-      Select(Urgency::kReport, query, [&](const sql::Row& row) {
+      Select(Workload::kQuery, query, [&](const sql::Row& row) {
         runs.emplace_back().sequence = row.Integer(0);
         parsed &= runs.back().info.ParseFromString(std::string(row.Bytes(1)));
       }));
@@ -129,7 +131,7 @@ absl::StatusOr<std::vector<v1::PatternCount>> SqlStore::CountPatterns(
   query.Append(" GROUP BY pattern ORDER BY 2 DESC, 1");
   std::vector<v1::PatternCount> counts;
   CANON_RETURN_IF_ERROR(
-      Select(Urgency::kReport, query, [&](const sql::Row& row) {
+      Select(Workload::kQuery, query, [&](const sql::Row& row) {
         v1::PatternCount& count = counts.emplace_back();
         count.set_pattern(std::string(row.Bytes(0)));
         count.set_steps(row.Integer(1));

@@ -1,5 +1,6 @@
-// The queries that SQLite and PostgreSQL answer alike. A subclass brings the
-// connections, the insertion and the eviction.
+// Implements the queries that are the same in SQLite and PostgreSQL. A subclass
+// manages the connections, and inserts and evicts runs, because the two
+// databases differ there.
 
 #ifndef CANON_SERVER_STORE_SQL_STORE_H_
 #define CANON_SERVER_STORE_SQL_STORE_H_
@@ -16,9 +17,12 @@ namespace canon {
 
 class SqlStore : public Store {
  public:
-  // A request waits for a prompt statement, which must so not wait for a
-  // report.
-  enum class Urgency : uint8_t { kPrompt, kReport };
+  // Each workload has its own connections, so that a slow query never delays a
+  // canonicalization.
+  enum class Workload : uint8_t {
+    kRequest,  // A cache look-up or an insertion, which a request waits for.
+    kQuery,    // A query of the stored runs, or an eviction.
+  };
 
   absl::Status Put(const NewRun& run) final;
   absl::StatusOr<record::Run> Get(const std::string& run_id) final;
@@ -35,10 +39,12 @@ class SqlStore : public Store {
   int64_t max_bytes() const { return max_bytes_; }
 
  private:
-  // `bytes` is the size of its blobs, which is within the limit.
-  virtual absl::Status Add(const NewRun& run, int64_t bytes) = 0;
+  // `bytes` is the size of the run's blobs. Put has checked it against the
+  // limit.
+  virtual absl::Status Insert(const NewRun& run, int64_t bytes) = 0;
 
-  virtual absl::Status Select(Urgency urgency, const sql::Statement& statement,
+  virtual absl::Status Select(Workload workload,
+                              const sql::Statement& statement,
                               const sql::OnRow& on_row) = 0;
 
   const int64_t max_bytes_;

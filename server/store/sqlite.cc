@@ -12,9 +12,6 @@
 namespace canon {
 namespace {
 
-// Another server may share the file, say while it drains.
-constexpr int kBusyTimeoutMs = 2000;
-
 int Bind(sqlite3_stmt* statement, int index, const sql::Value& value) {
   if (const auto* integer = std::get_if<int64_t>(&value)) {
     return sqlite3_bind_int64(statement, index, *integer);
@@ -57,7 +54,7 @@ absl::StatusOr<std::unique_ptr<Sqlite>> Sqlite::Open(const std::string& path,
           medium == Medium::kMemory ? "memdb" : nullptr) != SQLITE_OK) {
     return database->LastError();
   }
-  sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);
+  sqlite3_wal_autocheckpoint(database->connection_, 0);
   database->AllowCheckpointOnClose(false);
   return database;
 }
@@ -67,24 +64,36 @@ Sqlite::~Sqlite() {
   sqlite3_close(connection_);
 }
 
+void Sqlite::SetBusyTimeout(absl::Duration timeout) {
+  sqlite3_busy_timeout(connection_,
+                       static_cast<int>(absl::ToInt64Milliseconds(timeout)));
+}
+
 bool Sqlite::HasMoved() {
   int moved = 0;
   sqlite3_file_control(connection_, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
   return moved != 0;
 }
 
-void Sqlite::OnCommit(std::function<void(int)> hook) {
-  on_commit_ = std::move(hook);
+void Sqlite::SetWalHook(std::function<void(int)> hook) {
+  wal_hook_ = std::move(hook);
   sqlite3_wal_hook(
       connection_,
       [](void* self, sqlite3*, const char*, int pages) {
-        static_cast<Sqlite*>(self)->on_commit_(pages);
+        static_cast<Sqlite*>(self)->wal_hook_(pages);
         return SQLITE_OK;
       },
       this);
 }
 
-void Sqlite::Checkpoint() { sqlite3_wal_checkpoint(connection_, "main"); }
+absl::Status Sqlite::Checkpoint(CheckpointMode mode) {
+  const int result = sqlite3_wal_checkpoint_v2(connection_, "main",
+                                               mode == CheckpointMode::kPassive
+                                                   ? SQLITE_CHECKPOINT_PASSIVE
+                                                   : SQLITE_CHECKPOINT_TRUNCATE,
+                                               nullptr, nullptr);
+  return result == SQLITE_OK ? absl::OkStatus() : LastError();
+}
 
 void Sqlite::AllowCheckpointOnClose(bool allow) {
   sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
@@ -127,7 +136,7 @@ absl::Status Sqlite::Transact(const std::function<absl::Status()>& work) {
   CANON_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
   absl::Status status = work();
   if (status.ok()) status = Run("COMMIT");
-  // After some errors SQLite has rolled back by itself.
+  // ROLLBACK may fail, because some errors make SQLite roll back by itself.
   if (!status.ok()) Run("ROLLBACK").IgnoreError();
   return status;
 }
@@ -136,6 +145,7 @@ absl::Status Sqlite::LastError() const {
   const int error = errno;
   const int code = sqlite3_errcode(connection_);
   std::string message = sqlite3_errmsg(connection_);
+  if (code == SQLITE_BUSY) return absl::UnavailableError(message);
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
     return absl::DataLossError(absl::StrCat("it is damaged (", message, ")"));
   }

@@ -16,7 +16,7 @@ struct Table {
   const char* definition;
 };
 
-// The blobs have a table of their own so that a scan of the runs stays short.
+// The blobs have their own table, so that a scan of `runs` reads few pages.
 constexpr Table kTables[] = {
     {1, R"(CREATE TABLE runs (
          sequence INTEGER PRIMARY KEY,
@@ -44,12 +44,14 @@ constexpr Table kTables[] = {
          entry BLOB NOT NULL))"},
 };
 
-// Returns the format, which is 0 for an empty database.
-absl::StatusOr<int64_t> CheckFormat(Sqlite& database) {
+}  // namespace
+
+absl::StatusOr<int64_t> ReadFormat(Sqlite& database) {
   int64_t tables = 0;
   int64_t application = 0;
   int64_t format = 0;
-  // One statement, as another server may be creating the tables right now.
+  // A single statement reads all three from one snapshot, which matters when
+  // another server is creating the tables at this moment.
   CANON_RETURN_IF_ERROR(database.Run(
       "SELECT (SELECT count(*) FROM sqlite_schema), application_id, "
       "user_version FROM pragma_application_id, pragma_user_version",
@@ -66,20 +68,12 @@ absl::StatusOr<int64_t> CheckFormat(Sqlite& database) {
   return format;
 }
 
-}  // namespace
-
-absl::Status PrepareSchema(Sqlite& database) {
-  CANON_RETURN_IF_ERROR(CheckFormat(database).status());
-  // A commit is then a write to the log, which outlives the process without
-  // waiting for the disk.
-  CANON_RETURN_IF_ERROR(database.Run("PRAGMA journal_mode = WAL"));
-  CANON_RETURN_IF_ERROR(database.Run("PRAGMA synchronous = NORMAL"));
-  CANON_RETURN_IF_ERROR(database.Run("PRAGMA journal_size_limit = 8388608"));
-  // Debian's default overwrites every evicted run with zeros.
-  CANON_RETURN_IF_ERROR(database.Run("PRAGMA secure_delete = FAST"));
+absl::Status MigrateSchema(Sqlite& database) {
+  CANON_ASSIGN_OR_RETURN(int64_t format, ReadFormat(database));
+  if (format == kStoreFormat) return absl::OkStatus();
   return database.Transact([&]() -> absl::Status {
-    CANON_ASSIGN_OR_RETURN(const int64_t format, CheckFormat(database));
-    if (format == kStoreFormat) return absl::OkStatus();
+    // Another server may have migrated the store before we got the lock.
+    CANON_ASSIGN_OR_RETURN(format, ReadFormat(database));
     for (const Table& table : kTables) {
       if (table.since_format <= format) continue;
       CANON_RETURN_IF_ERROR(database.Run(table.definition));

@@ -11,12 +11,12 @@
 
 namespace canon {
 
-// Always returns a store. One that cannot be opened says why at every call, and
-// tries again at the next.
+// This cannot fail, because the server must work without its store. If the file
+// cannot be opened, each call on the store tries again and reports the cause.
 std::unique_ptr<Store> OpenSqliteStore(const std::filesystem::path& data_dir,
                                        int64_t max_bytes);
 
-// A store that touches no file, and ends with the process.
+// Returns a store that touches no file, so its runs end with the process.
 std::unique_ptr<Store> OpenMemoryStore(int64_t max_bytes);
 
 }  // namespace canon

@@ -1,7 +1,9 @@
-// Where runs are kept. Implementations are thread-safe.
+// The interface through which the server keeps runs and cached answers.
+// Implementations are thread-safe.
 //
 // A store that cannot be used fails with FAILED_PRECONDITION, and one that
-// finds damaged data with DATA_LOSS. The message names the store and the cause.
+// finds damaged data fails with DATA_LOSS. The message names the store and the
+// cause, because it is shown to the user as it is.
 
 #ifndef CANON_SERVER_STORE_STORE_H_
 #define CANON_SERVER_STORE_STORE_H_
@@ -18,10 +20,10 @@
 
 namespace canon {
 
-// Stands for the id of the newest run.
+// Get accepts this in place of the newest run's id.
 inline constexpr char kLastRun[] = "last";
 
-// What the cache keeps of a run.
+// A cached answer. `blob` is the record of the run that it was stored with.
 struct StoredAnswer {
   std::string key;
   std::string entry;
@@ -30,8 +32,8 @@ struct StoredAnswer {
 
 // A run to be stored.
 struct NewRun {
-  // A run is computed only if the store has no sound answer under its key, so
-  // any answer that is there is damaged.
+  // A run is computed only when the store had no usable answer under its key.
+  // An answer that is there already may thus be damaged, and is overwritten.
   bool ReplacesAnswer() const { return !packed.info().summary().cached(); }
 
   record::PackedRun packed;
@@ -43,31 +45,34 @@ struct NewRun {
 class Store {
  public:
   struct Listed {
-    // Positive, and higher for a newer run.
+    // This is positive, and higher for a newer run.
     int64_t sequence = 0;
     v1::RunInfo info;
   };
 
   virtual ~Store() = default;
 
-  // Where it is, or what is wrong with it.
+  // Returns the store's location, or the reason why it cannot be used.
   virtual std::string Describe() = 0;
 
-  // Once this succeeds, the run outlives even a killed process, until it is
-  // evicted to make room for newer ones. That may happen in the background.
+  // Once this succeeds, the run survives even if the process is killed, until
+  // it is evicted to make room for newer runs. If this fails, the run will
+  // never appear, unless the message says that its commit was not confirmed.
   virtual absl::Status Put(const NewRun& run) = 0;
 
   virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;
 
-  // Nothing if there is none, or if the store cannot be used.
+  // Returns nothing if there is no such answer. It does the same if the store
+  // cannot be used, since the caller can compute the answer instead.
   virtual std::optional<StoredAnswer> FindAnswer(const std::string& key) = 0;
 
-  // The newest runs first, from the one with `sequence` on; 0 for the newest.
+  // Lists runs from newer to older. The list starts at the run with `sequence`,
+  // or at the newest run if that is 0.
   virtual absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
                                                    int64_t sequence,
                                                    int64_t limit) = 0;
 
-  // The most steps first.
+  // Lists the patterns that fired, starting with the one with the most steps.
   virtual absl::StatusOr<std::vector<v1::PatternCount>> CountPatterns(
       const v1::RunFilter& filter) = 0;
 };

@@ -1,4 +1,4 @@
-// What every store must do, on SQLite and on PostgreSQL.
+// Tests the contract of store.h against both SQLite and PostgreSQL.
 
 #include "server/store/store.h"
 

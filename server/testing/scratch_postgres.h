@@ -22,7 +22,7 @@ class ScratchPostgres {
   std::string Call(const std::string& method);
 
  private:
-  Descriptor line_;
+  Descriptor socket_;
   pid_t pid_ = 0;
 };
 

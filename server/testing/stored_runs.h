@@ -1,4 +1,4 @@
-// What the tests of the stores share.
+// Helpers that the tests of the stores share.
 
 #ifndef CANON_SERVER_TESTING_STORED_RUNS_H_
 #define CANON_SERVER_TESTING_STORED_RUNS_H_
@@ -25,7 +25,7 @@ Message Parse(const std::string& text) {
   return message;
 }
 
-// A run with one step for each of `patterns`.
+// Returns a run with one step for each of `patterns`.
 inline record::Run MakeRun(const std::string& id, const std::string& info = "",
                            const std::vector<std::string>& patterns = {}) {
   record::Run run;
@@ -40,7 +40,7 @@ inline record::Run MakeRun(const std::string& id, const std::string& info = "",
   return run;
 }
 
-// A run that compression cannot make smaller than `bytes`.
+// Returns a run that compression cannot make smaller than `bytes`.
 inline record::Run MakeLargeRun(const std::string& id, size_t bytes) {
   record::Run run = MakeRun(id);
   std::mt19937 random(bytes);
@@ -60,7 +60,7 @@ inline absl::Status Put(Store& store, const record::Run& run) {
   return store.Put(Pack(run));
 }
 
-// The newest first.
+// Returns the ids of the runs that match `filter`, starting with the newest.
 inline std::vector<std::string> Ids(Store& store,
                                     const std::string& filter = "") {
   std::vector<std::string> ids;
@@ -70,7 +70,7 @@ inline std::vector<std::string> Ids(Store& store,
   return ids;
 }
 
-// For what a store does in the background. Gives up after a minute.
+// Waits for something that a store does in the background, for up to a minute.
 inline bool Eventually(absl::FunctionRef<bool()> holds) {
   for (const absl::Time start = absl::Now(); !holds();
        absl::SleepFor(absl::Milliseconds(10))) {

@@ -1,4 +1,4 @@
-"""The store under a running server: kills, damage and a full disk."""
+"""The store under a running server: kills, locks, backups, damage and a full disk."""
 
 import resource
 import sqlite3
@@ -18,6 +18,40 @@ def test_a_run_id_outlives_kill_9(folder):
                 assert "arith.addi" in server.json("trace", "show", run, "--diff")["steps"][0]["diff"]
             ids += [server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"] for _ in range(5)]
     assert {path.stat().st_mode & 0o077 for path in folder.rglob("*")} == {0}
+
+
+def test_a_server_starts_and_reads_while_another_program_holds_the_write_lock(folder):
+    with running_server(f"--data-dir={folder}") as server:
+        kept = server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"]
+    with closing(sqlite3.connect(folder / "runs.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with running_server(f"--data-dir={folder}") as server:
+            assert server.json("status")["store"] == str(folder / "runs.sqlite")
+            assert server.json("trace", "show", kept)["steps"]
+            for complaint in ("database is locked", "database is still locked"):
+                response = server.json("opt", "--canonicalize", stdin=ADD_ZERO)
+                assert response["summary"]["cached"] and response["trace"]["notStoredReason"].endswith(complaint)
+            other.rollback()
+            assert server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"]
+
+
+def test_a_backup_has_the_runs_that_are_only_in_the_wal(folder):
+    """tests/manual runs the same steps as docs/storage.md writes them."""
+    for name in ("live", "killed"):
+        (folder / name).mkdir()
+
+    def back_up(name):
+        with closing(sqlite3.connect(f"file:{folder}/runs.sqlite?mode=ro", uri=True)) as database:
+            database.execute("VACUUM INTO ?", [f"{folder}/{name}/runs.sqlite"])
+
+    with running_server(f"--data-dir={folder}") as server:
+        ids = [server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"] for _ in range(5)]
+        back_up("live")
+    back_up("killed")
+    assert ids[-1].encode() not in (folder / "runs.sqlite").read_bytes()
+    for name in ("live", "killed"):
+        with running_server(f"--data-dir={folder}/{name}") as server:
+            assert [run["runId"] for run in server.json("trace", "list")["runs"]] == ids[::-1]
 
 
 def make_newer(path):

@@ -14,6 +14,7 @@ from typing import Any
 from tests.support.programs import Argument, children, free_port, run, scratch_folder, wait_until
 
 PASSWORD = "open-sesame"
+PSQL_FLAGS = ("--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1")
 
 
 def program(name: str) -> Path:
@@ -78,8 +79,18 @@ class Postgres:
 
 
 def psql(url: str, script: str) -> str:
-    flags = ("--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1")
-    return run(program("psql"), *flags, url, stdin=script.encode(), check=True).stdout.decode().strip()
+    return run(program("psql"), *PSQL_FLAGS, url, stdin=script.encode(), check=True).stdout.decode().strip()
+
+
+@contextmanager
+def open_transaction(url: str, script: str) -> Iterator[None]:
+    """Runs `script` in a transaction, whose locks are held until the block ends."""
+    command: list[Argument] = [program("psql"), *PSQL_FLAGS, url]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as client:
+        print(f"BEGIN; {script}; SELECT 'ready';", file=client.stdin)
+        if "ready\n" not in (client.stdout or ()):
+            raise RuntimeError(f"psql could not run {script}")
+        yield
 
 
 @contextmanager
@@ -92,12 +103,12 @@ def running_postgres() -> Iterator[Postgres]:
             postgres.stop()
 
 
-def serve_orders() -> None:
-    """For server/testing/scratch_postgres.h."""
+def serve_requests() -> None:
+    """Calls the methods that server/testing/scratch_postgres.h names on standard input."""
     with running_postgres() as postgres:
         for method in sys.stdin:
             os.write(sys.stdout.fileno(), f"{getattr(postgres, method.strip())()}\n".encode())
 
 
 if __name__ == "__main__":
-    serve_orders()
+    serve_requests()
