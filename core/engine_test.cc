@@ -204,7 +204,7 @@ TEST_F(EngineTest, ConcurrentAnswersAreThoseOfANewContext) {
   }
 }
 
-TEST_F(EngineTest, RunsAChoreOnEveryHelper) {
+TEST_F(EngineTest, RunsATaskOnEveryHelper) {
   std::mutex mutex;
   std::set<std::thread::id> threads;
   Engine().RunOnEachHelper([&] {

@@ -25,21 +25,21 @@ namespace {
 // A message of Protocol Buffers holds less than 2 GiB.
 constexpr int64_t kLargestInputLimit = int64_t{2000} << 20;
 
-// What kEngineStackBytes has room for.
+// A stack of kEngineStackBytes has room for this many levels.
 constexpr int kLargestNestingLimit = 30'000;
 
-// More than a small machine has cores, so that a slow module or two do not keep
-// quick ones waiting.
+// This is more than a small machine has cores, so that a slow module or two do
+// not keep quick ones waiting.
 constexpr unsigned kMinDefaultWorkers = 4;
 
-// How many of the largest inputs may wait by default. A low --max-input-bytes
-// is no reason to turn a burst of small ones away, though.
+// By default this many of the largest inputs may wait. A low --max-input-bytes
+// is no reason to turn away a burst of small ones, though.
 constexpr int64_t kQueuedInputs = 4;
 constexpr int64_t kMinQueuedBytes = int64_t{256} << 20;
 
 constexpr int64_t kLocalStoreBytes = int64_t{256} << 20;
 
-// The flags that need more than CLI11's own conversion.
+// These flags need more than CLI11's own conversion.
 struct Flags {
   std::vector<std::string> listen;
   std::optional<std::string> metrics_listen;
@@ -48,7 +48,7 @@ struct Flags {
   std::optional<std::string> certificate, key, client_authority, token_file;
   std::string log_format = "text";
   std::string log_level = "info";
-  // By flag: its value as given, and where that goes.
+  // For each flag, this holds its value as given and the option that it sets.
   std::map<std::string, std::pair<std::optional<std::string>, absl::Duration*>>
       durations;
 };
@@ -110,7 +110,8 @@ void DefineAccess(CLI::App& app, Flags& flags, ServerOptions& options) {
 }
 
 void DefinePlugins(CLI::App& app, Plugins& plugins) {
-  // A worker finds the same file, wherever it starts.
+  // The path is made absolute, so that a worker finds the same file wherever it
+  // starts.
   const auto pin = [](const std::string& path) {
     return std::filesystem::exists(path)
                ? std::filesystem::absolute(path).string()

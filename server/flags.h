@@ -1,4 +1,4 @@
-// canond's command line.
+// Reads canond's command line.
 
 #ifndef CANON_SERVER_FLAGS_H_
 #define CANON_SERVER_FLAGS_H_
@@ -10,8 +10,8 @@
 
 namespace canon {
 
-// Reads the files that the flags name too. Returns nothing if the flags ask for
-// help or the version, which it has printed.
+// It reads the files that the flags name too. It returns nothing if the flags
+// ask for help or the version, which it has then printed.
 absl::StatusOr<std::optional<ServerOptions>> ParseServerFlags(int argc,
                                                               char** argv);
 

@@ -35,14 +35,15 @@
 namespace canon {
 namespace {
 
-// Room in a request for everything but the input.
+// A request has this much room for everything but the input.
 constexpr int kRequestOverheadBytes = 2 << 20;
 
-// The time that the last replies get to reach their callers. A client that
-// watches the server's health would hold it up for good.
+// The last replies get this long to reach their callers. Without a limit, a
+// client that watches the server's health would keep it from exiting.
 constexpr absl::Duration kLastReplyTimeout = absl::Seconds(5);
 
-// How soon a client whose machine has vanished is asked for a sign of life.
+// An idle client is pinged this often, to find out whether its machine has
+// vanished.
 constexpr int kKeepaliveMilliseconds = 30'000;
 
 // The first signal drains the server, and a second ends it at once.
@@ -131,7 +132,8 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
                              kKeepaliveMilliseconds);
-  // Clients ask likewise.
+  // Clients ping the server too, and gRPC would otherwise hang up on them for
+  // it.
   builder.AddChannelArgument(
       GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
       kKeepaliveMilliseconds / 6);

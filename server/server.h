@@ -1,10 +1,10 @@
-// A server's life from listening to draining.
+// Runs a server, from listening to draining.
 
 #ifndef CANON_SERVER_SERVER_H_
 #define CANON_SERVER_SERVER_H_
 
 #include "absl/status/status.h"
-#include "core/engine.h"
+#include "core/driver/engine_options.h"
 #include "server/runtime/options.h"
 
 namespace canon {

@@ -1,4 +1,4 @@
-// All of canond, for a main() of one's own.
+// This is all of canond, for a main() of your own.
 
 #ifndef CANON_SERVER_SERVER_MAIN_H_
 #define CANON_SERVER_SERVER_MAIN_H_
@@ -8,7 +8,7 @@
 namespace canon {
 
 // Returns the exit status. The program starts itself again for its workers, so
-// main() should do nothing before but register its passes.
+// main() should do nothing before this call except register its passes.
 int ServerMain(int argc, char** argv, const EngineOptions& engine = {});
 
 }  // namespace canon

@@ -2,7 +2,7 @@
 //
 // gRPC deletes whatever is at a socket's path when it starts and again when it
 // stops, even another server's socket. So gRPC gets a private path, and this
-// class moves the socket into place once it works. Not thread-safe.
+// class moves the socket into place once it works. It is not thread-safe.
 
 #ifndef CANON_SERVER_SOCKET_FILE_H_
 #define CANON_SERVER_SOCKET_FILE_H_
@@ -30,7 +30,7 @@ class SocketFile {
   // Fails unless the path is free or holds the socket of a dead server.
   absl::Status CheckAvailable() const;
 
-  // Where gRPC is to listen.
+  // Returns the address where gRPC is to listen.
   const Address& staging() const { return staging_; }
 
   // Moves the socket into place, accessible to this user alone.

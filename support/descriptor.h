@@ -1,4 +1,4 @@
-// Owns a file descriptor, or a negative number. Not thread-safe.
+// Owns a file descriptor, or a negative number. It is not thread-safe.
 
 #ifndef CANON_SUPPORT_DESCRIPTOR_H_
 #define CANON_SUPPORT_DESCRIPTOR_H_

@@ -1,4 +1,4 @@
-// Durations as people write them on a command line.
+// Reads durations as people write them on a command line.
 
 #ifndef CANON_SUPPORT_DURATION_H_
 #define CANON_SUPPORT_DURATION_H_

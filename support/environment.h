@@ -1,4 +1,5 @@
-// Reads the environment. Thread-safe, as nothing here changes it.
+// Reads the environment. That is thread-safe, since nothing in the program
+// changes it.
 
 #ifndef CANON_SUPPORT_ENVIRONMENT_H_
 #define CANON_SUPPORT_ENVIRONMENT_H_
@@ -9,7 +10,7 @@
 
 namespace canon {
 
-// Nothing if the variable is unset or empty.
+// Returns nothing if the variable is unset or empty.
 inline std::optional<std::string> Variable(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;

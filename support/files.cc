@@ -18,7 +18,8 @@
 namespace canon {
 namespace {
 
-// A message of Protocol Buffers holds less, whatever a server's own limit is.
+// A message of Protocol Buffers holds less than this, whatever a server's own
+// limit is.
 constexpr size_t kMaxInputBytes = size_t{2} << 30;
 
 absl::Status Failure(const char* action, const std::string& path) {
@@ -42,7 +43,7 @@ bool WriteAll(int file, absl::string_view contents) {
   return true;
 }
 
-// Takes the result of open(), good or bad, and closes it.
+// Takes the result of open(), even a failed one, and closes it.
 bool WriteAndClose(int file, absl::string_view contents) {
   if (file < 0) return false;
   const bool written = WriteAll(file, contents);

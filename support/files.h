@@ -1,5 +1,5 @@
-// A command's input and output. The path "-" is the standard stream. Errors are
-// INVALID_ARGUMENT, since it is the user who named the file.
+// Reads a command's input and writes its output. The path "-" is the standard
+// stream. Errors are INVALID_ARGUMENT, since it is the user who named the file.
 
 #ifndef CANON_SUPPORT_FILES_H_
 #define CANON_SUPPORT_FILES_H_

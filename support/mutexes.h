@@ -8,7 +8,7 @@
 namespace canon {
 
 // Debian's Abseil looks for a deadlock at every lock, as only a debug build
-// should. For a program's start.
+// should. Call this at a program's start to turn that off.
 inline void UseFastMutexes() {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }

@@ -45,7 +45,7 @@ absl::StatusOr<pid_t> Spawn(Command command) {
   }
   std::vector<char*> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!absl::StartsWith(*variable, command.withheld_variable + "="))
+    if (!absl::StartsWith(*variable, command.denied_variable + "="))
       variables.push_back(*variable);
   }
   variables.push_back(nullptr);

@@ -1,4 +1,4 @@
-// Starts programs. Thread-safe.
+// Starts programs. It is thread-safe.
 
 #ifndef CANON_SUPPORT_PROCESS_H_
 #define CANON_SUPPORT_PROCESS_H_
@@ -13,19 +13,20 @@
 namespace canon {
 
 struct Command {
-  // With the program's name first.
+  // The program's name comes first.
   std::vector<std::string> words;
-  // What to run, if that name is not to be looked up.
+  // If this is set, it is run, and that name is not looked up.
   std::string program = {};
-  // What it gets as its descriptors 0, 1, 2 and so on. A negative number is
-  // /dev/null. It gets no others.
+  // The program gets these as its descriptors 0, 1, 2 and so on, and gets no
+  // others. A negative number means /dev/null.
   std::vector<int> descriptors = {0, 1, 2};
-  // Gives it a session of its own, which a terminal's signals do not reach.
+  // This gives it a session of its own, which a terminal's signals do not
+  // reach.
   bool detached = false;
-  // Where it starts, if not here.
+  // If this is set, the program starts in that folder.
   std::string folder = {};
-  // A variable of this process that it does not inherit.
-  std::string withheld_variable = {};
+  // The program does not inherit this environment variable.
+  std::string denied_variable = {};
 };
 
 absl::StatusOr<pid_t> Spawn(Command command);

@@ -17,7 +17,8 @@
 
 namespace canon {
 
-// The dialects and patterns that a new context gets for one load order.
+// These are the dialects and patterns that a new context gets for one load
+// order.
 struct ContextKey {
   DialectLoadOrder load_order;
   // These are the sorted names of those dialects and of their dependencies.
@@ -44,7 +45,8 @@ class Context {
   // the `extra` of that call. A context with any must not be used again.
   PatternSet& patterns(PatternSet::Extra extra = {});
 
-  // Whether it has loaded a dialect or named a resource since it was built.
+  // Returns whether it has loaded a dialect or named a resource since it was
+  // built.
   bool HasChanged();
 
   // Keeps `module` until the context is destroyed, so that the request waits

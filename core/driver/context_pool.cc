@@ -88,7 +88,8 @@ size_t ContextPool::idle_contexts() const {
 }
 
 void ContextPool::AddIdle(std::unique_ptr<Context> context) {
-  std::unique_ptr<Context> evicted;  // Destroyed after the lock is released.
+  // It is destroyed after the lock is released.
+  std::unique_ptr<Context> evicted;
   const absl::MutexLock lock(&mutex_);
   idle_.push_front(std::move(context));
   if (idle_.size() > limits_.max_idle_contexts) {

@@ -26,7 +26,8 @@ namespace canon {
 class ContextPool {
  public:
   struct Limits {
-    // Beside the work on a larger module, a new context costs next to nothing.
+    // A new context costs next to nothing compared with the work on a larger
+    // module.
     size_t max_text_bytes = size_t{128} << 10;
     // The least recently used contexts go first.
     size_t max_idle_contexts = 192;
@@ -38,8 +39,9 @@ class ContextPool {
   // `registry` must outlive the pool.
   ContextPool(const mlir::DialectRegistry& registry, Limits limits);
 
-  // A context that probably suits `text`: an idle one if there is one, else a
-  // new one. It is blank where reuse would not be safe, or would not pay.
+  // Returns a context that probably suits `text`: an idle one if there is one,
+  // or else a new one. It is blank where reuse would not be safe, or would not
+  // pay.
   std::unique_ptr<Context> TakeFor(llvm::StringRef text);
 
   std::unique_ptr<Context> TakeBlank() const;

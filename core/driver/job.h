@@ -70,7 +70,7 @@ struct Job {
   // Without a pipeline, these are the options of the one canonicalization. With
   // one, only their location policy and the step to stop after count.
   const RewriteOptions rewrite;
-  // Whether a faulty rewrite fails its module, and is not left out.
+  // This says whether a faulty rewrite fails its module, and is not left out.
   const bool is_strict;
   const std::vector<Attachment> transform_scripts;
   const std::vector<Attachment> pdl_patterns;

@@ -36,7 +36,8 @@ class Transformer {
   // `index` says which module of a split input this is.
   ModuleResult Transform(Context& context, Module& module, uint32_t index);
 
-  // Whether the job is strict, and the last module met a faulty rewrite.
+  // Returns whether the job is strict, and the last module met a faulty
+  // rewrite.
   bool failed_strictly() const { return skip_list_.failed(); }
 
   // Fills in what the transformations of all modules did.

@@ -1,7 +1,7 @@
 // Collects the diagnostics of one run as messages of the API.
 //
 // MLIR's own handler opens whatever file a location names. This one quotes the
-// submitted input and nothing else. Not thread-safe.
+// submitted input and nothing else. It is not thread-safe.
 
 #ifndef CANON_CORE_IR_DIAGNOSTICS_H_
 #define CANON_CORE_IR_DIAGNOSTICS_H_
@@ -24,7 +24,7 @@ class Diagnostics {
 
   void Add(mlir::Diagnostic& diagnostic);
 
-  // The result is good until the next is added.
+  // The result is valid until the next diagnostic is added.
   const v1::Diagnostic& Add(v1::Severity severity, mlir::Location location,
                             llvm::StringRef message) {
     return collected_.emplace_back(Entry{Convert(severity, location, message)})
@@ -36,7 +36,7 @@ class Diagnostics {
 
   size_t size() const { return collected_.size(); }
 
-  // Whether there is an error after the first `size` diagnostics.
+  // Returns whether there is an error after the first `size` diagnostics.
   bool HasErrorSince(size_t size) const;
 
   // Forgets all but the first `size` diagnostics.
@@ -52,7 +52,8 @@ class Diagnostics {
   struct Entry {
     v1::Diagnostic diagnostic;
     bool is_mlirs = false;
-    int callers = 0;  // How many of its notes, from the first, are ours.
+    // This many of its first notes were added by us, to name callers.
+    int callers = 0;
   };
 
   v1::Diagnostic Convert(v1::Severity severity, mlir::Location location,

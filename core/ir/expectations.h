@@ -1,4 +1,4 @@
-// mlir-opt's --verify-diagnostics.
+// Implements mlir-opt's --verify-diagnostics.
 
 #ifndef CANON_CORE_IR_EXPECTATIONS_H_
 #define CANON_CORE_IR_EXPECTATIONS_H_

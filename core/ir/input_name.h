@@ -1,4 +1,4 @@
-// The name of an input whose real name is kept out of its run.
+// Defines the name of an input whose real name is kept out of its run.
 
 #ifndef CANON_CORE_IR_INPUT_NAME_H_
 #define CANON_CORE_IR_INPUT_NAME_H_

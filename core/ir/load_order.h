@@ -22,15 +22,16 @@ class Operation;
 
 namespace canon {
 
-// The dialects that a module names, other than builtin, by first mention.
+// Lists the dialects that a module names, other than builtin, in the order of
+// their first mention.
 using DialectLoadOrder = std::vector<std::string>;
 
 // Returns nothing if `text` seems to need a context of its own.
 std::optional<DialectLoadOrder> GuessLoadOrder(
     llvm::StringRef text, const mlir::DialectRegistry& registry);
 
-// Whether `root` uses every dialect of `load_order`, and holds no mutable
-// type or attribute, which its context would remember by name.
+// Returns whether `root` uses every dialect of `load_order`, and holds no
+// mutable type or attribute, which its context would remember by name.
 bool ConfirmLoadOrder(mlir::Operation* root,
                       const DialectLoadOrder& load_order);
 

@@ -92,7 +92,8 @@ std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
   }
   const Position position = {static_cast<int>(at.getLine()),
                              static_cast<int>(at.getColumn())};
-  // The implicit module's is the start of its piece, where no op can be.
+  // The implicit module's location is the start of its piece, where no op can
+  // be.
   if (parent == nullptr) {
     const llvm::StringRef text =
         source_.Line(position.line).value_or("").substr(position.column - 1);

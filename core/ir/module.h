@@ -1,6 +1,7 @@
 // A parsed module, read and written the way mlir-opt does it.
 //
-// It must not outlive its context, to which it reports errors. Not thread-safe.
+// It must not outlive its context, to which it reports errors. It is not
+// thread-safe.
 
 #ifndef CANON_CORE_IR_MODULE_H_
 #define CANON_CORE_IR_MODULE_H_
@@ -32,7 +33,8 @@ struct OutputFormat {
 
 class Module {
  public:
-  // What to keep of the text, beyond the IR. Each costs parsing time.
+  // Says what to keep of the text besides the IR. Each level costs parsing
+  // time.
   enum class Detail : uint8_t {
     kNone,
     kPositions,
@@ -56,12 +58,12 @@ class Module {
   mlir::ModuleOp op() const { return op_.get(); }
   bool is_from_bytecode() const { return source_.is_bytecode(); }
 
-  // Where the text has `op`, unless it is implicit. Needs Detail::kPositions,
-  // and holds only until the IR changes.
+  // Returns where `op` is in the text, unless it is implicit. This needs
+  // Detail::kPositions, and is valid only until the IR changes.
   std::optional<Position> PositionOf(mlir::Operation* op) const;
 
-  // Calls `visit` for each value that the text names, such as "%sum#1". Needs
-  // Detail::kPositionsAndNames, and holds only until the IR changes.
+  // Calls `visit` for each value that the text names, such as "%sum#1". This
+  // needs Detail::kPositionsAndNames, and is valid only until the IR changes.
   void ForEachName(
       llvm::function_ref<void(mlir::Value, std::string)> visit) const;
 
@@ -79,7 +81,7 @@ class Module {
                                               const mlir::ParserConfig& config);
 
   const Source& source_;
-  // Resources that no dialect claims, which pass through to the output.
+  // Resources that no dialect claims pass through this to the output.
   mlir::FallbackAsmResourceMap foreign_resources_;
   std::unique_ptr<mlir::AsmParserState> parser_state_;
   mlir::OwningOpRef<mlir::ModuleOp> op_;

@@ -9,7 +9,7 @@
 namespace canon {
 namespace {
 
-// Far quicker than reading the text, and enough for nearly every input.
+// This is far quicker than lexing the text, and settles nearly every input.
 bool HasMoreBracesThan(llvm::StringRef text, int limit) {
   size_t at = text.find('{');
   for (; limit > 0 && at != llvm::StringRef::npos; --limit) {

@@ -1,5 +1,5 @@
-// How deeply an input nests. MLIR's parser, verifier and printer recurse once a
-// level, so this must be known without recursion.
+// Measures how deeply an input nests. MLIR's parser, verifier and printer
+// recurse once for each level, so this must be found out without recursion.
 
 #ifndef CANON_CORE_IR_NESTING_H_
 #define CANON_CORE_IR_NESTING_H_
@@ -12,10 +12,11 @@ class Operation;
 
 namespace canon {
 
-// Whether braces outside strings and comments nest more than `limit` deep.
+// Returns whether braces outside strings and comments nest more than `limit`
+// deep.
 bool NestsDeeperThan(llvm::StringRef text, int limit);
 
-// Whether regions inside those of `root` nest more than `limit` deep.
+// Returns whether regions inside those of `root` nest more than `limit` deep.
 bool NestsDeeperThan(mlir::Operation* root, int limit);
 
 }  // namespace canon

@@ -17,7 +17,7 @@ namespace canon {
 
 struct PrintedOp {
   mlir::Operation* op = nullptr;
-  size_t offset = 0;  // Of its first character.
+  size_t offset = 0;  // This is where the op's text begins.
 };
 
 // Appends `root`, which must verify, to `output`. If `printed` is given, it

@@ -62,14 +62,15 @@ Source::Pieces Source::Split(llvm::StringRef marker) const {
 }
 
 bool Source::IsWideText() const {
-  // It opens with its byte order mark, or with ASCII that is padded with zeros.
+  // Such text opens with a byte order mark, or with ASCII that is padded with
+  // zeros.
   const llvm::StringRef start = contents_.take_front(2);
   return start == "\xFF\xFE" || start == "\xFE\xFF" || start.contains('\0');
 }
 
 std::optional<size_t> Source::FindInvalidUtf8() const {
   size_t offset = 0;
-  // Without an early exit, this loop takes many bytes at a time.
+  // This loop has no early exit, so that the compiler can vectorize it.
   const bool is_ascii =
       std::accumulate(contents_.bytes_begin(), contents_.bytes_end(),
                       uint8_t{0}, std::bit_or<uint8_t>()) < 0x80;

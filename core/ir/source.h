@@ -2,7 +2,7 @@
 // mark or CRLF line endings.
 //
 // A Source may refer to the bytes it was made from, which must outlive it. It
-// is thread-safe, but for BuffersFor.
+// is thread-safe, except for BuffersFor.
 
 #ifndef CANON_CORE_IR_SOURCE_H_
 #define CANON_CORE_IR_SOURCE_H_
@@ -20,7 +20,7 @@
 
 namespace canon {
 
-// A place in text. Both numbers start at 1; columns count bytes.
+// This is a place in text. Both numbers start at 1, and columns count bytes.
 struct Position {
   int line = 0;
   int column = 0;
@@ -30,14 +30,14 @@ struct Position {
 
 class Source {
  public:
-  // The modules of a split input.
+  // These are the modules of a split input.
   struct Pieces {
     std::vector<llvm::StringRef> modules;
-    // Where text looks like the marker, but is not.
+    // The text at these places looks like the marker, but is not.
     std::vector<Position> near_misses;
   };
 
-  // Takes a std::string because MLIR's lexer needs the final NUL.
+  // It takes a std::string because MLIR's lexer needs the final NUL.
   explicit Source(const std::string& bytes);
 
   Source(const Source&) = delete;
@@ -49,10 +49,10 @@ class Source {
   // Cuts text where mlir-opt would. An empty marker leaves it whole.
   Pieces Split(llvm::StringRef marker) const;
 
-  // Whether it is text with several bytes to a letter: UTF-16 or UTF-32.
+  // Returns whether the input looks like UTF-16 or UTF-32.
   bool IsWideText() const;
 
-  // The offset of the first byte of text that is not valid UTF-8.
+  // Returns the offset of the first byte of text that is not valid UTF-8.
   std::optional<size_t> FindInvalidUtf8() const;
 
   Position PositionOf(size_t offset) const;
@@ -62,12 +62,12 @@ class Source {
     return PositionOf(static_cast<size_t>(text - contents_.data()));
   }
 
-  // Buffers from which MLIR's parser will read `piece`, calling the file
-  // `name`. All pieces share them, so that the lines are counted once.
+  // Returns buffers from which MLIR's parser will read `piece` as the file
+  // `name`. All pieces share them, so that the lines are counted only once.
   llvm::SourceMgr& BuffersFor(llvm::StringRef piece,
                               llvm::StringRef name) const;
 
-  // A line of text without its ending, if there is such a line.
+  // Returns a line of the text without its ending, if there is such a line.
   std::optional<llvm::StringRef> Line(int line) const;
 
  private:

@@ -1,4 +1,4 @@
-// Text on its way from MLIR into a message.
+// Makes text from MLIR or the system fit for a proto string.
 
 #ifndef CANON_CORE_IR_UTF8_H_
 #define CANON_CORE_IR_UTF8_H_
@@ -9,7 +9,7 @@
 
 namespace canon {
 
-// `text` as the valid UTF-8 that a proto string must be.
+// Returns `text` with each byte that is not valid UTF-8 replaced.
 std::string ToUtf8(llvm::StringRef text);
 
 }  // namespace canon

@@ -13,7 +13,7 @@
 namespace canon {
 namespace {
 
-// The parts of an iteration, in order.
+// These are the parts of an iteration, in order.
 enum Sweep : uint8_t {
   kSeeding,
   kUnreachable,
@@ -45,8 +45,8 @@ class SpanObserver final : public Observer {
   bool met_refusal() const { return met_refusal_; }
   int64_t last_busy_iteration() const { return last_busy_iteration_; }
 
-  // Whether the last attempts saw the function as it is now, and so would do
-  // nothing again.
+  // Returns whether the last attempts saw the function as it is now, and so
+  // would do nothing again.
   bool IsSettled(int64_t iteration) const {
     return last_rewriting_iteration_ < iteration;
   }
@@ -155,8 +155,8 @@ bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
          !Folds(function);
 }
 
-// The module goes on for as long as any function asks for it. Returns nothing
-// if one went further.
+// The module iterates for as long as any function asks for it. This returns
+// nothing if a function took a step after that.
 std::optional<RewriteResult> Combine(llvm::ArrayRef<Iterations> functions,
                                      int64_t max_iterations) {
   llvm::DenseSet<int64_t> changing;

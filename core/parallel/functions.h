@@ -24,8 +24,8 @@ namespace canon {
 // functions here.
 int64_t CountFunctions(mlir::ModuleOp module);
 
-// Whether the ops of `module`'s own level keep to themselves, and `options`
-// count or order nothing across them.
+// Returns whether the ops of `module`'s own level cannot affect one another,
+// and `options` count or order nothing across them.
 bool CanRewriteByFunction(mlir::ModuleOp module, PatternSet& patterns,
                           const RewriteOptions& options);
 
@@ -41,7 +41,7 @@ struct ByFunction {
 
 // Does what Rewrite does, for the first module of an input. Where that would
 // have had to recover, or might have taken other steps, this returns nothing
-// and the module is of no more use.
+// and the module must be discarded.
 std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
                                                const ByFunction& how,
                                                Numbering& numbering);

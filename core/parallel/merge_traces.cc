@@ -41,7 +41,7 @@ class Renumbering {
   void Apply(record::Step& step) const {
     step.set_pattern_name(strings_[step.pattern_name()]);
     step.set_pattern_full_name(strings_[step.pattern_full_name()]);
-    // A step on all of the function is one on all of the module.
+    // A step on the whole function becomes a step on the whole module.
     if (step.root() != 0) step.set_root(Op(step.root()));
     for (Ids* ids : {step.mutable_created(), step.mutable_modified(),
                      step.mutable_replaced(), step.mutable_erased()}) {

@@ -20,12 +20,13 @@ struct Counts {
   uint32_t nodes = 0;
 };
 
-// What one function did in one part of one iteration.
+// A span is what one function did in one part of one iteration.
 struct Span {
   // The serial path goes through the spans in this order, and through those of
   // equal order function by function.
   int64_t order = 0;
-  // Whether the serial path takes one step for this span of all the functions.
+  // This says whether the serial path takes one step for this span of all the
+  // functions.
   bool is_module_wide = false;
   Counts begin = {};
   Counts end = {};

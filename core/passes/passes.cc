@@ -16,7 +16,7 @@
 namespace canon {
 namespace {
 
-// A worker's sandbox would stop these too, but with no good explanation.
+// A worker's sandbox would stop these too, but could not explain why.
 const char* WhyDenied(llvm::StringRef pass) {
   if (pass == "gpu-module-to-binary" || pass == "gpu-lower-to-nvvm-pipeline" ||
       pass == "gpu-lower-to-xevm-pipeline") {

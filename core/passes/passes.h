@@ -1,5 +1,5 @@
-// The passes on offer: MLIR's and the plugins', but for those that touch files,
-// print or start programs. Thread-safe.
+// The passes that a request may name: MLIR's and the plugins', except those
+// that touch files, print or start programs. These functions are thread-safe.
 
 #ifndef CANON_CORE_PASSES_PASSES_H_
 #define CANON_CORE_PASSES_PASSES_H_
@@ -14,16 +14,16 @@ class PassRegistryEntry;
 
 namespace canon {
 
-// Registers MLIR's passes, once. The others call it as they need.
+// Registers MLIR's passes, once. The other functions call it when they need to.
 void RegisterPasses();
 
-// Null if there is none of that name.
+// Returns null if there is no pass of that name.
 const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass);
 
 // Fails for a pass that is denied.
 absl::Status CheckNotDenied(llvm::StringRef pass);
 
-// Fails for an unknown one too.
+// Fails for a pass that is denied or unknown.
 absl::Status CheckPass(llvm::StringRef pass);
 
 absl::StatusOr<v1::ListPassesResponse> ListPasses(

@@ -27,8 +27,8 @@ struct PipelineElement {
 
 struct Pipeline {
   PipelineElement root;
-  // Whether a pass finds the ops that it runs on by itself, as it does when it
-  // is a flag of mlir-opt.
+  // This says whether a pass finds the ops that it runs on by itself, as it
+  // does when it is a flag of mlir-opt.
   bool nests_implicitly = false;
 };
 
@@ -47,8 +47,8 @@ std::vector<Element*> PassesOf(Element& element) {
   return passes;
 }
 
-// Whether the output may depend on locations. A pass that is not known to
-// ignore them may put them into strings and attributes.
+// Returns whether the output may depend on locations. A pass that is not known
+// to ignore them may put them into strings and attributes.
 bool MayReadLocations(const Pipeline& pipeline);
 
 }  // namespace canon

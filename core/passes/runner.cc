@@ -17,7 +17,7 @@
 namespace canon {
 namespace {
 
-// A pass that calls a function.
+// This pass calls a function.
 class Callback final
     : public mlir::PassWrapper<Callback, mlir::OperationPass<>> {
  public:
@@ -64,7 +64,8 @@ class Runner {
     };
     const bool succeeded = mlir::succeeded(manager.run(module_));
     if (refusal_.ok()) return succeeded;
-    // It may be this module's own script that asked.
+    // The module's own transform script may have asked for the pass, so only
+    // this module fails.
     mlir::emitError(module_.getLoc(), std::string(refusal_.message()));
     return false;
   }

@@ -1,6 +1,6 @@
 // Runs a pipeline on MLIR's pass manager, so that it means what it means in
-// mlir-opt. Each pass that the pipeline names is one step, but canonicalize,
-// which is the caller's.
+// mlir-opt. Each pass that the pipeline names is one step, except canonicalize,
+// which the caller runs.
 
 #ifndef CANON_CORE_PASSES_RUNNER_H_
 #define CANON_CORE_PASSES_RUNNER_H_
@@ -22,9 +22,9 @@ struct PipelineHooks {
       canonicalize;
 };
 
-// Returns whether every pass succeeded. One that did not has told the context.
-// Fails if the pipeline names a pass that is denied, or gives one wrong
-// options.
+// Returns whether every pass succeeded. A pass that failed has reported that to
+// the context. This fails if the pipeline names a denied pass, or gives a pass
+// wrong options.
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,
                                  const PipelineHooks& hooks);

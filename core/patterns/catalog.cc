@@ -77,7 +77,7 @@ absl::Status Catalog::Check(llvm::StringRef option,
 }
 
 std::vector<std::string> Catalog::Nearest(llvm::StringRef entry) const {
-  // A name that holds the entry whole beats one that merely resembles it.
+  // A name that contains the entry ranks above one that merely resembles it.
   std::vector<std::tuple<bool, unsigned, llvm::StringRef>> ranked;
   ranked.reserve(valid_entries_.size());
   for (const llvm::StringRef candidate : valid_entries_) {

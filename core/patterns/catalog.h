@@ -1,6 +1,6 @@
 // Every pattern of every dialect, and the names that filters may use.
 //
-// It holds no MLIR objects. Immutable, so thread-safe.
+// It holds no MLIR objects. It is immutable, and so thread-safe.
 
 #ifndef CANON_CORE_PATTERNS_CATALOG_H_
 #define CANON_CORE_PATTERNS_CATALOG_H_
@@ -38,7 +38,7 @@ class Catalog {
       const v1::ListPatternsRequest& request) const;
 
  private:
-  // A pattern and an op it is tried on; no op means every op.
+  // This is a pattern and an op that it is tried on. No op means every op.
   struct Use {
     PatternInfo pattern;
     std::string op;

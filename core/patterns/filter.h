@@ -1,4 +1,5 @@
-// Decides which patterns and folders a run may use. Immutable, so thread-safe.
+// Decides which patterns and folders a run may use. It is immutable, and so
+// thread-safe.
 
 #ifndef CANON_CORE_PATTERNS_FILTER_H_
 #define CANON_CORE_PATTERNS_FILTER_H_
@@ -17,7 +18,8 @@ inline constexpr llvm::StringLiteral kOpPrefix = "op:";
 inline constexpr llvm::StringLiteral kDialectPrefix = "dialect:";
 inline constexpr llvm::StringLiteral kFoldPrefix = "fold:";
 
-// One list of filter entries. Catalog::Check says whether they mean anything.
+// This is one list of filter entries. Catalog::Check says whether they name
+// anything.
 class Selection {
  public:
   Selection() = default;
@@ -26,7 +28,8 @@ class Selection {
   bool empty() const { return entries_.empty(); }
   llvm::ArrayRef<std::string> entries() const { return entries_; }
 
-  // Whether an entry selects `pattern` where it is tried on an op named `op`.
+  // Returns whether an entry selects `pattern` where it is tried on an op named
+  // `op`.
   bool HasPattern(const PatternInfo& pattern, llvm::StringRef op) const;
 
   bool HasFold(llvm::StringRef op) const { return folds_.contains(op); }

@@ -1,4 +1,5 @@
-// What the engine knows about a pattern, apart from its code. A plain value.
+// What the engine knows about a pattern, apart from its code. It is a plain
+// value.
 
 #ifndef CANON_CORE_PATTERNS_PATTERN_INFO_H_
 #define CANON_CORE_PATTERNS_PATTERN_INFO_H_
@@ -13,12 +14,13 @@ namespace canon {
 
 // Its strings are valid UTF-8, whatever bytes a plugin or a request gave them.
 struct PatternInfo {
-  // Its place in its PatternSet. The same input always gives the same set.
+  // This is its index in its PatternSet. The same input always gives the same
+  // set.
   uint32_t index = 0;
   std::string name;       // See ShortName.
-  std::string full_name;  // MLIR's debug name; may be empty.
+  std::string full_name;  // This is MLIR's debug name, and may be empty.
   std::vector<std::string> labels;
-  std::string dialect;  // The one that brought it.
+  std::string dialect;  // This dialect registered it.
   int benefit = 0;
 };
 
@@ -35,7 +37,7 @@ struct PatternInfo {
 std::string ShortName(llvm::StringRef full_name, llvm::StringRef owner,
                       int unnamed_ordinal);
 
-// `name` without its `@owner`: the name of all instances of a template.
+// Returns `name` without its `@owner`, which names all instances of a template.
 inline llvm::StringRef FamilyName(llvm::StringRef name) {
   return name.split('@').first;
 }

@@ -21,14 +21,16 @@ class PatternSet {
  public:
   using Extra = std::vector<std::unique_ptr<mlir::RewritePattern>>;
 
-  // `extra` are a request's own, and count as the pdl dialect's.
+  // The patterns in `extra` come with a request, and count as the pdl
+  // dialect's.
   explicit PatternSet(mlir::MLIRContext& context, Extra extra = {});
 
-  // The set of a context that loaded the same dialects in another order.
+  // Builds the set of a context that loaded the same dialects in another order.
   PatternSet(mlir::MLIRContext& context,
              const std::vector<std::string>& registrants);
 
-  // The ops that brought patterns, in the order that breaks their ties.
+  // Returns the ops that registered patterns, in the order that breaks ties
+  // between those.
   const std::vector<std::string>& registrants() const { return registrants_; }
 
   // The applicator refers to `frozen_`.
@@ -46,7 +48,8 @@ class PatternSet {
            !frozen_.getMatchAnyOpNativePatterns().empty();
   }
 
-  // Offers an op its patterns by benefit. Threads can share it.
+  // The applicator tries an op's patterns in order of benefit. Threads can
+  // share it.
   mlir::PatternApplicator& applicator() { return applicator_; }
 
  private:

@@ -1,4 +1,4 @@
-// Finds where two runs part ways.
+// Finds where two runs diverge.
 
 #ifndef CANON_CORE_QUERY_COMPARE_H_
 #define CANON_CORE_QUERY_COMPARE_H_
@@ -8,7 +8,7 @@
 
 namespace canon {
 
-// How many steps agree from the start; see DiffRunsResponse.
+// Returns how many steps agree from the start. See DiffRunsResponse.
 int CountCommonSteps(const record::Run& first, const record::Run& second,
                      bool same_input);
 

@@ -39,7 +39,7 @@ Descendants::Found Descendants::Of(llvm::ArrayRef<OpId> inputs) const {
       erasures.push_back(OpAt(run_, op).erased_by());
     }
   }
-  // If nothing is left, the story ends with the erasure of the last
+  // If no op is left, the last step is the one that erased the last
   // replacement.
   if (found.ops.empty()) llvm::append_range(found.steps, erasures);
 

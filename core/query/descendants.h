@@ -1,6 +1,7 @@
-// The origin graph read forwards: from input ops to what stands for them.
+// Reads the origin graph forwards, from input ops to the output ops that stand
+// for them.
 //
-// Borrows the run. Immutable, so thread-safe.
+// It borrows the run. It is immutable, and so thread-safe.
 
 #ifndef CANON_CORE_QUERY_DESCENDANTS_H_
 #define CANON_CORE_QUERY_DESCENDANTS_H_
@@ -21,9 +22,9 @@ namespace canon {
 class Descendants {
  public:
   struct Found {
-    // The ops that stand for them at the end, in the order of the output.
+    // These output ops stand for the input ops. They are in the output's order.
     std::vector<OpId> ops;
-    // The steps on the way there, or to their erasure, in order.
+    // These steps led there, or to their erasure. They are in order.
     std::vector<uint32_t> steps;
   };
 
@@ -31,14 +32,14 @@ class Descendants {
 
   Found Of(llvm::ArrayRef<OpId> inputs) const;
 
-  // Takes constant time.
+  // This takes constant time.
   v1::OpFate FateOf(OpId input) const;
 
  private:
   const record::Run& run_;
   llvm::DenseMap<Ref, llvm::SmallVector<Ref, 1>> children_;
   llvm::DenseMap<Ref, llvm::SmallVector<OpId, 1>> ops_with_head_;
-  // What some op stands for at the end.
+  // Some output op stands for each of these.
   llvm::DenseSet<Ref> represented_;
 };
 

@@ -1,4 +1,4 @@
-// The parts of a recorded run as messages of the API.
+// Converts the parts of a recorded run to messages of the API.
 
 #ifndef CANON_CORE_QUERY_DESCRIBE_H_
 #define CANON_CORE_QUERY_DESCRIBE_H_
@@ -19,18 +19,18 @@ v1::Op DescribeOp(const record::Run& run, OpId op);
 
 v1::Origin DescribeOrigin(const record::Run& run, const Origin& origin);
 
-// Without its lists of ops.
+// Leaves out the step's lists of ops.
 v1::Step DescribeStepBriefly(const record::Run& run, int64_t number);
 
 v1::Step DescribeStep(const record::Run& run, int64_t number);
 
-// The text that the run's input positions refer to.
+// Returns the text that the run's input positions refer to.
 const std::string& InputText(const record::Run& run);
 
 // Sorts `ops`, which are in the output, by where they are in it.
 void SortByOutput(const record::Run& run, std::vector<OpId>& ops);
 
-// The ids of the ops that satisfy `predicate`.
+// Returns the ids of the ops that satisfy `predicate`.
 template <typename Predicate>
 std::vector<OpId> FindOps(const record::Run& run, Predicate predicate) {
   std::vector<OpId> found;

@@ -22,7 +22,7 @@ constexpr size_t kMaxQuotedBytes = 200;
 // A page's position is an answer's index and an offset into its items.
 constexpr int kOffsetBits = 32;
 
-// Adds the text of their lines to ops.
+// Fills in the text of the line that each op is on.
 class Quoter {
  public:
   explicit Quoter(const record::Run& run)
@@ -49,8 +49,8 @@ class Quoter {
 
 using Side = const record::Position& (record::Op::*)() const;
 
-// The ops that start on `line`, or else on the last line before it that has
-// any.
+// Returns the ops that start on `line`, or else on the last line before it that
+// has any.
 absl::StatusOr<std::vector<OpId>> OpsOnLine(const record::Run& run, Side side,
                                             const Source& text,
                                             const char* text_name,

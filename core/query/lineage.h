@@ -1,4 +1,4 @@
-// Where an output line came from, and what became of an input line.
+// Answers where an output line came from, and what became of an input line.
 
 #ifndef CANON_CORE_QUERY_LINEAGE_H_
 #define CANON_CORE_QUERY_LINEAGE_H_

@@ -1,4 +1,4 @@
-// A run's steps and fusions, a page at a time.
+// Lists a run's steps and fusions, a page at a time.
 
 #ifndef CANON_CORE_QUERY_LISTS_H_
 #define CANON_CORE_QUERY_LISTS_H_

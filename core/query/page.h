@@ -1,4 +1,5 @@
-// One page of a list, as trace_service.proto describes them. Not thread-safe.
+// One page of a list, as trace_service.proto describes them. It is not
+// thread-safe.
 
 #ifndef CANON_CORE_QUERY_PAGE_H_
 #define CANON_CORE_QUERY_PAGE_H_
@@ -38,19 +39,22 @@ class Page {
                 kMaxBytes);
   }
 
-  // As much as fits in a response, from `start` on.
+  // Returns a page that begins at `start` and holds as much as fits in a
+  // response.
   static Page Inline(int64_t start = 0) {
     return {start, INT64_MAX, kMaxBytes};
   }
 
   static Page Unlimited() { return {0, INT64_MAX, SIZE_MAX}; }
 
-  // Where the list is to be taken up; 0 on the first page.
+  // Returns the position of the page's first item, which is 0 on the first
+  // page.
   int64_t start() const { return start_; }
 
   int64_t max_items() const { return max_items_; }
 
-  // Whether the item at `position` still fits. If not, the page ends before it.
+  // Returns whether the item at `position` still fits. If not, the page ends
+  // before it.
   bool Admits(int64_t position) {
     if (items_ < max_items_ && bytes_ <= max_bytes_) return true;
     if (next_token_.empty()) next_token_ = std::to_string(position);
@@ -62,7 +66,7 @@ class Page {
     bytes_ += item.ByteSizeLong();
   }
 
-  // Empty unless an item was turned away.
+  // The token is empty unless an item did not fit.
   const std::string& next_token() const { return next_token_; }
 
  private:

@@ -1,4 +1,4 @@
-// What a person points at: a line, or a source location. A plain value.
+// The line or source location that a query asks about. It is a plain value.
 
 #ifndef CANON_CORE_QUERY_TARGET_H_
 #define CANON_CORE_QUERY_TARGET_H_
@@ -16,12 +16,13 @@ class Target {
   // Reads "LINE", "FILE:LINE", "FILE:LINE:COLUMN" or a name.
   explicit Target(const std::string& text);
 
-  // Set if it is a bare line number.
+  // Returns the line if the target is a bare line number.
   std::optional<uint32_t> line() const {
     return file_.empty() ? line_ : std::nullopt;
   }
 
-  // Whether the input op `op` is there, in the input or by its location.
+  // Returns whether the input op `op` is there, in the input or by its
+  // location.
   bool Matches(const record::Run& run, const record::Op& op) const;
 
  private:

@@ -14,16 +14,18 @@ namespace {
 constexpr int64_t kBaseLength = 256;
 constexpr int64_t kLengthPerItem = 2;
 
-// What a chain gets on top while it shows no sign of a cycle. It may be
-// counting down.
+// A chain that shows no sign of a cycle gets this many extra steps, since it
+// may be counting down.
 constexpr int64_t kBenefitOfDoubt = 30'000;
 
-// Ops that a young chain unfolds are as good as the input's. An old one would
-// outgrow its limit that way.
+// Ops that a chain creates within this many steps raise its limit, as the
+// input's ops do. If later ones did too, a chain could outgrow its limit
+// forever.
 constexpr uint32_t kYoungLength = 64;
 
 // Limits on iterations and rewrites end a cycle of patterns too, and mlir-opt
-// then has an output to match. Up to this many rewrites, they get to.
+// then has an output that we must match. So a cycle may run into such a limit
+// if that takes no more rewrites than this.
 constexpr int64_t kMaxAwaitedRewrites = 20'000;
 constexpr int64_t kLengthPerRewrite = 3;
 
@@ -36,7 +38,7 @@ int64_t BaseLength(const RewriteOptions& options) {
                                   : 0);
 }
 
-// What a pattern sees of `op` at a glance.
+// Hashes what a pattern sees of `op` without looking at other ops.
 llvm::hash_code FormOf(mlir::Operation* op) {
   const auto hash_operand = [](mlir::Value value) -> llvm::hash_code {
     if (!value) return 0;
@@ -64,7 +66,7 @@ void CycleGuard::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
 }
 
 uint32_t& CycleGuard::LinkOf(OpId op) {
-  // An op that no step announced is put down to the last one.
+  // An op that no step announced is attributed to the last step.
   link_of_.resize(ids_->next() - first_id_, links_.size() - 1);
   return link_of_[op - first_id_];
 }
@@ -83,7 +85,7 @@ Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
   return Verdict::kProceed;
 }
 
-// What a pass creates is as good as input.
+// The ops that a pass creates count as input.
 void CycleGuard::OnPassEffects(const Attempt&, const PassEffects& effects) {
   link_of_.resize(ids_->next() - first_id_, 0);
   for (const PassEffects::Created& each : effects.created) {
@@ -119,14 +121,16 @@ bool CycleGuard::IsCycle(mlir::Operation* op, const Link& end) {
   if (end.length > allowed_length_ + kBenefitOfDoubt || IsNearFeedback(op)) {
     return true;
   }
-  // Ops that one step left behind share its link, and are no sign of a return.
+  // The ops that one step created share its link, so they do not count as a
+  // return to an earlier form.
   const size_t form = llvm::hash_combine(end.founder, FormOf(op));
   const bool is_new_length =
       forms_.insert(llvm::hash_combine(form, end.length)).second;
   return is_new_length && !forms_.insert(form).second;
 }
 
-// Leaving out an early step keeps the cycle's debris out of the output.
+// Leaving out an early step keeps the ops that the cycle created out of the
+// output.
 AttemptKey CycleGuard::FirstOfCycle(const Link& end) const {
   llvm::DenseSet<const void*> recurring;
   AttemptKey first = end.key;

@@ -1,14 +1,15 @@
 // The observer that stops a rewrite which would never end, and finds the step
-// that set it off.
+// that began the cycle.
 //
-// A step extends the chain of its op, and the ops that it creates inherit
-// that. A run with bounded chains is finite, so only their length matters,
-// never the number of steps. A chain that ends can grow by a step for each op
-// and operand of the module. Past that it is a cycle once its op feeds itself
-// or returns to an earlier form, and much later in any case.
+// Each op has a chain: the steps that led to it. A step extends the chain of
+// its op, and the ops that it creates inherit that chain. If all chains are
+// bounded the run is finite, so the guard limits their length and not the
+// number of steps. A chain may take a step for each op and operand of the
+// module. Past that it is a cycle as soon as its op feeds itself or returns to
+// an earlier form, and much later in any case.
 //
-// It counts and reads no clock, so a request always gets the same answer. One
-// serves one module. Not thread-safe.
+// It reads no clock, so a request always gets the same answer. It serves one
+// module. It is not thread-safe.
 
 #ifndef CANON_CORE_RECOVERY_CYCLE_GUARD_H_
 #define CANON_CORE_RECOVERY_CYCLE_GUARD_H_
@@ -28,7 +29,7 @@ class CycleGuard final : public Observer {
  public:
   explicit CycleGuard(const RewriteOptions& options);
 
-  // The first step of the cycle, if it stopped one.
+  // Returns the first step of the cycle, if it stopped one.
   const std::optional<AttemptKey>& culprit() const { return culprit_; }
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
@@ -38,10 +39,10 @@ class CycleGuard final : public Observer {
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
  private:
-  // A step, as the end of a chain.
+  // A link is a step, seen as the end of a chain.
   struct Link {
     AttemptKey key;
-    // Tells patterns apart, and the folders of different ops.
+    // This tells patterns apart, and the folders of different ops.
     const void* rule = nullptr;
     uint32_t previous = 0;
     uint32_t length = 0;
@@ -56,9 +57,10 @@ class CycleGuard final : public Observer {
   OpId first_id_ = 0;
   int64_t allowed_length_;
   std::vector<Link> links_ = {Link()};  // The first is the empty chain.
-  std::vector<uint32_t> link_of_;       // By op, from `first_id_` on.
+  // It has an entry for each op, from `first_id_` on.
+  std::vector<uint32_t> link_of_;
   size_t largest_expansion_ = 0;
-  const void* rule_ = nullptr;  // Of the attempt under way.
+  const void* rule_ = nullptr;  // This is the rule of the attempt under way.
 
   uint32_t last_examined_ = 0;
   std::unordered_set<size_t> forms_;

@@ -2,7 +2,7 @@
 //
 // The parser checks what it builds. A folder or pattern is checked only by
 // assertions, which a release build lacks, and the verifier does not look: it
-// accepts a dense constant of dynamic shape. Not thread-safe.
+// accepts a dense constant of dynamic shape. It is not thread-safe.
 
 #ifndef CANON_CORE_RECOVERY_INVALID_ELEMENTS_H_
 #define CANON_CORE_RECOVERY_INVALID_ELEMENTS_H_
@@ -17,8 +17,8 @@ namespace canon {
 
 class InvalidElementFinder {
  public:
-  // What is wrong with a type or attribute of `op`. Each is looked at once, so
-  // a later call is silent about it.
+  // Says what is wrong with a type or attribute of `op`, if anything is. Each
+  // is examined once, so a later call is silent about it.
   std::optional<std::string> Examine(mlir::Operation* op);
 
  private:

@@ -21,7 +21,7 @@ int64_t StrideOf(const record::Search& search) {
       1, (steps + kCheckpointsPerExecution - 1) / kCheckpointsPerExecution);
 }
 
-// Whether an earlier step may be what brought `fault` about.
+// Returns whether an earlier step may be what brought `fault` about.
 bool MayBeSymptom(const record::Fault& fault) {
   return fault.phase() == record::PHASE_REWRITE ||
          fault.phase() == record::PHASE_VERIFY_OUTPUT ||
@@ -81,7 +81,8 @@ void Planner::Narrow(const record::Fault& checkpoint) {
 }
 
 void Planner::Add(record::Fault fault) {
-  // What came later will take other steps now, which voids its keys.
+  // The steps after this fault will be different now, which makes the keys of
+  // later faults meaningless.
   const auto is_void = [&](const record::Fault& known) {
     if (known.module() != fault.module()) {
       return known.module() > fault.module();

@@ -21,7 +21,7 @@ namespace canon {
 // After this many faults a run stops rewriting, and gives the IR as it stands.
 inline constexpr int kMaxFaults = 100;
 
-// Whether an execution checks the IR after `step`.
+// Returns whether an execution checks the IR after `step`.
 bool IsCheckpoint(const record::Search& search, int64_t step);
 
 class Planner {

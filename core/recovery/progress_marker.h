@@ -30,8 +30,8 @@ class ProgressMarker {
         .load(kRelaxed);
   }
 
-  // Whether a death here may be due to work on the parallel path, which cannot
-  // tell whose fault it is.
+  // Returns whether a death here may be due to work on the parallel path, which
+  // cannot tell whose fault it is.
   bool is_inconclusive() const {
     return has_run_in_parallel_ && phase() != record::PHASE_ATTEMPT;
   }

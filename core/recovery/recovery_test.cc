@@ -23,9 +23,9 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 
 // One line: a function that folds to its argument in three steps.
-std::string Honest(int number) {
+std::string Sound(int number) {
   return absl::StrFormat(
-      "func.func @honest%d(%%x: i32) -> i32 { %%k = arith.constant 0 : i32 "
+      "func.func @sound%d(%%x: i32) -> i32 { %%k = arith.constant 0 : i32 "
       "%%y = arith.addi %%k, %%x : i32 return %%y : i32 }\n",
       number);
 }
@@ -97,7 +97,7 @@ TEST_F(RecoveryTest, FindsTheOneStepAmongManyThatBrokeTheIr) {
     for (int i = 0; i < 200; ++i) {
       input +=
           i != before
-              ? Honest(i)
+              ? Sound(i)
               : R"(func.func @f() -> i32 { %r = "faulty.break_ir"() : () -> i32 return %r : i32 })"
                 "\n";
     }
@@ -119,7 +119,7 @@ TEST_F(RecoveryTest, LeavesOutWhatVerifiesButWouldNotParse) {
   EXPECT_THAT(response.output(), HasSubstr("dense<0> : tensor<2xi8>"));
 }
 
-TEST_F(RecoveryTest, LetsAFlawPassThatIsGoneByTheEnd) {
+TEST_F(RecoveryTest, LetsAnInvalidTypePassThatIsGoneByTheEnd) {
   EXPECT_THAT(Run(R"(func.func @f(%v: tensor<?xi8>) -> tensor<?xi8> {
     %z = arith.xori %v, %v : tensor<?xi8>
     %w = arith.addi %v, %z : tensor<?xi8>
@@ -138,7 +138,7 @@ TEST_F(RecoveryTest, BreaksACycleAtItsFirstStep) {
        }) {
     for (const char* config :
          {"", "top_down: false", "max_iterations: -1 max_num_rewrites: 1"}) {
-      EXPECT_THAT(Run(Honest(0) + op, absl::StrCat("config {", config, "}")),
+      EXPECT_THAT(Run(Sound(0) + op, absl::StrCat("config {", config, "}")),
                   ElementsAre(absl::StrCat("2 cycle ", culprit)));
       EXPECT_THAT(response.output(), HasSubstr(op));
       EXPECT_EQ(response.summary().steps(), 3);
@@ -155,7 +155,7 @@ TEST_F(RecoveryTest, BreaksAnOpThatFeedsItself) {
 TEST_F(RecoveryTest, KeepsACycleBrokenWhenAnotherPatternRebuildsItsOp) {
   EXPECT_THAT(
       Run("%v = vector.broadcast %v : vector<4xf32> to vector<4xf32>\n" +
-          Honest(0)),
+          Sound(0)),
       testing::SizeIs(testing::Lt(5)));
   EXPECT_THAT(response.output(), Not(HasSubstr("arith.")));
 }
@@ -168,7 +168,7 @@ TEST_F(RecoveryTest, AStrictRunBlamesWhatAnotherWouldLeaveOut) {
               HasSubstr("pattern AddIAddConstant"));
 }
 
-TEST_F(RecoveryTest, LetsLongHonestRunsBe) {
+TEST_F(RecoveryTest, LetsLongFiniteRunsBe) {
   const std::string counter = R"("faulty.count"() {n = 10000} : () -> ())"
                               "\n";
   EXPECT_THAT(Run(counter + counter), IsEmpty());
@@ -200,7 +200,7 @@ TEST_F(RecoveryTest, WidensWhatItLeavesOutWhenACulpritKeepsFailing) {
     same_types += XorWithItself(i, "tensor<?xi8>");
     other_types += XorWithItself(i, absl::StrCat("tensor<?x", i + 1, "xi8>"));
   }
-  const std::string sound = XorWithItself(60, "tensor<2xi8>") + Honest(0);
+  const std::string sound = XorWithItself(60, "tensor<2xi8>") + Sound(0);
   EXPECT_EQ(Run(same_types + sound).size(), 17);
   EXPECT_EQ(response.recoveries(16).scope(), v1::SCOPE_SAME_TYPES);
   EXPECT_THAT(response.output(), HasSubstr("dense<0> : tensor<2xi8>"));
@@ -218,7 +218,7 @@ TEST_F(RecoveryTest, StopsRewritingAfterTooManyFaults) {
                             op, i);
     }
   }
-  EXPECT_EQ(Run(input + Honest(0)).size(), kMaxFaults);
+  EXPECT_EQ(Run(input + Sound(0)).size(), kMaxFaults);
   EXPECT_EQ(response.recoveries().rbegin()->scope(), v1::SCOPE_EVERYTHING);
   EXPECT_EQ(response.outcome(), v1::OUTCOME_OK);
   EXPECT_EQ(response.summary().stopped_by(), v1::LIMIT_RECOVERIES);
@@ -232,14 +232,14 @@ TEST_F(RecoveryTest, AStrictRunFailsTheModuleAndNamesTheCulprit) {
         std::string(R"("faulty.wrong_constant"() : () -> f32)"
                     "\n")}) {
     EXPECT_THAT(
-        Run(absl::StrCat(Honest(1), "// -----\n", bad, "// -----\n", Honest(2)),
+        Run(absl::StrCat(Sound(1), "// -----\n", bad, "// -----\n", Sound(2)),
             "config {strict: true} input_options {split_marker: '// -----'}"),
         IsEmpty());
     EXPECT_EQ(response.outcome(), v1::OUTCOME_FAULTY_REWRITE);
     EXPECT_EQ(response.output(),
-              absl::StrCat(engine.Canonicalize(Request(Honest(1)))->output(),
+              absl::StrCat(engine.Canonicalize(Request(Sound(1)))->output(),
                            "// -----\n// -----\n",
-                           engine.Canonicalize(Request(Honest(2)))->output()));
+                           engine.Canonicalize(Request(Sound(2)))->output()));
     ASSERT_EQ(response.diagnostics_size(), 1);
     EXPECT_EQ(response.diagnostics(0).severity(), v1::SEVERITY_ERROR);
     EXPECT_EQ(response.diagnostics(0).location().line(), 3);
@@ -250,20 +250,20 @@ TEST_F(RecoveryTest, AStrictRunFailsTheModuleAndNamesTheCulprit) {
 TEST_F(RecoveryTest, AReplayLeavesOutTheSame) {
   Run(R"("faulty.ping"() : () -> ())"
       "\n" +
-      XorWithItself(0, "tensor<?xi8>") + Honest(0));
+      XorWithItself(0, "tensor<?xi8>") + Sound(0));
   EXPECT_EQ(run.recoveries_size(), 2);
   EXPECT_EQ(engine.Replay(run, {.diffs = true})->size(), 3);
 }
 
 TEST_F(RecoveryTest, WarnsWhenTheIterationsRunOut) {
-  Run(Honest(0), "config {max_iterations: 1}");
+  Run(Sound(0), "config {max_iterations: 1}");
   ASSERT_EQ(response.diagnostics_size(), 1);
   EXPECT_EQ(response.diagnostics(0).severity(), v1::SEVERITY_WARNING);
   EXPECT_EQ(response.diagnostics(0).message(),
             "did not converge within max-iterations=1");
   for (const char* config :
        {"config {max_iterations: 0}", "config {max_iterations: 2}"}) {
-    Run(Honest(0), config);
+    Run(Sound(0), config);
     EXPECT_THAT(response.diagnostics(), IsEmpty());
   }
 }

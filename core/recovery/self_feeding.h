@@ -1,5 +1,5 @@
-// Ops that use their own results. That is valid in a graph region and in an
-// unreachable block, but few folders and patterns expect it.
+// Finds ops that use their own results. That is valid in a graph region and in
+// an unreachable block, but few folders and patterns expect it.
 
 #ifndef CANON_CORE_RECOVERY_SELF_FEEDING_H_
 #define CANON_CORE_RECOVERY_SELF_FEEDING_H_
@@ -10,10 +10,10 @@ class Operation;
 
 namespace canon {
 
-// Whether `op`, or one of its nearest producers, feeds itself.
+// Returns whether `op`, or one of its nearest producers, feeds itself.
 bool IsNearFeedback(mlir::Operation* op);
 
-// A quick test of whether `op` lies in such a place.
+// Tests quickly whether `op` lies in such a region or block.
 bool MayHoldFeedback(mlir::Operation* op);
 
 }  // namespace canon

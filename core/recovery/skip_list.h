@@ -35,17 +35,19 @@ class SkipList final : public Observer {
 
   std::vector<v1::Recovery>& recoveries() { return recoveries_; }
 
-  // Whether the request is strict, and the last module met a fault. It goes on
-  // all the same, as a later execution may put the blame elsewhere.
+  // Returns whether the request is strict, and the last module met a fault. It
+  // goes on all the same, as a later execution may put the blame elsewhere.
   bool failed() const { return failed_; }
 
-  // Whether the last module's fault was in a pass, which cannot be left out.
+  // Returns whether the last module's fault was in a pass, which cannot be left
+  // out.
   bool stopped_at_pass() const { return stopped_at_pass_; }
 
-  // Whether it has ended all rewriting.
+  // Returns whether it has ended all rewriting.
   bool gave_up() const { return gave_up_; }
 
-  // Whether the attempt's pattern or folder has run out of time on a large op.
+  // Returns whether the attempt's pattern or folder has run out of time on a
+  // large op.
   bool IsKnownSlow(const Attempt& attempt) const;
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
@@ -63,7 +65,7 @@ class SkipList final : public Observer {
     bool is_excused = false;  // It was slow, and did not hang.
   };
 
-  // How a pattern or folder has fared on the ops of one name.
+  // This is how a pattern or folder has fared on the ops of one name.
   struct History {
     int faults = 0;
     std::set<std::string> banned_types;

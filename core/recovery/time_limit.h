@@ -30,7 +30,8 @@ struct TimeLimit {
 // which is too slow to do for every attempt.
 uint32_t TimeScaleFor(mlir::Operation* op);
 
-// Whether `op` has so many operands and results that its scale is above 1.
+// Returns whether `op` has so many operands and results that its scale is above
+// 1.
 bool HasManyValues(mlir::Operation* op);
 
 }  // namespace canon

@@ -1,4 +1,4 @@
-// What an attempt is called. Plain values.
+// Names attempts. These are plain values.
 
 #ifndef CANON_CORE_REWRITE_ATTEMPT_KEY_H_
 #define CANON_CORE_REWRITE_ATTEMPT_KEY_H_
@@ -21,19 +21,21 @@ enum class StepKind : uint8_t {
   kUnreachableBlocks,
   kRegionSimplify,
   kCse,
-  kPass,  // One of MLIR's, on the op that it is given.
+  kPass,  // This is one of MLIR's passes, run on one op.
 };
 
-// Whether a step of this kind runs a dialect's code, which may create ops.
+// Returns whether a step of this kind runs a dialect's code, which may create
+// ops.
 constexpr bool BuildsOps(StepKind kind) {
   return kind == StepKind::kPattern || kind == StepKind::kFold;
 }
 
 // Names an attempt in terms that hold on any rerun of the same request. It has
-// no pointers, so it can be left in shared memory for a supervisor.
+// no pointers, so a worker can leave it in shared memory for the server.
 struct AttemptKey {
-  // Whether `later` is this attempt, or a retry of it. A rerun that skips all
-  // of them is the same as this run up to here, so earlier keys stay valid.
+  // Returns whether `later` is this attempt, or a retry of it. A rerun that
+  // skips all of them is the same as this run up to here, so earlier keys stay
+  // valid.
   bool Covers(const AttemptKey& later) const {
     return later.step >= step && later.op == op && later.kind == kind &&
            later.pattern == pattern;
@@ -41,9 +43,10 @@ struct AttemptKey {
 
   bool operator==(const AttemptKey&) const = default;
 
-  int64_t step = 0;  // The number it gets if it changes the IR, from 1.
+  // The attempt gets this number, from 1, if it changes the IR.
+  int64_t step = 0;
   OpId op = 0;
-  uint32_t pattern = 0;  // PatternInfo::index, for kPattern.
+  uint32_t pattern = 0;  // For kPattern, this is PatternInfo::index.
   StepKind kind = StepKind::kPattern;
 };
 static_assert(std::is_trivially_copyable_v<AttemptKey>);

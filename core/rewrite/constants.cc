@@ -6,7 +6,7 @@
 namespace canon {
 namespace {
 
-// Whether constants nested in `region` may not be hoisted out of it.
+// Returns whether constants nested in `region` may not be hoisted out of it.
 bool KeepsItsConstants(mlir::Region* region) {
   mlir::Operation* owner = region->getParentOp();
   if (owner->mightHaveTrait<mlir::OpTrait::IsIsolatedFromAbove>() ||
@@ -28,22 +28,22 @@ bool ConstantUnifier::Visit(mlir::Operation* op) {
   while (!KeepsItsConstants(home)) home = home->getParentRegion();
 
   const Key key = {home, op->getDialect(), value, op->getResult(0).getType()};
-  if (mlir::Operation* survivor = survivors_.lookup(key)) {
-    return Merge(op, survivor);
+  if (mlir::Operation* replacement = first_of_value_.lookup(key)) {
+    return Merge(op, replacement);
   }
   // A constant whose hoist was skipped may not dominate its duplicates.
   if (Hoist(op, home->front())) {
-    survivors_[key] = op;
+    first_of_value_[key] = op;
     gathered_.insert(op);
   }
   return false;
 }
 
 bool ConstantUnifier::Merge(mlir::Operation* duplicate,
-                            mlir::Operation* survivor) {
+                            mlir::Operation* replacement) {
   return stepper_.MakeAttempt(StepKind::kConstantMerge, duplicate, [&] {
-    stepper_.rewriter().replaceOp(duplicate, survivor->getResults());
-    EraseLocation(survivor);
+    stepper_.rewriter().replaceOp(duplicate, replacement->getResults());
+    EraseLocation(replacement);
     return true;
   });
 }

@@ -1,7 +1,7 @@
 // Merges equal constants and gathers them at the start of their region, as one
 // walk over the IR meets them.
 //
-// It remembers ops by address, so it is good for that one walk only. Not
+// It remembers ops by address, so it is good for that one walk only. It is not
 // thread-safe.
 
 #ifndef CANON_CORE_REWRITE_CONSTANTS_H_
@@ -28,7 +28,7 @@ class ConstantUnifier {
   using Key =
       std::tuple<mlir::Region*, mlir::Dialect*, mlir::Attribute, mlir::Type>;
 
-  bool Merge(mlir::Operation* duplicate, mlir::Operation* survivor);
+  bool Merge(mlir::Operation* duplicate, mlir::Operation* replacement);
 
   // Returns whether `op` ends up among the constants that open `entry`.
   bool Hoist(mlir::Operation* op, mlir::Block& entry);
@@ -37,7 +37,7 @@ class ConstantUnifier {
 
   Stepper& stepper_;
   const LocationPolicy locations_;
-  llvm::DenseMap<Key, mlir::Operation*> survivors_;
+  llvm::DenseMap<Key, mlir::Operation*> first_of_value_;
   llvm::DenseSet<mlir::Operation*> gathered_;
 };
 

@@ -12,7 +12,7 @@ namespace canon {
 struct FoldResult {
   // The op was replaced, or changed in place and reported as modified.
   bool folded = false;
-  // Set if the folder's results do not fit the op, and were left out.
+  // This is set if the folder's results do not fit the op, and were left out.
   std::string refusal = {};
 };
 

@@ -1,4 +1,4 @@
-// An observer that stops a rewrite whose caller has given up on it. Not
+// An observer that stops a rewrite whose caller has given up on it. It is not
 // thread-safe.
 
 #ifndef CANON_CORE_REWRITE_INTERRUPTER_H_
@@ -19,10 +19,10 @@ class Interrupter final : public Observer {
   // Stops at the first error from `poll`, which may be empty.
   explicit Interrupter(Interruption poll) : poll_(std::move(poll)) {}
 
-  // The error that stopped the rewrite, if one did.
+  // Returns the error that stopped the rewrite, if one did.
   const absl::Status& status() const { return status_; }
 
-  // Asks now, for the work that lies between rewrites.
+  // Polls at once, for the work that lies between rewrites.
   const absl::Status& Poll() {
     if (poll_) status_.Update(poll_());
     return status_;

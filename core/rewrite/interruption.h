@@ -9,7 +9,7 @@
 
 namespace canon {
 
-// Is polled. An error ends the work and becomes its result.
+// Long work polls this. An error ends the work and becomes its result.
 using Interruption = std::function<absl::Status()>;
 
 }  // namespace canon

@@ -26,15 +26,17 @@ namespace canon {
 
 struct Attempt {
   AttemptKey key;
-  int64_t iteration = 0;  // From 1.
-  // May dangle by AfterAttempt, since a step can erase it.
+  int64_t iteration = 0;  // It counts from 1.
+  // It may dangle by AfterAttempt, since a step can erase it.
   mlir::Operation* op = nullptr;
-  const PatternInfo* pattern = nullptr;  // Set for kPattern and kPass.
-  // Whether the attempt before it was on this op too, and was no step.
+  const PatternInfo* pattern = nullptr;  // It is set for kPattern and kPass.
+  // This says whether the attempt before it was on this op too, and was no
+  // step.
   bool is_on_same_ir = false;
 };
 
-// Ordered by strength: among observers, the strongest verdict wins.
+// These are ordered by strength, and the strongest of the observers' verdicts
+// wins.
 enum class Verdict : uint8_t {
   kProceed,
   kSkip,  // Go on as if the attempt had found nothing to do.

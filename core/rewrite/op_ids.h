@@ -1,6 +1,6 @@
 // Gives ops numbers that, unlike their addresses, are the same on every rerun
 // and are never reused: the input's ops in pre-order, then new ops as they
-// appear. Not thread-safe.
+// appear. It is not thread-safe.
 
 #ifndef CANON_CORE_REWRITE_OP_IDS_H_
 #define CANON_CORE_REWRITE_OP_IDS_H_
@@ -30,14 +30,14 @@ class OpIds {
     return entry == ids_.end() ? std::nullopt : std::optional(entry->second);
   }
 
-  // For an op that has taken the place of the one with `id`.
+  // Gives `id` to an op that has taken the place of the one that had it.
   void Assign(mlir::Operation* op, OpId id) { ids_[op] = id; }
 
   void Forget(mlir::Operation* op) { ids_.erase(op); }
 
   unsigned size() const { return ids_.size(); }
 
-  // The number that the next new op gets.
+  // Returns the number that the next new op gets.
   OpId next() const { return next_; }
 
  private:

@@ -1,5 +1,5 @@
-// What one of MLIR's passes did, as far as can be told afterwards. A plain
-// value.
+// What one of MLIR's passes did, as far as can be told afterwards. It is a
+// plain value.
 
 #ifndef CANON_CORE_REWRITE_PASS_EFFECTS_H_
 #define CANON_CORE_REWRITE_PASS_EFFECTS_H_
@@ -15,14 +15,14 @@ struct PassEffects {
   struct Created {
     mlir::Operation* op = nullptr;
     OpId id = 0;
-    // Which of `parents` it comes from.
+    // This is an index into PassEffects::parents.
     size_t parents = 0;
   };
 
-  // Older ops that new ones come from.
+  // These are older ops that new ones come from.
   struct Parents {
     std::vector<OpId> ops;
-    // Nothing led to them, so this is merely the op around the new one.
+    // If nothing led to an older op, `ops` is merely the op around the new one.
     bool is_guess = false;
   };
 
@@ -30,7 +30,7 @@ struct PassEffects {
   std::vector<Parents> parents;
   std::vector<OpId> erased;
   std::vector<OpId> modified;
-  // An erased op, and the op that gives its users their value now.
+  // Each pair is an erased op, and the op that now gives its users their value.
   std::vector<std::pair<OpId, OpId>> replaced;
   bool changed = false;
 };

@@ -1,4 +1,4 @@
-// How far a rewrite has come, and how it ended. Plain values.
+// How far a rewrite has come, and how it ended. These are plain values.
 
 #ifndef CANON_CORE_REWRITE_PROGRESS_H_
 #define CANON_CORE_REWRITE_PROGRESS_H_
@@ -17,11 +17,11 @@ enum class Ending : uint8_t {
   kStoppedByObserver,
 };
 
-// How many steps and ops a run has numbered. The modules of a split input share
-// one, so that a number means one thing in the whole run.
+// Counts the steps and ops that a run has numbered. The modules of a split
+// input share one, so that a number means one thing in the whole run.
 struct Numbering {
   int64_t steps = 0;
-  int64_t idle_steps = 0;  // Passes that changed nothing.
+  int64_t idle_steps = 0;  // This counts the passes that changed nothing.
   OpId ops = 0;
 };
 

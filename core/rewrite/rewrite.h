@@ -29,12 +29,12 @@ RewriteResult Rewrite(mlir::Operation* root, PatternSet& patterns,
                       const RewriteOptions& options, Numbering& numbering,
                       llvm::ArrayRef<Observer*> observers = {});
 
-// Likewise, as one part of the work on a module. `root` is the stepper's root
-// or lies in it, and it is the stepper's options that say when to stop.
+// Does the same as one part of the work on a module. `root` is the stepper's
+// root or lies in it, and the stepper's options say when to stop.
 RewriteResult Rewrite(Stepper& stepper, mlir::Operation* root,
                       PatternSet& patterns, const RewriteOptions& options);
 
-// One iteration of that. Returns whether it calls for another.
+// Runs one iteration of that, and returns whether another is needed.
 bool Iterate(Stepper& stepper, mlir::Operation* root, PatternSet& patterns,
              const RewriteOptions& options, int64_t iteration);
 

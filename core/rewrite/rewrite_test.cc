@@ -136,10 +136,10 @@ TEST_F(RewriteTest, NewOpsAreAnnouncedUnlessAPatternDropsThemUnseen) {
           [this](mlir::Operation* op) { EXPECT_EQ(alive.erase(op), 1); });
     }
     std::set<mlir::Operation*> alive;
-  } census;
+  } observer;
   options.locations = LocationPolicy::kUnfused;
-  EXPECT_THAT(Run(census), HasSubstr("in (4)"));
-  EXPECT_THAT(census.alive, testing::IsEmpty());
+  EXPECT_THAT(Run(observer), HasSubstr("in (4)"));
+  EXPECT_THAT(observer.alive, testing::IsEmpty());
 }
 
 TEST_F(RewriteTest, KeysAreTheSameOnARerun) {

@@ -157,8 +157,9 @@ void Stepper::notifyOperationInserted(mlir::Operation* op,
       observer->notifyOperationInserted(op, previous);
     }
   } else if (root_->isProperAncestor(op)) {
-    // Only now, because a pattern may destroy a detached op without notice.
-    // Some do that to old ops too, whose id then lingers at this address.
+    // An op is numbered only now, because a pattern may destroy a detached op
+    // without notice. Some do that to old ops too, whose id then lingers at
+    // this address.
     if (ids_.Find(op) < first_new_id_) ids_.Forget(op);
     if (!ids_.Find(op)) Adopt(op);
   }

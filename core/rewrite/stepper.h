@@ -2,7 +2,7 @@
 // change on to the worklist and the observers.
 //
 // Everything that changes the IR does so inside an attempt and through
-// `rewriter()`. It borrows all its arguments. Not thread-safe.
+// `rewriter()`. It borrows all its arguments. It is not thread-safe.
 
 #ifndef CANON_CORE_REWRITE_STEPPER_H_
 #define CANON_CORE_REWRITE_STEPPER_H_
@@ -34,15 +34,15 @@ class Stepper final : private mlir::RewriterBase::Listener {
   mlir::Operation* root() const { return root_; }
   OpIds& ids() { return ids_; }
 
-  // Who else hears of the changes, during one canonicalization.
+  // The worklist hears of the changes too, during one canonicalization.
   void set_worklist(Listener* worklist) { worklist_ = worklist; }
 
   void set_iteration(int64_t iteration) { attempt_.iteration = iteration; }
 
-  // Why no more attempts will run, once that is so.
+  // Returns the reason why no more attempts will run, once there is one.
   std::optional<Ending> stopped() const { return stopped_; }
 
-  // Whether a step has changed the root itself, or an op beside it.
+  // Returns whether a step has changed the root itself, or an op beside it.
   bool reached_outside() const { return reached_outside_; }
 
   // Runs `change` unless it is vetoed. It returns whether it applied, and so
@@ -50,13 +50,13 @@ class Stepper final : private mlir::RewriterBase::Listener {
   bool MakeAttempt(StepKind kind, mlir::Operation* op,
                    llvm::function_ref<bool()> change);
 
-  // MakeAttempt in two halves, for PatternApplicator's callbacks. Call End if
-  // and only if Begin returned true.
+  // These are the two halves of MakeAttempt, for PatternApplicator's callbacks.
+  // Call End if and only if Begin returned true.
   bool Begin(StepKind kind, mlir::Operation* op,
              const PatternInfo* pattern = nullptr);
   void End(bool applied);
 
-  // End, for a kPass.
+  // This takes the place of End for a kPass.
   void EndPass(const PassEffects& effects);
 
   // Makes the attempt a step, for a change that the rewriter did not report.
@@ -98,7 +98,7 @@ class Stepper final : private mlir::RewriterBase::Listener {
   std::optional<Ending> stopped_;
   bool reached_outside_ = false;
 
-  // The attempt under way.
+  // These describe the attempt under way.
   Attempt attempt_;
   mlir::LocationAttr attempt_location_;
   OpId first_new_id_ = 0;

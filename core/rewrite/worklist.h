@@ -1,6 +1,6 @@
 // The ops still to visit: a stack without duplicates, which follows changes to
 // the IR by listening to the rewriter. Its order decides the output, so it is
-// the order of mlir-opt. Not thread-safe.
+// the order of mlir-opt. It is not thread-safe.
 
 #ifndef CANON_CORE_REWRITE_WORKLIST_H_
 #define CANON_CORE_REWRITE_WORKLIST_H_
@@ -15,7 +15,7 @@ namespace canon {
 
 class Worklist final : public mlir::RewriterBase::Listener {
  public:
-  // Holds only ops nested in `root`.
+  // It holds only ops that are nested in `root`.
   Worklist(mlir::Operation* root, unsigned expected_ops)
       : root_(root), slots_(expected_ops) {}
 
@@ -24,11 +24,12 @@ class Worklist final : public mlir::RewriterBase::Listener {
   // Pushes `op` and then its ancestors. An op already waiting keeps its place.
   void Push(mlir::Operation* op);
 
-  // Push, without a walk to the root for each op. It holds only until the first
-  // Pop, as until then a waiting op's ancestors all wait.
+  // Does what Push does, without a walk to the root for each op. Use it only
+  // before the first Pop, since until then all ancestors of a waiting op wait
+  // too.
   void Seed(mlir::Operation* op);
 
-  // Must not be empty.
+  // The worklist must not be empty.
   mlir::Operation* Pop();
 
   void Reverse();
@@ -41,7 +42,8 @@ class Worklist final : public mlir::RewriterBase::Listener {
 
  private:
   mlir::Operation* const root_;
-  std::vector<mlir::Operation*> stack_;  // Null where an op was erased.
+  // An entry is null if its op was erased.
+  std::vector<mlir::Operation*> stack_;
   OpMap<uint32_t> slots_;
 };
 

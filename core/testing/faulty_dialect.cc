@@ -1,11 +1,13 @@
 #include "core/testing/faulty_dialect.h"
 
 #include <fcntl.h>
+#include <semaphore.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <csignal>
+#include <ctime>
 #include <functional>
 #include <string>
 #include <thread>
@@ -17,6 +19,7 @@
 #include "mlir/IR/ExtensibleDialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/SymbolTable.h"
 
 namespace canon {
 namespace {
@@ -49,12 +52,43 @@ LogicalResult Hog(Operation*) {
   return mlir::failure();
 }
 
-LogicalResult Nap(Operation* op) {
+// Runs `pause` only the first time that `op` is folded.
+LogicalResult Rest(Operation* op, llvm::function_ref<void()> pause) {
   if (op->hasAttr("rested")) return mlir::failure();
-  std::this_thread::sleep_for(std::chrono::milliseconds(
-      op->getAttrOfType<mlir::IntegerAttr>("ms").getInt()));
+  pause();
   op->setAttr("rested", mlir::UnitAttr::get(op->getContext()));
   return mlir::success();
+}
+
+std::chrono::milliseconds DurationOf(Operation* op) {
+  return std::chrono::milliseconds(
+      op->getAttrOfType<mlir::IntegerAttr>("ms").getInt());
+}
+
+LogicalResult Nap(Operation* op) {
+  return Rest(op, [&] { std::this_thread::sleep_for(DurationOf(op)); });
+}
+
+LogicalResult Wait(Operation* op) {
+  return Rest(op, [] {
+    static sem_t woken;
+    sem_init(&woken, /*pshared=*/0, /*value=*/0);
+    std::signal(SIGURG, [](int) {
+      std::signal(SIGURG, SIG_DFL);
+      sem_post(&woken);
+    });
+    while (sem_wait(&woken) != 0) {
+    }
+  });
+}
+
+LogicalResult Labor(Operation* op) {
+  return Rest(op, [&] {
+    const std::clock_t end =
+        std::clock() + DurationOf(op).count() * (CLOCKS_PER_SEC / 1000);
+    while (std::clock() < end) {
+    }
+  });
 }
 
 LogicalResult Escape(Operation* op) {
@@ -93,6 +127,17 @@ LogicalResult CountDown(Operation* op, PatternRewriter& rewriter) {
   if (n == 0) return mlir::failure();
   rewriter.modifyOpInPlace(
       op, [&] { op->setAttr("n", rewriter.getI64IntegerAttr(n - 1)); });
+  return mlir::success();
+}
+
+LogicalResult Peek(Operation* op, PatternRewriter& rewriter) {
+  if (op->hasAttr("seen")) return mlir::failure();
+  int64_t seen = 0;
+  mlir::SymbolTable::lookupNearestSymbolFrom(
+      op, op->getAttrOfType<mlir::StringAttr>("function"))
+      ->walk([&](Operation*) { ++seen; });
+  rewriter.modifyOpInPlace(
+      op, [&] { op->setAttr("seen", rewriter.getI64IntegerAttr(seen)); });
   return mlir::success();
 }
 
@@ -137,7 +182,7 @@ class FaultyDialect : public mlir::ExtensibleDialect {
                           mlir::TypeID::get<FaultyDialect>()) {
     AddFolders();
     for (const char* name : {"break_ir", "break_type", "abort", "ping", "pong",
-                             "count", "poison", "smudge"}) {
+                             "count", "peek", "poison", "smudge"}) {
       AddOp(name, [](auto&) {});
     }
     AddOp("bad_parser", [](auto& op) {
@@ -172,6 +217,7 @@ class FaultyDialect : public mlir::ExtensibleDialect {
     add("ping", "Ping", Become("pong"));
     add("pong", "Pong", Become("ping"));
     add("count", "CountDown", CountDown);
+    add("peek", "Peek", Peek);
     add("poison", "Poison", Become("bad_verifier"));
     add("smudge", "Smudge", Become("bad_printer"));
   }
@@ -206,6 +252,8 @@ class FaultyDialect : public mlir::ExtensibleDialect {
     fold_in_place("hang", Hang);
     fold_in_place("hog", Hog);
     fold_in_place("nap", Nap);
+    fold_in_place("wait", Wait);
+    fold_in_place("labor", Labor);
     fold_in_place("escape", Escape);
   }
 

@@ -11,7 +11,11 @@
 //   faulty.hang            never returns
 //   faulty.hog             takes memory without end
 //   faulty.nap             sleeps for `ms` milliseconds, if it has no `rested`
-//   faulty.escape          tries to open the file `path`, to open a socket and
+//   faulty.wait            blocks until SIGURG comes, if it has no `rested`. A
+//                          process catches that signal only while it waits
+//   faulty.labor           computes for `ms` milliseconds, if it has no
+//   `rested` faulty.escape          tries to open the file `path`, to open a
+//   socket and
 //                          to fork, and says how it went in `escaped`
 // Patterns:
 //   faulty.break_ir        drops its user's operands; labelled "harmful"
@@ -19,6 +23,8 @@
 //   faulty.abort           ends in a fatal error
 //   faulty.ping            becomes faulty.pong, which becomes faulty.ping
 //   faulty.count           counts its `n` down to 0; from below 0, forever
+//   faulty.peek            notes in `seen` how many ops the function that its
+//                          `function` names has, and so reads another function
 //   faulty.poison          becomes faulty.bad_verifier
 //   faulty.smudge          becomes faulty.bad_printer
 // Others:

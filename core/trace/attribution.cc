@@ -53,7 +53,7 @@ class Attribution {
     return erased.parent && OpAt(run_, *erased.parent).erased_by() == number_;
   }
 
-  // A survivor stands for its duplicates. Whatever else went was dead.
+  // The op that stays stands for its duplicates. Any other erased op was dead.
   void Merged() {
     for (const auto [replaced, replacement] : changes_.replaced) {
       if (!replacement) continue;
@@ -62,7 +62,8 @@ class Attribution {
     }
   }
 
-  // What a rewrite makes stands for its root and for all that it used up.
+  // The ops that a rewrite creates stand for its root, and for all the ops that
+  // it used up.
   void Rewritten() {
     const bool root_stays = OpAt(run_, root_).erased_by() == 0 &&
                             !llvm::is_contained(step_.replaced(), root_);
@@ -77,7 +78,7 @@ class Attribution {
       inputs.push_back(From(op, v1::REASON_LEFT_DEAD));
     }
 
-    // One node for all of them, however many ops come to stand for it.
+    // They share one node, however many ops come to stand for them.
     std::optional<Ref> shared;
     const auto all_inputs = [&] {
       if (!shared) shared = AddNode(run_, number_, inputs);
@@ -110,7 +111,8 @@ class Attribution {
       if (erased.id == root_) continue;
       originals[{erased.name, erased.location}].push_back(&erased);
     }
-    // Lookalikes pair off in order, the oldest with the first.
+    // Ops that look alike are paired in order: the oldest original gets the
+    // first copy.
     for (auto& [look, ops] : originals) {
       std::ranges::sort(ops, std::greater(), &Changes::Op::id);
     }
@@ -148,7 +150,8 @@ void AttributeLastPass(const PassEffects& effects, record::Run& run) {
   const uint32_t number = run.steps_size();
   std::vector<std::optional<Ref>> nodes(effects.parents.size());
   llvm::DenseMap<OpId, const PassEffects::Parents*> parents_of;
-  // A parent comes before its children, whose guess it may be.
+  // An op comes before the ops nested in it, whose origin it may be guessed to
+  // be.
   for (const PassEffects::Created& created : effects.created) {
     const PassEffects::Parents& parents = effects.parents[created.parents];
     parents_of[created.id] = &parents;

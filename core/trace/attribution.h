@@ -1,4 +1,4 @@
-// The rules that say who stands for whom after a step. They look at what the
+// Decides which ops stand for which after a step. The rules look at what the
 // step did, and never at which op or pattern it was.
 
 #ifndef CANON_CORE_TRACE_ATTRIBUTION_H_
@@ -15,7 +15,7 @@ namespace canon {
 // and the ops of `run` are up to date with it.
 void AttributeLastStep(const Changes& changes, record::Run& run);
 
-// Likewise, for a step that is a pass.
+// Does the same for a step that is a pass.
 void AttributeLastPass(const PassEffects& effects, record::Run& run);
 
 }  // namespace canon

@@ -1,7 +1,7 @@
 // Works out which block another was merged into, which MLIR never says: it is
 // the block that the other's predecessors now branch to.
 //
-// Good for one region simplification. Not thread-safe.
+// It serves one region simplification. It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_BLOCK_MERGES_H_
 #define CANON_CORE_TRACE_BLOCK_MERGES_H_
@@ -18,13 +18,14 @@ class BlockMerges {
   // Notes the branches under `root`, before the simplification.
   explicit BlockMerges(mlir::Operation* root);
 
-  // Call for each op about to be erased. If that opens the erasure of a merged
-  // block, which is still whole, returns the block that survives it.
+  // Call this for each op that is about to be erased. If that begins the
+  // erasure of a merged block, which is still whole, this returns the block
+  // that replaces it.
   mlir::Block* NoteErasure(mlir::Operation* op);
 
  private:
   struct Branch {
-    mlir::Operation* terminator;  // Dangles once it is in `erased_`.
+    mlir::Operation* terminator;  // It dangles once it is in `erased_`.
     unsigned successor;
   };
 

@@ -1,4 +1,5 @@
-// What one attempt did to the IR, as the rewriter reported it. A plain value.
+// What one attempt did to the IR, as the rewriter reported it. It is a plain
+// value.
 
 #ifndef CANON_CORE_TRACE_CHANGES_H_
 #define CANON_CORE_TRACE_CHANGES_H_
@@ -13,7 +14,7 @@
 namespace canon {
 
 struct Changes {
-  // Enough of an op to recognize a copy of it once it is gone.
+  // This is enough of an op to recognize a copy of it once it is gone.
   struct Op {
     OpId id;
     mlir::OperationName name;
@@ -23,7 +24,8 @@ struct Changes {
 
   struct Replacement {
     OpId replaced;
-    // The op that now gives one of its results. None for a block argument.
+    // This op now gives one of its results. There is none if a block argument
+    // does.
     std::optional<OpId> replacement;
   };
 
@@ -39,7 +41,7 @@ struct Changes {
   std::vector<Op> erased;
   std::vector<OpId> modified;
   std::vector<Replacement> replaced;
-  // Ops that are still there, but whose last live user the step took away.
+  // These ops are still there, but the step took away their last live user.
   std::vector<OpId> left_dead;
 };
 

@@ -13,7 +13,7 @@ namespace {
 int LevelFor(size_t bytes) { return bytes < (size_t{64} << 10) ? -1 : 1; }
 
 ZSTD_CCtx* ThreadCompressor(int level) {
-  // Setting one up costs more than compressing a typical run.
+  // Setting up a context costs more than compressing a typical run.
   thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)>
       compressor(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_compressionLevel, level);
@@ -52,7 +52,7 @@ absl::StatusOr<size_t> DecompressedSize(absl::string_view blob) {
     const size_t frame = ZSTD_findFrameCompressedSize(blob.data(), blob.size());
     if (ZSTD_isError(frame) != 0)
       return absl::DataLossError(ZSTD_getErrorName(frame));
-    // Its error values are above INT_MAX too.
+    // The function's error values are above INT_MAX too.
     const auto content = ZSTD_getFrameContentSize(blob.data(), frame);
     if (content > INT_MAX - size) return TooLarge();
     size += content;

@@ -1,4 +1,5 @@
-// A message as stored bytes: zstd frames, each with a checksum.
+// Converts between a message and its stored form: zstd frames that each have a
+// checksum.
 
 #ifndef CANON_CORE_TRACE_COMPRESSION_H_
 #define CANON_CORE_TRACE_COMPRESSION_H_
@@ -17,7 +18,7 @@ absl::StatusOr<std::string> Compress(
 // Returns false if `blob` is not one or more whole frames of a message.
 bool Decompress(absl::string_view blob, google::protobuf::MessageLite& message);
 
-// Compress, for a serialized message or some of its fields. Frames can be
+// Compresses a serialized message, or some of its fields. The frames can be
 // joined into one blob.
 absl::StatusOr<std::string> CompressBytes(absl::string_view plain);
 

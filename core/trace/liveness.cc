@@ -14,7 +14,7 @@ Liveness::Liveness(mlir::Operation* root, const OpIds& ids) : ids_(ids) {
 
 void Liveness::Survey(mlir::Region& region, bool inside_dead_op) {
   if (region.empty()) return;
-  // Backwards, so that users are judged before the ops they use.
+  // This goes backwards, so that users are judged before the ops they use.
   const auto survey_block = [this](mlir::Block& block, bool all_dead) {
     for (mlir::Operation& op : llvm::reverse(block)) {
       const bool dead = all_dead || HasNoLiveUseOrEffect(&op);

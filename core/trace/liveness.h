@@ -1,6 +1,6 @@
-// Knows which ops are as good as gone, though the engine has yet to erase them.
+// Knows which ops are dead, although the engine has yet to erase them.
 //
-// It borrows the ids of one module's rewrite. Not thread-safe.
+// It borrows the ids of one module's rewrite. It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_LIVENESS_H_
 #define CANON_CORE_TRACE_LIVENESS_H_
@@ -41,7 +41,8 @@ class Liveness {
 
   const OpIds& ids_;
   llvm::DenseSet<mlir::Operation*, OpMapInfo> dead_;
-  // A user that was live behind many dead ones, which need no second scan.
+  // This remembers a live user that came after many dead ones, so that those
+  // need no second scan.
   llvm::DenseMap<mlir::Operation*, std::pair<mlir::Operation*, OpId>> witness_;
 };
 

@@ -1,4 +1,5 @@
-// MLIR's locations on their way into a trace, and origins on their way back.
+// Records MLIR's locations in a trace, and builds locations from an op's
+// origins.
 
 #ifndef CANON_CORE_TRACE_LOCATIONS_H_
 #define CANON_CORE_TRACE_LOCATIONS_H_
@@ -16,8 +17,8 @@ namespace canon {
 void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
                   StringTable& strings, record::Op& op);
 
-// The location of the origins of `op`: that of the only one, or else one flat
-// FusedLoc, in the order of OriginsOf.
+// Returns the location of the only origin of `op`, or else one flat FusedLoc of
+// its origins, in the order of OriginsOf.
 mlir::Location FuseOrigins(
     const record::Run& run, OpId op,
     llvm::function_ref<mlir::Location(OpId)> location_of_input);

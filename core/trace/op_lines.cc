@@ -44,7 +44,7 @@ void ForEachNameable(mlir::Operation* root, OpIds& ids,
 
 }  // namespace
 
-// What an op's own `print` method writes to.
+// An op's own `print` method writes to this.
 class OpLines::Printer final : public mlir::OpAsmPrinter {
  public:
   Printer(OpLines& lines, std::string& text) : lines_(lines), stream_(text) {}
@@ -204,7 +204,7 @@ class OpLines::Printer final : public mlir::OpAsmPrinter {
   void popCyclicPrinting() override { being_printed_.pop_back(); }
 
  private:
-  // Whether a block lacks its terminator.
+  // Returns whether a block lacks its terminator.
   static bool IsUnfinished(mlir::Region& region) {
     mlir::Operation* owner = region.getParentOp();
     return !owner->hasTrait<mlir::OpTrait::NoTerminator>() &&

@@ -4,7 +4,7 @@
 // each op costs the whole function and each step renames what follows it. Here
 // an op costs itself, and a value keeps its name for as long as it lives.
 //
-// Not thread-safe.
+// It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_OP_LINES_H_
 #define CANON_CORE_TRACE_OP_LINES_H_
@@ -29,7 +29,8 @@ class OpLines {
     names_[value.getAsOpaquePointer()] = std::move(name);
   }
 
-  // Call before the op or block is destroyed, as its address may be reused.
+  // Call these before the op or block is destroyed, as its address may be
+  // reused.
   void Forget(mlir::Operation* op);
   void Forget(mlir::Block* block);
 
@@ -46,7 +47,8 @@ class OpLines {
   const std::string& NameOf(mlir::Value value);
 
   mlir::AsmState state_;
-  llvm::DenseMap<const void*, std::string> names_;  // Of values and blocks.
+  // The keys are values and blocks.
+  llvm::DenseMap<const void*, std::string> names_;
   std::unordered_map<size_t, std::string> saved_names_;
   int new_values_ = 0;
   int blocks_ = 0;

@@ -29,8 +29,9 @@ Origin FirstOrigin(const record::Run& run, Ref ref) {
           node.first_origin_reason()};
 }
 
-// A path to an origin is told by its most telling edge, and among equals by the
-// earliest: a constant that was merged and then hoisted was merged.
+// A path to an origin is described by its weightiest edge, and among equals by
+// the earliest. So a constant that was merged and then hoisted counts as
+// merged.
 int Weight(v1::Reason reason) {
   if (Joins(reason)) return 2;
   return reason == v1::REASON_KEPT ? 0 : 1;
@@ -88,7 +89,7 @@ Origins OriginsOf(const record::Run& run, OpId op, size_t limit) {
   origins.list.push_back(FirstOrigin(run, head));
   if (!IsNode(head)) return origins;
 
-  // Breadth first, so that a limit keeps the nearest origins.
+  // The walk is breadth first, so that a limit keeps the nearest origins.
   std::vector<std::pair<Ref, Origin>> queue = {{head, {}}};
   llvm::SmallDenseSet<Ref, 16> seen = {head, InputRef(origins.list[0].op)};
   for (size_t next = 0; next < queue.size() && !origins.truncated; ++next) {

@@ -17,10 +17,10 @@
 
 namespace canon {
 
-// The most origins in a fusion, and the most parts in a fused location.
+// This limits the origins in a fusion, and the parts of a fused location.
 inline constexpr size_t kMaxFusedOrigins = 100;
 
-// An input op or a node; record.proto gives the encoding.
+// This refers to an input op or a node. See record.proto for the encoding.
 using Ref = uint32_t;
 
 constexpr Ref InputRef(OpId op) { return op * 2; }
@@ -40,21 +40,23 @@ struct Origin {
 };
 
 struct Origins {
-  // The one that the op descends from, then the others by id.
+  // The origin that the op descends from comes first, and the others follow by
+  // id.
   std::vector<Origin> list;
-  // The steps of the nodes on the way, in order.
+  // These are the steps of the nodes on the way, in order.
   std::vector<uint32_t> steps;
   bool truncated = false;
 };
 
-// What `op` stands for now.
+// Returns what `op` stands for now.
 Ref HeadOf(const record::Run& run, OpId op);
 
 // Adds a node. Parents that were dead from the start are left out, unless there
 // are no others.
 Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges);
 
-// The first origin of `op`. Takes constant time, as does the next.
+// Returns the first origin of `op`. This function and the next take constant
+// time.
 OpId FirstOriginOf(const record::Run& run, OpId op);
 
 bool HasSeveralOrigins(const record::Run& run, OpId op);
@@ -62,7 +64,8 @@ bool HasSeveralOrigins(const record::Run& run, OpId op);
 // With a `limit` it takes time in proportion to that, whatever the graph is.
 Origins OriginsOf(const record::Run& run, OpId op, size_t limit = SIZE_MAX);
 
-// Whether `reason` joins another op, as opposed to carrying the same one on.
+// Returns whether `reason` brings in another op, as opposed to continuing the
+// same one.
 bool Joins(v1::Reason reason);
 
 }  // namespace canon

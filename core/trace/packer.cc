@@ -72,7 +72,8 @@ absl::StatusOr<record::PackedRun> Packer::Finish() {
     *packed.mutable_info() = run_.info();
     return packed;
   }
-  // Moved aside in constant time, so that the rest can be written as it is.
+  // These fields move aside in constant time, so that the rest can be
+  // serialized as it is.
   record::Run& packed_apart =
       *google::protobuf::Arena::CreateMessage<record::Run>(&arena_);
   packed_apart.mutable_ops()->Swap(run_.mutable_ops());

@@ -1,7 +1,7 @@
-// Turns a run into a PackedRun. That is most of the cost of storing a run,
-// so a worker does it, and begins while the output is still being printed.
+// Turns a run into a PackedRun. That is most of the cost of storing a run, so a
+// worker does it, and begins while the output is still being printed.
 //
-// It owns the record, in an arena. Not thread-safe.
+// It owns the record, in an arena. It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_PACKER_H_
 #define CANON_CORE_TRACE_PACKER_H_

@@ -1,5 +1,5 @@
 // The observer that counts and times the attempts of each pattern and folder.
-// Not thread-safe.
+// It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_PROFILER_H_
 #define CANON_CORE_TRACE_PROFILER_H_
@@ -19,7 +19,7 @@ class Profiler final : public Observer {
   Verdict BeforeAttempt(const Attempt& attempt) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
-  // The slowest first.
+  // The slowest pattern comes first.
   std::vector<v1::PatternProfile> Report() const;
 
  private:

@@ -1,4 +1,4 @@
-// The entries of a recorded run, by the numbers that it knows them by.
+// Looks up the ops, steps and strings of a recorded run by their numbers.
 
 #ifndef CANON_CORE_TRACE_RECORD_ACCESS_H_
 #define CANON_CORE_TRACE_RECORD_ACCESS_H_

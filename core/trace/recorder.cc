@@ -102,8 +102,8 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
   }
   kind_ = attempt.key.kind;
   if (kind_ == StepKind::kPass) {
-    // A pass may give an op's address to another op, so it goes by ids
-    // meanwhile.
+    // A pass may give an op's address to another op, so ops are known by their
+    // ids while it runs.
     attempt.op->walk([this](mlir::Operation* op) {
       const OpId id = IdOfOlder(op);
       if (liveness_->IsDead(op)) dead_before_pass_.insert(id);
@@ -134,7 +134,8 @@ void Recorder::SuspectProducersOf(mlir::Operation* op,
 void Recorder::FindLeftDead() {
   llvm::SmallVector<mlir::Operation*> suspects;
   for (const auto [op, parent_of_user] : suspects_) {
-    // What only served the dead code of an erased region is dead code too.
+    // An op that only served the dead code of an erased region is dead code
+    // too.
     if (!parent_of_user || Entry(*parent_of_user).erased_by() == 0) {
       suspects.push_back(op);
     }
@@ -186,9 +187,9 @@ void Recorder::notifyOperationReplaced(mlir::Operation* op,
 
 void Recorder::notifyOperationErased(mlir::Operation* op) {
   if (overflowed_) return;
-  if (mlir::Block* survivor =
+  if (mlir::Block* replacement =
           block_merges_ ? block_merges_->NoteErasure(op) : nullptr) {
-    for (auto [merged, kept] : llvm::zip(*op->getBlock(), *survivor)) {
+    for (auto [merged, kept] : llvm::zip(*op->getBlock(), *replacement)) {
       changes_.replaced.push_back({IdOfOlder(&merged), IdOfOlder(&kept)});
     }
   }

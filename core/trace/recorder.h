@@ -1,6 +1,7 @@
 // The observer that writes a module's ops, steps and origins into a run.
 //
-// One serves one module's rewrite, and borrows its arguments. Not thread-safe.
+// It serves one module's rewrite, and borrows its arguments. It is not
+// thread-safe.
 
 #ifndef CANON_CORE_TRACE_RECORDER_H_
 #define CANON_CORE_TRACE_RECORDER_H_
@@ -21,22 +22,24 @@
 
 namespace canon {
 
-// The ops at the end of a rewrite, in pre-order.
+// Lists the ops at the end of a rewrite, in pre-order.
 using OutputOps = std::vector<std::pair<mlir::Operation*, OpId>>;
 
 class Recorder final : public Observer {
  public:
   struct Options {
-    // The file name that the parser gave the input.
+    // This is the file name that the parser gave the input.
     llvm::StringRef input_name;
-    // Where the input has an op, unless it is implicit.
+    // It returns where an op is in the input, unless the op is implicit.
     std::function<std::optional<Position>(mlir::Operation*)> position_of;
     bool blocks_may_merge = false;
-    // Give each op the locations of its origins when the rewrite ends.
+    // If this is set, each op gets the locations of its origins when the
+    // rewrite ends.
     bool fuse_locations = false;
   };
 
-  // A rewrite that takes quadratic time would otherwise take as much memory.
+  // Without a limit, a rewrite that takes quadratic time would take quadratic
+  // memory too.
   static int64_t MaxSteps(int64_t input_ops) {
     return 250'000 + 20 * input_ops;
   }
@@ -50,13 +53,16 @@ class Recorder final : public Observer {
   // It is filled when the rewrite ends.
   OutputOps& output_ops() { return output_ops_; }
 
-  // Whether the rewrite took so many steps that the rest went unrecorded.
+  // Returns whether the rewrite took so many steps that the rest went
+  // unrecorded.
   bool overflowed() const { return overflowed_; }
 
-  // Whether it had to look through the input's locations for an op's origin.
+  // Returns whether it had to look through the input's locations for an op's
+  // origin.
   bool guessed_origins() const { return !input_at_.empty(); }
 
-  // Records a module's own op, in place of a rewrite of it.
+  // Records only the module's own op, for a caller that traces the functions
+  // apart.
   void RecordRootAlone(mlir::Operation* root);
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
@@ -75,7 +81,7 @@ class Recorder final : public Observer {
   void notifyOperationErased(mlir::Operation* op) override;
 
  private:
-  // An op that has lost a user, and so may be left dead.
+  // This op has lost a user, and so may be left dead.
   struct Suspect {
     mlir::Operation* op;
     std::optional<OpId> parent_of_user;
@@ -98,14 +104,15 @@ class Recorder final : public Observer {
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
-  std::vector<mlir::Location> input_locations_;    // From `first_id_` on.
-  llvm::DenseMap<mlir::Location, OpId> input_at_;  // Built on first use.
+  // The first belongs to the op with `first_id_`.
+  std::vector<mlir::Location> input_locations_;
+  llvm::DenseMap<mlir::Location, OpId> input_at_;  // It is built on first use.
   std::optional<Liveness> liveness_;
   std::chrono::steady_clock::time_point start_;
   int64_t last_allowed_step_ = 0;
   bool overflowed_ = false;
 
-  // The attempt under way.
+  // These describe the attempt under way.
   StepKind kind_ = StepKind::kPattern;
   OpId first_new_id_ = 0;
   Changes changes_;

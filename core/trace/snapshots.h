@@ -1,5 +1,5 @@
 // The IR around a run's steps. It is too large to store, so it is taken only on
-// request, and later by running the request again. Plain values.
+// request, and later by running the request again. These are plain values.
 
 #ifndef CANON_CORE_TRACE_SNAPSHOTS_H_
 #define CANON_CORE_TRACE_SNAPSHOTS_H_
@@ -12,14 +12,14 @@
 
 namespace canon {
 
-// The fields of v1::Step that have these names.
+// These are the fields of v1::Step that have the same names.
 struct Snapshot {
   std::string diff;
   std::string ir_before;
   std::string ir_after;
 };
 
-// By step number.
+// The keys are step numbers.
 using Snapshots = std::map<int64_t, Snapshot>;
 
 struct SnapshotRequest {
@@ -28,7 +28,7 @@ struct SnapshotRequest {
   bool diffs = false;
   bool ir = false;
   std::function<bool(int64_t step)> wants = [](int64_t) { return true; };
-  // No more are taken once they hold this much.
+  // No more snapshots are taken once they hold this much.
   size_t max_bytes = SIZE_MAX;
 };
 

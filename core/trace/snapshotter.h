@@ -1,6 +1,7 @@
 // The observer that takes snapshots.
 //
-// One serves one module's rewrite, and borrows its arguments. Not thread-safe.
+// It serves one module's rewrite, and borrows its arguments. It is not
+// thread-safe.
 
 #ifndef CANON_CORE_TRACE_SNAPSHOTTER_H_
 #define CANON_CORE_TRACE_SNAPSHOTTER_H_
@@ -38,7 +39,7 @@ class Snapshotter final : public Observer {
 
  private:
   struct Touch {
-    mlir::Operation* op = nullptr;  // Null once it is erased.
+    mlir::Operation* op = nullptr;  // It is null once the op is erased.
     bool moved = false;
   };
 
@@ -54,10 +55,11 @@ class Snapshotter final : public Observer {
 
   OpIds* ids_ = nullptr;
   OpLines lines_;
-  // Each op as the last step left it, since no one is told before it changes.
+  // This holds each op as the last step left it, since no observer is told
+  // before an op changes.
   llvm::DenseMap<OpId, std::string> line_of_;
   std::map<OpId, Touch> touched_;
-  std::string module_text_;  // Empty unless it is up to date.
+  std::string module_text_;  // It is empty unless it is up to date.
 };
 
 }  // namespace canon

@@ -1,4 +1,4 @@
-// The engine's kinds of step as those of the API.
+// Converts the engine's kinds of step to those of the API.
 
 #ifndef CANON_CORE_TRACE_STEP_KINDS_H_
 #define CANON_CORE_TRACE_STEP_KINDS_H_

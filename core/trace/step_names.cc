@@ -21,7 +21,8 @@ std::string StepName(const record::Run& run, const record::Step& step) {
 }
 
 std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
-  // By the index of a name first, as there are far more steps than names.
+  // Steps are first counted by the index of their name, as there are far more
+  // steps than names.
   llvm::SmallDenseMap<std::pair<int, uint32_t>,
                       std::pair<const record::Step*, int64_t>, 16>
       tally;

@@ -1,4 +1,4 @@
-// What the steps of a run are called.
+// Names the steps of a run.
 
 #ifndef CANON_CORE_TRACE_STEP_NAMES_H_
 #define CANON_CORE_TRACE_STEP_NAMES_H_
@@ -16,10 +16,11 @@ inline const std::string& OpName(const record::Run& run, uint32_t op) {
   return StringAt(run, OpAt(run, op).name());
 }
 
-// Its pattern or pass, "fold:OP", or else its kind, such as "constant-merge".
+// Returns the step's pattern or pass, "fold:OP", or else its kind, such as
+// "constant-merge".
 std::string StepName(const record::Run& run, const record::Step& step);
 
-// How many steps each pattern and folder took, by StepName.
+// Counts the steps of each pattern and folder, by StepName.
 std::map<std::string, int64_t> CountPatterns(const record::Run& run);
 
 }  // namespace canon

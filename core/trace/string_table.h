@@ -1,4 +1,5 @@
-// Adds strings to a run's table, each once. Borrows the run. Not thread-safe.
+// Adds strings to a run's table, each once. It borrows the run. It is not
+// thread-safe.
 
 #ifndef CANON_CORE_TRACE_STRING_TABLE_H_
 #define CANON_CORE_TRACE_STRING_TABLE_H_
@@ -18,8 +19,8 @@ class StringTable {
   explicit StringTable(record::Run& run) : run_(run) { IndexOf(""); }
 
   uint32_t IndexOf(llvm::StringRef text) {
-    // Most texts are names that a context holds once, so the address is a good
-    // guess.
+    // Most texts are names that a context has uniqued, so their address finds
+    // them without hashing.
     const Entry*& recent =
         recent_[llvm::DenseMapInfo<const void*>::getHashValue(text.begin()) %
                 recent_.size()];

@@ -1,4 +1,5 @@
-// The API's enum values as people write them: STEP_KIND_DEAD_OP is "dead-op".
+// Spells the API's enum values as people write them: STEP_KIND_DEAD_OP is
+// "dead-op".
 
 #ifndef CANON_PROTO_MESSAGES_ENUM_WORDS_H_
 #define CANON_PROTO_MESSAGES_ENUM_WORDS_H_
@@ -24,7 +25,7 @@ std::string ToWord(Enum value) {
       absl::AsciiStrToLower(known->name().substr(prefix)), {{"_", "-"}});
 }
 
-// Every value but the unspecified one, by its word.
+// Returns every value but the unspecified one, by its word.
 template <typename Enum>
 std::map<std::string, Enum> Words() {
   const auto* type = google::protobuf::GetEnumDescriptor<Enum>();

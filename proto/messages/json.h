@@ -1,4 +1,4 @@
-// The JSON form of a message, as every command and export writes it.
+// Writes a message as JSON, in the form that every command and export uses.
 
 #ifndef CANON_PROTO_MESSAGES_JSON_H_
 #define CANON_PROTO_MESSAGES_JSON_H_

@@ -1,4 +1,4 @@
-// An op's source locations as a person reads them.
+// Formats an op's source locations for a person to read.
 
 #ifndef CANON_PROTO_MESSAGES_LOCATIONS_H_
 #define CANON_PROTO_MESSAGES_LOCATIONS_H_
@@ -11,7 +11,7 @@
 
 namespace canon {
 
-// Such as `"relu" model.py:12:4`.
+// Returns text such as `"relu" model.py:12:4`.
 inline std::string FormatLocation(const v1::Location& at) {
   std::string text = at.name().empty() ? at.text() : "\"" + at.name() + "\"";
   if (!at.file().empty()) {

@@ -7,7 +7,7 @@ namespace canon {
 
 inline constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
 
-// MLIR's own, for the client, which has none of its headers.
+// The client has none of MLIR's headers, so MLIR's constants are repeated here.
 inline constexpr char kBytecodeMagic[] = "ML\xEFR";
 inline constexpr char kDefaultSplitMarker[] = "// -----";
 

@@ -27,8 +27,8 @@ absl::Status Problem(const std::string& what) {
   return absl::InvalidArgumentError("--canonicalize: " + what);
 }
 
-// The offset past the first character of `text`, or past the bracketed or
-// quoted group that it opens. npos if that group never closes.
+// Returns the offset past the first character of `text`, or past the bracketed
+// or quoted group that it opens. That is npos if the group never closes.
 size_t SkipGroup(absl::string_view text) {
   std::string awaited;
   size_t at = 0;
@@ -114,7 +114,7 @@ absl::Status Set(const FieldDescriptor& field, const std::string& value,
     }
     fields.SetBool(&config, &field, flag);
   } else if (field.type() == FieldDescriptor::TYPE_INT64) {
-    // Base 0, since mlir-opt reads 0x10 and 010 as C does.
+    // The base is 0, since mlir-opt reads 0x10 and 010 as C does.
     char* end = nullptr;
     errno = 0;
     const int64_t number = std::strtoll(value.c_str(), &end, /*base=*/0);

@@ -1,4 +1,4 @@
-// A recovery as a person reads it in a trace.
+// Formats a recovery for a person who reads a trace.
 
 #ifndef CANON_PROTO_MESSAGES_RECOVERIES_H_
 #define CANON_PROTO_MESSAGES_RECOVERIES_H_
@@ -12,7 +12,8 @@
 
 namespace canon {
 
-// Such as "left out after step 2, for crash: fold:a.b on a.b at in.mlir:3:8".
+// Returns text such as "left out after step 2, for crash: fold:a.b on a.b at
+// in.mlir:3:8".
 inline std::string FormatRecovery(const v1::Recovery& recovery) {
   return absl::StrCat(
       "left out after step ", recovery.after_step(), ", for ",

@@ -27,7 +27,7 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
   };
   Address address;
   if (absl::string_view path = text; absl::ConsumePrefix(&path, "unix:")) {
-    if (absl::StartsWith(path, "///")) path.remove_prefix(2);  // A URI.
+    if (absl::StartsWith(path, "///")) path.remove_prefix(2);  // It was a URI.
     if (path.empty()) return malformed();
     if (path.size() > kMaxPathBytes) {
       return absl::InvalidArgumentError(

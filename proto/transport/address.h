@@ -1,4 +1,4 @@
-// Where a server listens: `unix:PATH` or `HOST:PORT`. A plain value.
+// Where a server listens: `unix:PATH` or `HOST:PORT`. It is a plain value.
 
 #ifndef CANON_PROTO_TRANSPORT_ADDRESS_H_
 #define CANON_PROTO_TRANSPORT_ADDRESS_H_
@@ -15,21 +15,21 @@ struct Address {
 
   bool is_unix() const { return !path.empty(); }
 
-  // Whether only this machine can reach it.
+  // Returns whether only this machine can reach it.
   bool IsOnThisMachine() const;
 
-  // The form that Parse reads.
+  // Returns the form that Parse reads.
   std::string ToString() const;
 
-  // The form that gRPC reads, in which a path is part of a URI.
+  // Returns the form that gRPC reads, in which a path is part of a URI.
   std::string ToGrpcTarget() const;
 
-  std::string path;  // Of a Unix socket; empty for TCP.
+  std::string path;  // It is empty for TCP.
   std::string host;  // An IPv6 address keeps its brackets.
   int port = 0;
 };
 
-// Whether a process accepts connections on the Unix socket at `path`.
+// Returns whether a process accepts connections on the Unix socket at `path`.
 bool IsListening(const std::string& path);
 
 }  // namespace canon

@@ -5,11 +5,11 @@
 
 namespace canon {
 
-// The server then serves one connection, keeps its runs in memory, and ends
-// when its standard input does.
+// With this flag the server serves one connection, keeps its runs in memory,
+// and ends when its standard input does.
 inline constexpr char kLocalServerFlag[] = "--local";
 
-// The descriptor that the server gets that connection as.
+// The server gets that connection as this descriptor.
 inline constexpr int kLocalConnection = 3;
 
 }  // namespace canon

@@ -14,10 +14,10 @@
 
 namespace canon {
 
-// gRPC's trailer for "try again, after this many milliseconds".
+// This is gRPC's trailer for "try again after this many milliseconds".
 inline constexpr char kPushbackKey[] = "grpc-retry-pushback-ms";
 
-// Marks a refusal as one that time will cure.
+// Marks a refusal as one that is worth retrying later.
 inline absl::Status MarkOverload(absl::Status refusal) {
   refusal.SetPayload(kPushbackKey, absl::Cord());
   return refusal;
@@ -27,12 +27,12 @@ inline bool IsOverload(const absl::Status& status) {
   return status.GetPayload(kPushbackKey).has_value();
 }
 
-// A call that meets a server on its way out is cancelled.
+// A call that reaches a server while it shuts down is cancelled.
 inline bool IsLostServer(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsCancelled(status);
 }
 
-// What a request's modules add up to.
+// Returns the total size of a request's input and attachments.
 inline size_t InputSize(const v1::CanonicalizeRequest& request) {
   size_t bytes = request.input().size();
   for (const auto* attachments :

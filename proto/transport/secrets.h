@@ -1,4 +1,4 @@
-// Bearer tokens, keys and certificates, as files hold them.
+// Reads bearer tokens, keys and certificates from files.
 
 #ifndef CANON_PROTO_TRANSPORT_SECRETS_H_
 #define CANON_PROTO_TRANSPORT_SECRETS_H_
@@ -15,12 +15,13 @@ namespace canon {
 inline constexpr char kAuthorizationKey[] = "authorization";
 inline constexpr char kBearerPrefix[] = "Bearer ";
 
-// At least one token, one a line. Blank lines and those that start with '#' do
-// not count. An error names `source`, and never quotes it.
+// Reads at least one token, one on each line. Blank lines and those that start
+// with '#' do not count. An error names `source`, and never quotes it.
 absl::StatusOr<std::vector<std::string>> ParseTokens(absl::string_view text,
                                                      const std::string& source);
 
-// The contents of the file that `flag` names, or nothing if it names none.
+// Returns the contents of the file that `flag` names, or nothing if it names
+// none.
 absl::StatusOr<std::string> ReadPem(const char* flag,
                                     const std::optional<std::string>& path);
 

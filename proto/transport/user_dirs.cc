@@ -12,10 +12,11 @@
 namespace canon {
 namespace {
 
-// Leaves room for the socket's name in the 107 bytes that its path may have.
+// This leaves room for the socket's name in the 107 bytes that its path may
+// have.
 constexpr size_t kMaxRuntimeDirBytes = 88;
 
-// The folder that `variable` names, or an empty path.
+// Returns the folder that `variable` names, or an empty path.
 std::filesystem::path FolderIn(const char* variable) {
   const std::string value = Variable(variable).value_or("");
   return value.starts_with('/') ? value : "";

@@ -9,7 +9,7 @@
 
 namespace canon {
 
-// The per-user server's socket, inside the runtime folder.
+// The per-user server's socket has this name in the runtime folder.
 inline constexpr char kSocketName[] = "canond.sock";
 
 // Returns `$XDG_RUNTIME_DIR/canon`, or `/tmp/canon-UID` where that cannot hold

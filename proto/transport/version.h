@@ -12,8 +12,9 @@ namespace canon {
 
 inline constexpr char kVersion[] = "0.1.0";
 
-// A value that changes when `program` is rebuilt or reinstalled. It comes from
-// the file's metadata, so a client can afford to check it on every command.
+// Returns a value that changes when `program` is rebuilt or reinstalled. It
+// comes from the file's metadata, so a client can afford to check it on every
+// command.
 absl::StatusOr<std::string> BuildId(const std::filesystem::path& program);
 
 }  // namespace canon

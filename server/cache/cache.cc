@@ -13,7 +13,7 @@ namespace {
 
 constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
 
-// What the list, the table and the allocator add to an answer.
+// The list, the table and the allocator add about this much to an answer.
 constexpr int64_t kOverheadBytes = 400;
 
 int64_t SizeOf(const StoredAnswer& answer) {

@@ -1,7 +1,7 @@
 // Answers that were computed before, or are being computed right now.
 //
 // It looks in memory, and then in the store, where an answer lives as long as
-// the run that it was stored with. It borrows its arguments. Thread-safe.
+// the run that it was stored with. It borrows its arguments. It is thread-safe.
 
 #ifndef CANON_SERVER_CACHE_CACHE_H_
 #define CANON_SERVER_CACHE_CACHE_H_

@@ -9,7 +9,8 @@ namespace {
 
 using Request = v1::CanonicalizeRequest;
 
-// Fields are named here only to be left out, so a new one counts by itself.
+// Fields are named here only to be left out, so a new field is part of the key
+// by default.
 Request OptionsOf(const Request& request) {
   static const auto& kept = *[] {
     using google::protobuf::util::FieldMaskUtil;
@@ -24,7 +25,7 @@ Request OptionsOf(const Request& request) {
   Request options;
   google::protobuf::util::FieldMaskUtil::MergeMessageTo(request, kept, {},
                                                         &options);
-  // An empty group of options is as good as none.
+  // An empty group of options must give the same key as an absent one.
   options.mutable_input_options();
   options.mutable_config();
   options.mutable_output_options();
@@ -42,7 +43,8 @@ std::string CacheKey(const std::string& code_digest, const Job& job) {
     digest.update(part);
   };
   add(code_digest);
-  // An answer must not get round a refusal, although those are not cached.
+  // An answer from a server with a higher limit must not get round this
+  // server's limit.
   add(std::to_string(job.input.max_nesting));
   add(OptionsOf(request).SerializeAsString());
   add(job.is_anonymous ? "" : "named " + request.input_name());

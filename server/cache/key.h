@@ -1,4 +1,4 @@
-// What the cache files an answer under.
+// Computes the key that the cache files an answer under.
 
 #ifndef CANON_SERVER_CACHE_KEY_H_
 #define CANON_SERVER_CACHE_KEY_H_

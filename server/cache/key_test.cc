@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/query/naming.h"
 #include "gtest/gtest.h"
 
 namespace canon {
@@ -61,8 +60,15 @@ void Change(const Path& path, Message& root) {
   }
 }
 
-std::string KeyOf(const v1::CanonicalizeRequest& request) {
-  return CacheKey("code", request, CanRunAnonymously(request));
+// Random options need not be valid, so this makes its job by hand.
+std::string KeyOf(const v1::CanonicalizeRequest& request, bool is_anonymous,
+                  const std::string& code_digest = "code") {
+  const v1::CanonicalizeRequest valid;
+  const Job usual = Job::From(valid).value();
+  return CacheKey(code_digest,
+                  {request, is_anonymous, usual.input, usual.pipeline,
+                   usual.rewrite, usual.is_strict, usual.transform_scripts,
+                   usual.pdl_patterns, usual.output, usual.trace});
 }
 
 TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {
@@ -75,15 +81,15 @@ TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {
     for (int i = 0; i < seed % 40; ++i) {
       Change(leaves[random() % leaves.size()], request);
     }
-    const bool shows_name = !CanRunAnonymously(request);
-    std::set<std::string> keys = {KeyOf(request)};
+    const bool is_anonymous = seed % 2 == 0;
+    std::set<std::string> keys = {KeyOf(request, is_anonymous)};
     for (const Path& leaf : leaves) {
       v1::CanonicalizeRequest changed = request;
       Change(leaf, changed);
       const std::string& name = leaf.back()->name();
       const bool counts = name != "labels" && name != "bypass_cache" &&
-                          (name != "input_name" || shows_name);
-      EXPECT_EQ(keys.insert(KeyOf(changed)).second, counts)
+                          (name != "input_name" || !is_anonymous);
+      EXPECT_EQ(keys.insert(KeyOf(changed, is_anonymous)).second, counts)
           << name << " with seed " << seed;
     }
   }
@@ -91,13 +97,12 @@ TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {
 
 TEST(CacheKeyTest, TheCodeCountsAndEmptyGroupsOfOptionsDoNot) {
   v1::CanonicalizeRequest request;
-  const std::string key = KeyOf(request);
-  EXPECT_NE(key, CacheKey("other code", request, /*anonymous=*/true));
+  const std::string key = KeyOf(request, /*is_anonymous=*/true);
+  EXPECT_NE(key, KeyOf(request, /*is_anonymous=*/true, "other code"));
   request.mutable_config();
   request.mutable_trace_options();
-  EXPECT_EQ(key, KeyOf(request));
+  EXPECT_EQ(key, KeyOf(request, /*is_anonymous=*/true));
 }
 
 }  // namespace
-
 }  // namespace canon

@@ -1,4 +1,4 @@
-// A run as one page that needs nothing but a browser.
+// Exports a run as one page that needs nothing but a browser.
 
 #ifndef CANON_SERVER_EXPORT_HTML_H_
 #define CANON_SERVER_EXPORT_HTML_H_

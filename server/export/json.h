@@ -1,4 +1,4 @@
-// A run as a RunExport, in its JSON form.
+// Exports a run as the JSON form of a RunExport.
 
 #ifndef CANON_SERVER_EXPORT_JSON_H_
 #define CANON_SERVER_EXPORT_JSON_H_

@@ -16,7 +16,7 @@ namespace {
 
 using ::llvm::json::Object;
 
-// A complete event. Times are in microseconds.
+// Returns what the format calls a complete event. Times are in microseconds.
 Object Slice(const std::string& name, const std::string& category,
              uint64_t start_nanos, uint64_t end_nanos, int track) {
   return Object{{"name", name},

@@ -1,4 +1,5 @@
-// A run's steps on a timeline, in the trace-event JSON that Perfetto opens.
+// Exports a run's steps as a timeline, in the trace-event JSON that Perfetto
+// opens.
 
 #ifndef CANON_SERVER_EXPORT_PERFETTO_H_
 #define CANON_SERVER_EXPORT_PERFETTO_H_

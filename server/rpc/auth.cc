@@ -15,7 +15,8 @@ using ::grpc::experimental::Interceptor;
 using ::grpc::experimental::InterceptorBatchMethods;
 using ::grpc::experimental::ServerRpcInfo;
 
-// The time that it takes to compare digests says nothing about a token.
+// Tokens are compared by digest, so that the time it takes says nothing about
+// them.
 auto Digest(llvm::StringRef token) {
   return llvm::SHA256::hash(llvm::arrayRefFromStringRef(token));
 }

@@ -1,4 +1,4 @@
-// Who may call the server. Thread-safe.
+// Decides who may call the server. These functions are thread-safe.
 
 #ifndef CANON_SERVER_RPC_AUTH_H_
 #define CANON_SERVER_RPC_AUTH_H_
@@ -15,7 +15,8 @@
 
 namespace canon {
 
-// Plain, TLS, or TLS that demands a client's certificate.
+// Returns credentials for plain text, for TLS, or for TLS that demands a
+// client's certificate.
 std::shared_ptr<grpc::ServerCredentials> MakeTransportCredentials(
     const ServerCredentials& credentials);
 
@@ -24,7 +25,7 @@ absl::Status CheckToken(const std::vector<std::string>& tokens,
                         const grpc::ServerContextBase& call);
 
 // Cancels calls of gRPC's reflection service that CheckToken would refuse. Its
-// handler is not ours, and an interceptor has no way to answer. Borrows
+// handler is not ours, and an interceptor has no way to answer. It borrows
 // `tokens`.
 std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>
 GuardReflection(const std::vector<std::string>& tokens);

@@ -93,7 +93,7 @@ class BatchServer {
   absl::Mutex writing_;
   absl::Mutex asking_;
   bool ended_ ABSL_GUARDED_BY(reading_) = false;
-  std::list<std::thread> helpers_;  // Grows under `reading_`.
+  std::list<std::thread> helpers_;  // It grows only while `reading_` is held.
   std::atomic<int> busy_ = 0;
   std::atomic<bool> draining_ = false;
 };
@@ -102,7 +102,8 @@ class BatchServer {
 
 grpc::Status ServeBatch(const Backend& backend, grpc::ServerContext& context,
                         BatchStream& stream) {
-  // Each item is a call. A stranger's stream is refused as one, unread.
+  // Each item counts as a call. A stream without a valid token is refused as
+  // one call, before any item is read.
   if (!CheckToken(backend.options.credentials.tokens, context).ok()) {
     return Call::Serve(backend, context,
                        *v1::CanonicalizeBatchResponse::descriptor(),

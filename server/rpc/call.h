@@ -1,5 +1,5 @@
 // What every call goes through: authentication, its deadline, its line in the
-// log and its count in the metrics. Not thread-safe.
+// log and its count in the metrics. It is not thread-safe.
 
 #ifndef CANON_SERVER_RPC_CALL_H_
 #define CANON_SERVER_RPC_CALL_H_
@@ -23,8 +23,8 @@ class Call {
  public:
   struct Terms {
     std::string rpc;
-    // For an item of a stream, from StartWork on. The stream's deadline holds
-    // too.
+    // An item of a stream has this much time from StartWork on. The stream's
+    // deadline holds too.
     absl::Duration timeout = absl::InfiniteDuration();
     std::function<bool()> is_cancelled;
   };
@@ -35,13 +35,14 @@ class Call {
                           const Terms& terms,
                           absl::FunctionRef<absl::Status(Call&)> handler);
 
-  // Likewise, for a whole RPC. The type of its `response` tells its name.
+  // Does the same for a whole RPC, whose name it takes from the type of its
+  // `response`.
   static grpc::Status Serve(const Backend& backend,
                             grpc::ServerContext& context,
                             const google::protobuf::Descriptor& response,
                             absl::FunctionRef<absl::Status(Call&)> handler);
 
-  // Likewise, for a handler that returns a StatusOr of the response.
+  // Does the same for a handler that returns a StatusOr of the response.
   template <typename Response, typename Handler>
   static grpc::Status Reply(const Backend& backend,
                             grpc::ServerContext* context, Response* response,
@@ -54,17 +55,18 @@ class Call {
                  });
   }
 
-  // Fails once the call is cancelled or out of time.
+  // The interruption fails once the call is cancelled or out of time.
   const Interruption& interruption() const { return interruption_; }
 
   // Says that the wait for a worker is over. A batch's items wait for one
-  // another, which is not to use up their time.
+  // another, and that must not use up their time.
   void StartWork() { deadline_ = std::min(deadline_, absl::Now() + timeout_); }
 
-  // What the log and the metrics say unless the call fails. Default: "ok".
+  // Sets what the log and the metrics say unless the call fails. The default is
+  // "ok".
   void set_outcome(std::string outcome) { outcome_ = std::move(outcome); }
 
-  // For the call's line in the log.
+  // These fields go into the call's line in the log.
   LogFields& fields() { return fields_; }
 
  private:

@@ -1,4 +1,4 @@
-// The handlers of CanonService. Thread-safe.
+// The handlers of CanonService. It is thread-safe.
 
 #ifndef CANON_SERVER_RPC_CANON_SERVICE_H_
 #define CANON_SERVER_RPC_CANON_SERVICE_H_
@@ -11,7 +11,7 @@
 
 namespace canon {
 
-// Borrows `backend`.
+// The service borrows `backend`.
 std::unique_ptr<grpc::Service> MakeCanonService(const Backend& backend,
                                                 const std::string& build_id);
 

@@ -1,4 +1,4 @@
-// The handlers of TraceService. Thread-safe.
+// The handlers of TraceService. It is thread-safe.
 
 #ifndef CANON_SERVER_RPC_TRACE_SERVICE_H_
 #define CANON_SERVER_RPC_TRACE_SERVICE_H_
@@ -10,7 +10,7 @@
 
 namespace canon {
 
-// Borrows `backend`.
+// The service borrows `backend`.
 std::unique_ptr<grpc::Service> MakeTraceService(const Backend& backend);
 
 }  // namespace canon

@@ -1,4 +1,4 @@
-// The allocator of the server and its workers.
+// Tunes the allocator of the server and its workers.
 
 #ifndef CANON_SERVER_RUNTIME_HEAP_H_
 #define CANON_SERVER_RUNTIME_HEAP_H_
@@ -7,11 +7,11 @@
 
 namespace canon {
 
-// How long freed memory is kept. A build's requests come seconds apart.
+// Freed memory is kept this long, as a build's requests come seconds apart.
 inline constexpr absl::Duration kTrimDelay = absl::Seconds(10);
 
-// Has freed memory kept for the next request, which is slow to get it back from
-// the system.
+// Keeps freed memory for the next request, since getting it back from the
+// system is slow.
 void RetainHeap();
 
 // Gives the calling thread's free memory back to the system. Without it, one

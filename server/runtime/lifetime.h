@@ -1,4 +1,5 @@
-// Decides when a server is done: on request, or after idling. Thread-safe.
+// Decides when a server is done: on request, or after idling. It is
+// thread-safe.
 
 #ifndef CANON_SERVER_RUNTIME_LIFETIME_H_
 #define CANON_SERVER_RUNTIME_LIFETIME_H_
@@ -25,7 +26,7 @@ class Lifetime {
     Activity(const Activity&) = delete;
     Activity& operator=(const Activity&) = delete;
 
-    // Whether it began after Drain did.
+    // Returns whether it began after Drain did.
     bool is_late() const { return is_late_; }
 
    private:

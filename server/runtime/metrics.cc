@@ -80,7 +80,8 @@ struct Metrics::State final : prometheus::Collectable {
 
 Metrics::Metrics(const Queue& queue, const Cache& cache)
     : state_(std::make_shared<State>(queue, cache)) {
-  // A series that is born at 1 shows no increase.
+  // Each series starts at 0, since Prometheus sees no increase in one that
+  // first appears at 1.
   for (const auto& [word, cause] : Words<v1::Cause>()) {
     state_->recoveries.Add({{"cause", word}});
   }

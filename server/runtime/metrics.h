@@ -1,5 +1,5 @@
-// What the server counts, and the HTTP endpoint where Prometheus reads it.
-// Thread-safe.
+// What the server counts, and the HTTP endpoint where Prometheus reads it. It
+// is thread-safe.
 
 #ifndef CANON_SERVER_RUNTIME_METRICS_H_
 #define CANON_SERVER_RUNTIME_METRICS_H_
@@ -17,7 +17,7 @@ namespace canon {
 
 class Metrics {
  public:
-  // Borrows its arguments.
+  // It borrows its arguments.
   Metrics(const Queue& queue, const Cache& cache);
   ~Metrics();
 

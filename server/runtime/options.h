@@ -1,4 +1,4 @@
-// How a server is set up. A plain value.
+// How a server is set up. It is a plain value.
 
 #ifndef CANON_SERVER_RUNTIME_OPTIONS_H_
 #define CANON_SERVER_RUNTIME_OPTIONS_H_
@@ -18,7 +18,7 @@
 
 namespace canon {
 
-// The contents of files, not their names. Empty where there is none.
+// These are the contents of the files, and are empty where no file was named.
 struct ServerCredentials {
   std::string certificate;
   std::string key;
@@ -32,12 +32,13 @@ struct ServerOptions {
   std::optional<Address> metrics_listen;
   ServerCredentials credentials;
   bool allow_loopback_stop = false;
-  // Whether the workers may run where the system has no seccomp.
+  // This says whether the workers may run where the system has no seccomp.
   bool allow_unconfined = false;
   Plugins plugins;
   LogOptions log;
   std::string data_dir;
-  // If set, the runs are there and not in `data_dir`. It may hold a password.
+  // If this is set, the runs are stored there and not in `data_dir`. It may
+  // hold a password.
   std::string postgres_url;
   int64_t max_store_bytes = int64_t{1} << 30;
   bool use_cache = true;

@@ -1,4 +1,5 @@
-// The plugins that mlir-opt loads. They stay loaded for good.
+// Loads dialect and pass plugins, the same ones that mlir-opt takes. They are
+// never unloaded.
 
 #ifndef CANON_SERVER_RUNTIME_PLUGINS_H_
 #define CANON_SERVER_RUNTIME_PLUGINS_H_

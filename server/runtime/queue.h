@@ -1,5 +1,5 @@
 // Lets a fixed number of requests work at once. The others wait their turn, in
-// order of arrival, or are refused if too many do. Thread-safe.
+// order of arrival, or are refused if too many do. It is thread-safe.
 
 #ifndef CANON_SERVER_RUNTIME_QUEUE_H_
 #define CANON_SERVER_RUNTIME_QUEUE_H_
@@ -31,10 +31,10 @@ class Queue {
     int64_t bytes = 0;
   };
 
-  // The right to work, until it is destroyed.
+  // Its holder may work until it is destroyed.
   using Turn = std::unique_ptr<Queue, void (*)(Queue*)>;
 
-  // Room in the queue, until it is destroyed.
+  // It takes up room in the queue until it is destroyed.
   using Place = std::shared_ptr<void>;
 
   explicit Queue(Limits limits) : limits_(limits) {}
@@ -42,7 +42,8 @@ class Queue {
   // `bytes` is what the request holds while it waits.
   absl::StatusOr<Turn> Enter(int64_t bytes, const Interruption& interruption);
 
-  // For a request that waits for another's answer, and needs no turn.
+  // Takes room for a request that waits for another's answer, and so needs no
+  // turn.
   absl::StatusOr<Place> Reserve(int64_t bytes);
 
   Load load() const;

@@ -21,8 +21,8 @@ class Channel {
     std::function<bool()> proceed = [] { return true; };
   };
 
-  // A header, and a body whose type the header tells. They travel apart so that
-  // no module is copied into an envelope.
+  // A message is a header, and a body whose type the header tells. They travel
+  // apart so that no module is copied into an envelope.
   struct Message {
     std::string header;
     std::string body;
@@ -35,7 +35,7 @@ class Channel {
   bool Send(const Message& message, const PollCallback& callback);
   bool Receive(Message& message, const PollCallback& callback);
 
-  // Whether a message, or the end, comes within `time`.
+  // Returns whether a message, or the end, comes within `time`.
   bool AwaitMessage(absl::Duration time) const;
 
  private:

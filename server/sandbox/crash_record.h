@@ -29,11 +29,11 @@ struct CrashRecord {
   std::atomic<pid_t> engine_thread = 0;  // This thread runs the attempts.
   End end = End::kUnknown;
   int signal = 0;
-  // The message of a fatal error, padded with NULs.
+  // This is the message of a fatal error, padded with NULs.
   std::array<char, 256> fatal_error = {};
 };
 
-// Shared memory that holds CrashRecord, and unmaps itself.
+// This points into shared memory, and unmaps it when it is destroyed.
 using SharedCrashRecord = std::unique_ptr<CrashRecord, void (*)(CrashRecord*)>;
 
 // Returns null on failure.

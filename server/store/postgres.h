@@ -1,5 +1,5 @@
-// One connection to PostgreSQL, on which every statement has a time limit. Not
-// thread-safe.
+// One connection to PostgreSQL, on which every statement has a time limit. It
+// is not thread-safe.
 //
 // Text is sent as bytea, so that any string is stored as it is, whatever the
 // database's encoding and collation. Integers are sent as bigint.

@@ -1,4 +1,4 @@
-// A replica's connections to PostgreSQL. Thread-safe.
+// A replica's connections to PostgreSQL. It is thread-safe.
 //
 // The pool never has more than 8 backends. A connection that it has given up on
 // counts until its backend has exited, because a backend that is stuck in a

@@ -1,5 +1,5 @@
-// One connection to a SQLite database, which caches its prepared statements.
-// Not thread-safe.
+// One connection to a SQLite database, which caches its prepared statements. It
+// is not thread-safe.
 //
 // Calls fail with UNAVAILABLE if another connection holds a lock that they
 // need, with DATA_LOSS if the file is damaged, and otherwise with

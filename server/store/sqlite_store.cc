@@ -132,9 +132,9 @@ class SqliteStore final : public SqlStore {
     // The three connections are opened and closed together, so either all of
     // them are null or none is.
     std::unique_ptr<Sqlite> database ABSL_GUARDED_BY(mutex);
-    // Whether the last use failed on a lock. Callers take turns at `mutex`, so
-    // their waits for one lock would add up. They therefore do not wait again
-    // until a use has got through.
+    // This says whether the last use failed on a lock. Callers take turns at
+    // `mutex`, so their waits for one lock would add up. They therefore do not
+    // wait again until a use has got through.
     bool was_locked ABSL_GUARDED_BY(mutex) = false;
 
     absl::Duration BusyTimeout() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {

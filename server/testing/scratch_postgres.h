@@ -1,5 +1,5 @@
 // A PostgreSQL server for a test, which tests/support/postgres.py runs. It ends
-// with this object, or with the process. Not thread-safe.
+// with this object, or with the process. It is not thread-safe.
 
 #ifndef CANON_SERVER_TESTING_SCRATCH_POSTGRES_H_
 #define CANON_SERVER_TESTING_SCRATCH_POSTGRES_H_

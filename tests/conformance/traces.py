@@ -24,13 +24,13 @@ Json = dict[str, Any]
 GENERIC_OP = re.compile(rb'^ *(?:%[^=\n]* = )?"([^"\n]+)"\(', re.MULTILINE)
 
 
-class Flaw(Exception):
+class BadTrace(Exception):
     pass
 
 
-def require(condition: object, flaw: str) -> None:
+def require(condition: object, problem: str) -> None:
     if not condition:
-        raise Flaw(flaw)
+        raise BadTrace(problem)
 
 
 def canon(server: Server, *arguments: str) -> bytes:
@@ -111,8 +111,8 @@ def main() -> int:
             try:
                 check(server, case, options.options)
                 return "passed"
-            except Flaw as flaw:
-                print(f"{case.path}: {flaw}", flush=True)
+            except BadTrace as problem:
+                print(f"{case.path}: {problem}", flush=True)
                 if server.process.poll() is not None:
                     sys.exit("canond died")
                 return "failed"

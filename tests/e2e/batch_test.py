@@ -1,18 +1,22 @@
 """`canon batch`, and the stream under it."""
 
+import json
 import os
 import pty
 import signal
 import subprocess
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
 from tests.support.files import make, tree
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, add_chain, faulty, naps
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, add_chain, faulty, waits
 from tests.support.programs import CANON, FAULTY_CANOND, mlir_opt, run, running_server, wait_until
 from tests.support.stubs import load
+from tests.support.waiting import finish, waiting_workers, wake_until
 
 
 def tally(summary):
@@ -102,11 +106,11 @@ def test_paths_keep_bytes_that_are_not_utf_8_except_in_json(server, folder):
 
 
 def test_in_place_loses_no_edit_and_no_split_marker(faulty_server, folder):
-    make(folder, {"edited.mlir": faulty("nap", "ms = 1500"), "split.mlir": ADD_ZERO + b"// -----\n"})
+    make(folder, {"edited.mlir": faulty("wait"), "split.mlir": ADD_ZERO + b"// -----\n"})
     with faulty_server.begin("batch", "--in-place", folder, stdin=b"") as client:
-        wait_until(lambda: "split.mlir" in faulty_server.log.read_text())
+        wait_until(lambda: waiting_workers(faulty_server))
         make(folder, {"edited.mlir": b"// An edit.\n"})
-        errors = client.communicate()[1]
+        errors = finish(client, faulty_server)[1]
     assert b"has changed since it was read" in errors and b"would lose its split markers" in errors
     assert tree(folder) == {"edited.mlir": b"// An edit.\n", "split.mlir": ADD_ZERO + b"// -----\n"}
 
@@ -121,18 +125,25 @@ def test_is_not_misled_by_links_and_pipes(server, folder):
     assert b"are one file" in server.canon("batch", "--out-dir=out", "in", cwd=folder).stderr
 
 
-def test_waiting_for_the_other_files_does_not_use_up_a_files_time(folder):
-    make(folder, naps(30, milliseconds=100))
+def test_waiting_for_a_worker_does_not_use_up_a_files_time(folder):
+    make(folder, {"a.mlir": faulty("stall")})
     with running_server("--workers=1", program=FAULTY_CANOND) as server:
-        summary = server.json("batch", "--out-dir=out", "in", "--streams=30", "--timeout=1500ms", cwd=folder)
-    assert tally(summary) == {"changed": 30}
+        with server.begin("opt", "--canonicalize", stdin=faulty("wait")) as blocker:
+            wait_until(lambda: waiting_workers(server))
+            with server.begin("batch", "--check", "--timeout=100ms", folder, stdin=b"") as job:
+                server.await_metric("queue_length", 1)
+                time.sleep(0.5)  # The test holds for any longer pause.
+                assert job.poll() is None and server.metrics()["queue_length"] == 1
+                finish(blocker, server)
+                assert b"a.mlir: no result within" in job.communicate()[1]
 
 
 def test_an_item_past_a_limit_fails_alone(folder):
     make(folder, {"in/huge.mlir": b" " * (5 << 20), "in/large.mlir": b" " * 2000, "in/slow.mlir": faulty("stall"),
                   "in/good.mlir": ADD_ZERO})
     with running_server("--max-input-bytes=1000", program=FAULTY_CANOND) as server:
-        result = server.canon("batch", "--out-dir=out", "in", "--timeout=2s", "--streams=1", cwd=folder)
+        server.canon("batch", "--out-dir=cached", "in/good.mlir", cwd=folder)  # A hit needs none of the time.
+        result = server.canon("batch", "--out-dir=out", "in", "--timeout=1s", "--streams=1", cwd=folder)
     assert result.returncode == 2 and result.stderr.count(b"--max-input-bytes") == 2
     assert b"in/slow.mlir: no result within" in result.stderr
     assert tree(folder / "out") == {"good.mlir": ADD_ZERO_CANONICAL}
@@ -147,22 +158,24 @@ def test_shows_a_progress_bar_on_a_terminal(server, folder):
 
 
 def test_waits_out_an_overloaded_server(folder):
-    make(folder, naps(40))
+    make(folder, waits(40))
     with running_server("--workers=1", "--max-queue-length=0", program=FAULTY_CANOND) as server:
-        assert tally(server.json("batch", "--out-dir=out", "in", cwd=folder)) == {"changed": 40}
-        assert server.metrics()['requests_total{outcome="overloaded",rpc="CanonicalizeBatch"}'] > 0
+        with server.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
+            wait_until(lambda: server.metrics().get('requests_total{outcome="overloaded",rpc="CanonicalizeBatch"}'))
+            assert finish(job, server)[0].startswith(b"40 files: 40 changed")
 
 
 def test_after_ctrl_c_another_run_finishes_the_job(faulty_server, folder):
-    make(folder, naps(100, milliseconds=30))
+    make(folder, waits(100))
     arguments = ("batch", f"--out-dir={folder}/out", folder / "in")
     with faulty_server.begin(*arguments, stdin=b"") as client:
-        wait_until(lambda: len(list(folder.glob("out/*.mlir"))) >= 10)
+        wake_until(lambda: len(list(folder.glob("out/*.mlir"))) >= 10, faulty_server)
         client.send_signal(signal.SIGINT)
         assert b"not done" in client.communicate()[1] and client.returncode == 128 + signal.SIGINT
     done = tree(folder / "out")
     assert all(name.endswith(".mlir") and b"rested" in text for name, text in done.items())
-    summary = faulty_server.json(*arguments)
+    with faulty_server.begin(*arguments, "--format=json", stdin=b"") as client:
+        summary = json.loads(finish(client, faulty_server)[0])
     assert summary["changed"] == 100 and summary["cached"] >= len(done)
 
 
@@ -175,11 +188,15 @@ def test_gives_up_on_a_server_that_is_not_there(folder):
 def test_the_stream_answers_out_of_order_and_by_id(faulty_server, stubs):
     items, _ = load("canon.v1.batch")
     stub = load("canon.v1.service")[1].CanonServiceStub(grpc.insecure_channel(faulty_server.address))
-    requests = {"slow": {"input": faulty("nap", "ms = 2000")}, "wrong": {"config": {"max_iterations": -5}},
+    requests = {"slow": {"input": faulty("wait", "slow")}, "wrong": {"config": {"max_iterations": -5}},
                 "quick": {"input": ADD_ZERO}}
-    wrong, quick, slow = stub.CanonicalizeBatch(
+    results = stub.CanonicalizeBatch(
         items.CanonicalizeBatchRequest(id=name, request=request) for name, request in requests.items()
     )
+    wrong, quick = next(results), next(results)
+    with ThreadPoolExecutor(1) as reader:
+        wake_until((rest := reader.submit(list, results)).done, faulty_server)
+    [slow] = rest.result()
     assert (wrong.id, wrong.error.code, wrong.error.retryable) == ("wrong", 3, False)
     assert (quick.id, quick.response.output, slow.id) == ("quick", ADD_ZERO_CANONICAL, "slow")
 

@@ -1,5 +1,6 @@
 """The result cache, through the programs."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
@@ -7,7 +8,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, DYNAMIC_XOR, add_chain, faulty
-from tests.support.programs import CANOND, FAULTY_CANOND, mlir_opt, running_server
+from tests.support.programs import CANOND, FAULTY_CANOND, has_exited, mlir_opt, running_server, wait_until
+from tests.support.waiting import finish, waiting_workers
 
 
 def is_hit(server, *arguments, **options):
@@ -100,21 +102,26 @@ def test_it_is_bounded_in_memory_and_in_the_store(folder):
 def test_equal_requests_in_flight_run_once_and_outlive_the_first_caller():
     with running_server("--workers=4", program=FAULTY_CANOND) as server, ExitStack() as stack:
         def begin():
-            return stack.enter_context(server.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 3000")))
+            return stack.enter_context(server.begin("opt", "--canonicalize", stdin=faulty("wait")))
 
         first = begin()
-        server.await_metric("busy_workers", 1)
+        wait_until(lambda: waiting_workers(server))
         others = [begin() for _ in range(3)]
         server.await_metric("queue_length", 3)
         assert server.metrics()["busy_workers"] == 1
+        [worker] = waiting_workers(server)
         first.kill()
-        assert all(b"rested" in client.communicate()[0] for client in others)
+        wait_until(lambda: has_exited(worker) and waiting_workers(server))
+        server.await_metric("queue_length", 2)
+        assert all(b"rested" in finish(client, server)[0] for client in others)
         assert counts(server) == (2, 2)
         assert len({run["runId"] for run in server.json("trace", "list")["runs"]}) == 3
 
 
 def test_what_time_decided_is_not_kept(faulty_server):
-    nap = faulty("nap", "ms = 500")
-    assert faulty_server.canon("opt", "--canonicalize", "--timeout=100ms", stdin=nap).returncode == 2
-    assert [is_hit(faulty_server, stdin=nap) for _ in range(2)] == [False, True]
+    assert faulty_server.canon("opt", "--canonicalize", "--timeout=100ms", stdin=faulty("wait")).returncode == 2
+    wait_until(lambda: not waiting_workers(faulty_server))
+    with faulty_server.begin("opt", "--canonicalize", "--format=json", stdin=faulty("wait")) as client:
+        assert not json.loads(finish(client, faulty_server)[0])["summary"]["cached"]
+    assert is_hit(faulty_server, stdin=faulty("wait"))
     assert [is_hit(faulty_server, stdin=faulty("hang")) for _ in range(2)] == [False, False]

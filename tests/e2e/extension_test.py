@@ -1,11 +1,14 @@
 """Users' own dialects, patterns and transform scripts."""
 
+import shutil
+
 import pytest
 
 from tests.support.modules import ADD_ZERO, faulty
 from tests.support.programs import BIN, CANON, CANOND, EXAMPLES, mlir_opt, run, running_server
 
 LAMP = BIN / "docs/examples/dialect/lamp.so"
+FAULTY = BIN / "core/testing/faulty.so"
 LOAD_LAMP = (f"--load-dialect-plugin={LAMP}", f"--load-pass-plugin={LAMP}")
 EVENING = EXAMPLES / "dialect/lamp.mlir"
 
@@ -53,7 +56,7 @@ def test_a_local_server_loads_the_clients_plugins():
 
 def test_a_plugins_faults_are_recovered_from_and_named():
     wrong_type = b'%i = arith.constant 1 : i32\n%f = "faulty.wrong_value"(%i) : (i32) -> f32\n'
-    with running_server(f"--load-dialect-plugin={BIN}/core/testing/faulty.so") as server:
+    with running_server(f"--load-dialect-plugin={FAULTY}") as server:
         response = server.json("opt", "--canonicalize", stdin=faulty("ping") + faulty("abort") + wrong_type)
         assert response["outcome"] == "OUTCOME_OK"
         assert [(each["pattern"], each["cause"]) for each in response["recoveries"]] == [
@@ -68,6 +71,46 @@ def test_a_plugin_counts_in_the_cache_key_and_a_bad_one_stops_the_start(folder):
             assert server.json("opt", stdin=ADD_ZERO)["summary"]["cached"] == cached
     result = run(CANOND, f"--listen=unix:{folder}/socket", f"--data-dir={folder}", f"--load-dialect-plugin={EVENING}")
     assert result.returncode == 1 and b"lamp.mlir" in result.stderr
+
+
+def test_the_answers_of_a_replaced_plugin_are_not_cached_as_the_old_ones(folder):
+    def install(plugin):
+        shutil.copy(plugin, folder / "new.so")
+        (folder / "new.so").replace(folder / "plugin.so")
+
+    def counts_down(server):
+        flags = ("--canonicalize", "--allow-unregistered-dialect")
+        return b"n = 0" in server.canon("opt", *flags, stdin=faulty("count", "n = 3"), check=True).stdout
+
+    flags = ("--workers=1", f"--data-dir={folder}/data", f"--load-dialect-plugin={folder}/plugin.so")
+    install(FAULTY)
+    with running_server(*flags) as server:
+        install(LAMP)
+        server.kill_children()
+        assert not counts_down(server)
+        log = server.log.read_text()
+    install(FAULTY)
+    with running_server(*flags) as server:
+        assert counts_down(server)
+    assert "the cache is off" in log
+
+
+def test_a_batch_fails_and_says_why_if_no_worker_can_start(folder):
+    (folder / "a.mlir").write_bytes(ADD_ZERO)
+    plugin = shutil.copy(LAMP, folder / "plugin.so")
+    with running_server("--workers=1", f"--load-dialect-plugin={plugin}") as server:
+        plugin.unlink()
+        server.kill_children()
+        result = server.canon("batch", "--check", folder / "a.mlir")
+        assert result.returncode == 2 and b"a.mlir: " in result.stderr and b"worker" in result.stderr
+        shutil.copy(LAMP, plugin)
+        assert server.json("batch", "--check", folder / "a.mlir")["changed"] == 1
+
+
+def test_a_patterns_name_need_not_be_utf_8(server, folder):
+    (folder / "a.pdl").write_text((EXAMPLES / "double.pdl").read_text().replace("@AddSelfToMul", r'@"caf\E9"'))
+    assert b"arith.muli" in server.canon("opt", "--canonicalize", f"--pdl-patterns={folder}/a.pdl", stdin=DOUBLED).stdout
+    assert server.json("trace", "show", "last")["steps"][0]["pattern"].startswith("caf")
 
 
 def test_a_requests_patterns_are_traced_by_name_and_gone_for_the_next(server):

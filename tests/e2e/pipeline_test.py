@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB
+from tests.support.modules import ADD_ZERO, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB, many_functions
 from tests.support.programs import mlir_opt
 
 TWICE = b"""func.func @zero(%a: i32, %b: i32) -> i32 {
@@ -111,6 +111,30 @@ def test_a_pass_that_changes_nothing_is_a_step_but_no_change(server):
     assert (summary["steps"], summary["changed"]) == ("2", False)
 
 
+def test_a_pass_that_only_points_an_operand_at_another_block_is_a_change(server, folder):
+    (folder / "in.mlir").write_text("""func.func @f(%n: index, %first: tensor<?xi8>, %sizes: memref<index>, %v: i8) {
+      %zero = arith.constant 0 : index
+      %last = scf.for %i = %zero to %n step %n iter_args(%now = %first) -> tensor<?xi8> {
+        %size = tensor.dim %now, %zero : tensor<?xi8>
+        memref.store %size, %sizes[] : memref<index>
+        scf.yield %now : tensor<?xi8>
+      }
+      return
+    }""")
+    result = server.canon("batch", "--check", "--scf-for-loop-canonicalization", "in.mlir", cwd=folder)
+    assert (result.returncode, result.stdout) == (1, b"in.mlir\n")
+
+
+@pytest.mark.parametrize("flags", [["--inline", "--sccp"], ["--convert-to-llvm", "--cse"], ["--lower-affine"]])
+def test_one_request_has_one_trace_whatever_its_worker_did_before(server, flags):
+    def trace(earlier_work):
+        server.canon("opt", "--no-cache", "--cse", stdin=many_functions(earlier_work, 7), check=True)
+        arguments = ("--no-cache", "--trace-out=/dev/stdout", "-o", "/dev/null", *flags)
+        return server.canon("opt", *arguments, stdin=LOOP + TWICE + many_functions(5, 40), check=True).stdout
+
+    assert len({trace(earlier_work) for earlier_work in range(8)}) == 1
+
+
 def test_bisect_names_a_pass(server, folder):
     (folder / "in.mlir").write_bytes(TWICE)
     result = server.canon("bisect", folder / "in.mlir", *ROUND, "--test=test $(grep -c arith.muli) = 2")
@@ -164,7 +188,7 @@ def test_refuses_clearly(server, flags, message):
     assert (result.returncode, result.stdout) == (1, b"") and message in result.stderr
 
 
-def test_a_module_whose_script_runs_a_withheld_pass_fails_alone(server, folder):
+def test_a_module_whose_script_runs_a_denied_pass_fails_alone(server, folder):
     (folder / "bad.mlir").write_bytes(ADD_ZERO + SCRIPT)
     (folder / "good.mlir").write_bytes(ADD_ZERO + SCRIPT.replace(b"snapshot-op-locations", b"cse"))
     summary = server.json("batch", "--check", "--transform-interpreter", ".", cwd=folder)

@@ -29,6 +29,13 @@ def test_serves_tcp_and_does_not_share_its_port():
         assert works(server)
         second = run(CANOND, f"--listen={server.address}")
         assert second.returncode == 1 and b"cannot listen on" in second.stderr
+
+
+def test_loopback_may_stop_it_only_if_that_is_allowed():
+    with running_server(listen="127.0.0.1:0") as server:
+        refused = server.canon("stop")
+        assert refused.returncode == 2 and b"--allow-loopback-stop" in refused.stderr and works(server)
+    with running_server("--allow-loopback-stop", listen="127.0.0.1:0") as server:
         assert server.canon("stop").returncode == 0
         assert server.process.wait(60) == 0
 

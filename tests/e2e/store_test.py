@@ -1,5 +1,6 @@
 """The store under a running server: kills, locks, backups, damage and a full disk."""
 
+import os
 import resource
 import sqlite3
 from contextlib import closing
@@ -96,3 +97,15 @@ def test_a_full_store_keeps_its_runs_and_stops_no_work(folder):
 
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert server.json("opt", "--canonicalize", stdin=ADD_ZERO)["runId"]
+
+
+@pytest.mark.parametrize("usable", [True, False])
+def test_a_data_folder_need_not_be_named_in_utf_8(folder, usable):
+    path = folder / os.fsdecode(b"caf\xe9")
+    if not usable:
+        path.touch()
+    with running_server(f"--data-dir={path}") as server:
+        assert "caf\ufffd" in server.json("status")["store"]
+        result = server.canon("opt", "--canonicalize", stdin=ADD_ZERO)
+        assert result.stdout == ADD_ZERO_CANONICAL and ("caf\ufffd" in result.stderr.decode()) != usable
+        assert server.canon("trace", "list").returncode == (0 if usable else 2)

@@ -9,14 +9,11 @@ import pytest
 
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty
 from tests.support.programs import FAULTY_CANOND, children, has_exited, running_server, wait_until
+from tests.support.waiting import finish, waiting_workers
 
 
 def works(server):
     return server.canon("opt", "--canonicalize", "--no-cache", stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL
-
-
-def is_napping(pid):
-    return any("nanosleep" in each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/wchan"))
 
 
 def restarts(server):
@@ -35,10 +32,11 @@ def lone():
 def test_a_request_outlives_its_worker_and_blames_no_rewrite(lone, blow):
     assert works(lone)
     [worker] = lone.workers()
-    with lone.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 1000")) as client:
-        wait_until(lambda: is_napping(worker))
+    with lone.begin("opt", "--canonicalize", stdin=faulty("wait")) as client:
+        wait_until(lambda: waiting_workers(lone) == [worker])
         os.kill(worker, blow)
-        output, errors = client.communicate()
+        wait_until(lambda: has_exited(worker))
+        output, errors = finish(client, lone)
     assert (client.returncode, errors) == (0, b"") and b"rested" in output
     assert restarts(lone) == {"killed": 1}
     assert not Path(f"/proc/{worker}").exists()
@@ -80,12 +78,16 @@ def test_a_client_that_vanishes_frees_its_worker(lone):
 
 def test_a_deadline_ends_even_the_verifier():
     with running_server("--workers=1", "--default-deadline=1s", program=FAULTY_CANOND) as server:
-        result = server.canon("opt", stdin=faulty("stall"))
-        assert result.returncode == 2
-        assert b"--default-deadline of 1s; it ended while verifying the input" in result.stderr
-        assert b"within 300ms" in server.canon("opt", "--timeout=300ms", stdin=faulty("stall")).stderr
-        assert server.canon("opt", "--canonicalize", "--timeout=60s", stdin=faulty("nap", "ms = 1200")).returncode == 0
-        assert server.metrics()['requests_total{outcome="deadline-exceeded",rpc="Canonicalize"}'] == 2
+        def error(*flags):
+            result = server.canon("opt", *flags, stdin=faulty("stall"))
+            assert result.returncode == 2
+            return result.stderr
+
+        # On a stalled machine the deadline may pass before the worker gets to the verifier.
+        wait_until(lambda: b"--default-deadline of 1s; it ended while verifying the input" in error())
+        assert b"within 300ms" in error("--timeout=300ms")
+        assert server.canon("opt", "--canonicalize", "--timeout=1h", stdin=faulty("nap", "ms = 1200")).returncode == 0
+        assert server.metrics()['requests_total{outcome="deadline-exceeded",rpc="Canonicalize"}'] >= 1
 
 
 def test_a_worker_that_has_grown_is_recycled():

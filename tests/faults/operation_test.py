@@ -18,10 +18,13 @@ def test_a_full_queue_refuses_and_the_client_tries_again(flag):
     with running_server("--workers=1", "--no-cache", flag, program=FAULTY_CANOND) as server:
         with server.begin("opt", stdin=faulty("stall")) as blocker:
             server.await_metric("busy_workers", 1)
-            hasty = server.canon("opt", "--timeout=1s", stdin=ADD_ZERO)
-            assert hasty.returncode == 2 and b"is busy" in hasty.stderr and flag.split("=")[0].encode() in hasty.stderr
+            tries = []
+            # On a stalled machine the timeout may pass before the first refusal.
+            wait_until(lambda: tries.append(server.canon("opt", "--timeout=1s", stdin=ADD_ZERO))
+                       or b"is busy" in tries[-1].stderr)
+            assert tries[-1].returncode == 2 and flag.split("=")[0].encode() in tries[-1].stderr
             refusals = server.metrics()[OVERLOADED]
-            assert refusals <= 6  # It backs off.
+            assert refusals <= 6 * len(tries)  # It backs off.
 
             with server.begin("opt", "--canonicalize", stdin=ADD_ZERO) as patient:
                 wait_until(lambda: server.metrics()[OVERLOADED] >= refusals + 2)

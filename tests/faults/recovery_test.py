@@ -55,6 +55,39 @@ def test_a_pattern_that_follows_an_op_into_itself_hangs(server):
     assert {each["cause"] for each in server.json("opt", "--canonicalize", stdin=text)["recoveries"]} == {"CAUSE_HANG"}
 
 
+@pytest.mark.parametrize("functions", [40, 250], ids=["170 kB", "1 MB"])
+def test_a_hang_in_a_large_module_is_recovered_from_after_a_pipeline(functions):
+    wire = b"""module {
+      %bit = arith.constant true
+      %pair = llvm.insertvalue %bit, %pair[1] : !llvm.struct<(i1, i1)>
+      %other = llvm.extractvalue %pair[0] : !llvm.struct<(i1, i1)>
+      vector.print %other : i1
+    }
+    """
+    with running_server("--workers=1") as server:
+        server.canon("opt", "--canonicalize", "--cse", stdin=ADD_ZERO, check=True)
+        response = server.json("opt", "--canonicalize", stdin=wire + many_functions(functions, 100))
+        assert [(each["pattern"], each["cause"]) for each in response["recoveries"]] == [
+            ("fold:llvm.extractvalue", "CAUSE_HANG")
+        ]
+
+
+def test_the_time_limit_does_not_grow_with_the_rest_of_the_module(faulty_server):
+    text = faulty("labor", "ms = 1000") + many_functions(250, 100)
+    [recovery] = faulty_server.json("opt", "--canonicalize", stdin=text)["recoveries"]
+    assert (recovery["pattern"], recovery["cause"]) == ("fold:faulty.labor", "CAUSE_HANG")
+
+
+@pytest.mark.parametrize("user", [False, True], ids=["its own", "its user's"])
+def test_a_rewrite_that_is_slow_over_many_values_is_not_left_out(faulty_server, user):
+    labor = b'%x:8000 = "faulty.labor"() {ms = 1000} : () -> (' + b",".join([b"i1"] * 8000) + b")\n"
+    if user:
+        labor = b'%x = "faulty.labor"() {ms = 1000} : () -> i1\n"faulty.count"(' + b",".join([b"%x"] * 8000)
+        labor += b") {n = 0} : (" + b",".join([b"i1"] * 8000) + b") -> ()\n"
+    result = faulty_server.canon("opt", "--canonicalize", stdin=labor)
+    assert result.stderr == b"" and b"rested" in result.stdout
+
+
 def test_a_second_hang_widens_what_is_left_out(faulty_server):
     response = faulty_server.json("opt", "--canonicalize", stdin=faulty("hang") * 50)
     assert [each["scope"] for each in response["recoveries"]] == ["SCOPE_OP", "SCOPE_SAME_TYPES"]

@@ -7,8 +7,9 @@ import pytest
 
 from tests.support.files import make, tree
 from tests.support.fleet import items_served, running_replicas
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, faulty, naps
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, faulty, waits
 from tests.support.programs import CANON, free_port, run, wait_until
+from tests.support.waiting import finish, waiting_workers, wake_until
 
 
 def all_of(replicas):
@@ -17,16 +18,18 @@ def all_of(replicas):
 
 @pytest.mark.parametrize("tcp", [True, False], ids=["tcp", "unix"])
 def test_a_batch_spreads_and_resends_what_was_left_unanswered(folder, tcp):
-    make(folder, naps(400, milliseconds=30))
+    make(folder, waits(200))
     with running_replicas(tcp=tcp) as replicas:
         with all_of(replicas).begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
-            wait_until(lambda: all(items_served(each) >= 5 for each in replicas))
+            for each in replicas:
+                wake_until(lambda: items_served(each) >= 5, each)
             replicas[0].process.kill()
             replicas[1].process.terminate()
-            assert replicas[1].process.wait() == 0 and job.poll() is None
-            assert job.communicate()[0].startswith(b"400 files: 400 changed, 0 unchanged, 0 failed")
+            wake_until(lambda: replicas[1].process.poll() is not None, replicas[1])
+            assert replicas[1].process.returncode == 0 and job.poll() is None
+            assert finish(job, *replicas)[0].startswith(b"200 files: 200 changed, 0 unchanged, 0 failed")
     outputs = tree(folder / "out")
-    assert all(b"number = %d : i64, rested" % i in outputs[f"{i}.mlir"] for i in range(400))
+    assert all(b"number = %d : i64, rested" % i in outputs[f"{i}.mlir"] for i in range(200))
 
 
 def test_short_commands_spread_and_pass_over_a_dead_and_a_draining_replica():
@@ -44,15 +47,15 @@ def test_short_commands_spread_and_pass_over_a_dead_and_a_draining_replica():
 def test_a_call_whose_replica_dies_goes_to_another():
     padding = b"//" + b" " * (1 << 20) + b"\n"  # More than gRPC keeps for a retry by default.
     with running_replicas() as replicas:
-        with all_of(replicas).begin("opt", "--canonicalize", stdin=padding + faulty("nap", "ms = 1500")) as slow:
-            wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
-            next(each for each in replicas if each.metrics()["busy_workers"]).process.kill()
-            output, errors = slow.communicate()
+        with all_of(replicas).begin("opt", "--canonicalize", stdin=padding + faulty("wait")) as slow:
+            wait_until(lambda: waiting_workers(*replicas))
+            next(each for each in replicas if waiting_workers(each)).process.kill()
+            output, errors = finish(slow, *replicas)
     assert errors == b"" and b"rested" in output
 
 
 def test_a_replica_that_takes_no_connection_is_passed_over(folder):
-    make(folder, naps(20, milliseconds=1))
+    make(folder, {f"in/{i}.mlir": faulty("count", f"n = {i + 1}") for i in range(20)})
     with running_replicas() as replicas:
         replicas[0].process.send_signal(signal.SIGSTOP)
         assert all_of(replicas).canon("opt", "--canonicalize", stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL

@@ -150,3 +150,9 @@ def test_the_password_may_come_from_the_environment_and_no_worker_gets_it(postgr
 def test_a_malformed_store_is_refused_without_being_quoted(folder, url, complaint):
     result = run(CANOND, f"--listen=unix:{folder}/socket", f"--store={url}")
     assert result.returncode == 1 and b"--store: " + complaint in result.stderr and b"secret" not in result.stderr
+
+
+def test_an_error_of_the_database_need_not_be_utf_8(postgres):
+    with running_server(f"--store={postgres.create_database()}_caf%E9") as server:
+        [reason] = refusals(server, 1)
+        assert 'caf\ufffd" does not exist' in reason and server.json("status")["store"] == reason

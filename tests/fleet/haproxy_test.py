@@ -8,22 +8,25 @@ import pytest
 
 from tests.support.files import make, tree
 from tests.support.fleet import HAPROXY, HAPROXY_CONFIG, items_served, running_haproxy, running_replicas
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty, naps
+from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain, faulty, waits
 from tests.support.programs import mlir_opt, run, running_server, wait_until
+from tests.support.waiting import finish, waiting_workers, wake_until
 
 
 def test_a_batch_outlives_a_killed_and_a_drained_replica(postgres, folder):
     chains = {f"in/{i}-chain.mlir": add_chain(i) for i in range(0, 600, 10)}
-    make(folder, naps(600, milliseconds=50) | chains)
+    make(folder, waits(600) | chains)
     with running_replicas(f"--store={postgres.create_database()}", "--drain-delay=1s") as replicas:
         killed, drained, spared = replicas
         with running_haproxy(replicas) as proxy:
             with proxy.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
-                wait_until(lambda: all(items_served(each) >= 10 for each in replicas))
+                for each in replicas:
+                    wake_until(lambda: items_served(each) >= 10, each)
                 killed.process.kill()
                 drained.process.terminate()
-                assert drained.process.wait() == 0 and job.poll() is None
-                summary, errors = job.communicate()
+                wake_until(lambda: drained.process.poll() is not None, drained)
+                assert drained.process.returncode == 0 and job.poll() is None
+                summary, errors = finish(job, *replicas)
             assert (job.returncode, errors) == (0, b"") and summary.startswith(b"660 files: 660 changed")
 
             outputs = tree(folder / "out")
@@ -39,36 +42,36 @@ def test_a_batch_outlives_a_killed_and_a_drained_replica(postgres, folder):
 
 def test_a_draining_replica_gets_no_new_calls_and_finishes_its_own():
     with running_replicas("--drain-delay=1h") as replicas, running_haproxy(replicas) as proxy:
-        with proxy.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 4000")) as slow:
-            wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
-            [busy] = (each for each in replicas if each.metrics()["busy_workers"])
+        with proxy.begin("opt", "--canonicalize", stdin=faulty("wait")) as slow:
+            wait_until(lambda: waiting_workers(*replicas))
+            [busy] = (each for each in replicas if waiting_workers(each))
             busy.process.terminate()
             wait_until(lambda: "is stopping" in proxy.log.read_text())
             others = {each.process.pid for each in replicas if each is not busy}
             assert {int(proxy.json("status")["pid"]) for _ in range(8)} == others
-            assert b"rested" in slow.communicate()[0]
+            assert b"rested" in finish(slow, *replicas)[0]
         assert "rpc=Canonicalize outcome=ok" in busy.log.read_text()
 
 
 def test_a_call_whose_replica_dies_goes_to_another_and_a_restarted_one_returns():
     with running_replicas() as replicas, running_haproxy(replicas) as proxy:
-        with proxy.begin("opt", "--canonicalize", stdin=faulty("nap", "ms = 1500")) as slow:
-            wait_until(lambda: any(each.metrics()["busy_workers"] for each in replicas))
-            [busy] = (each for each in replicas if each.metrics()["busy_workers"])
+        with proxy.begin("opt", "--canonicalize", stdin=faulty("wait")) as slow:
+            wait_until(lambda: waiting_workers(*replicas))
+            [busy] = (each for each in replicas if waiting_workers(each))
             busy.process.kill()
-            output, errors = slow.communicate()
+            output, errors = finish(slow, *replicas)
         assert errors == b"" and b"rested" in output
         with running_server(listen=busy.address) as restarted:
             wait_until(lambda: int(proxy.json("status")["pid"]) == restarted.process.pid)
 
 
 def test_a_replica_that_hangs_holds_up_no_batch(folder):
-    make(folder, naps(200, milliseconds=50))
+    make(folder, waits(200))
     with running_replicas() as replicas, running_haproxy(replicas) as proxy:
         with proxy.begin("batch", f"--out-dir={folder}/out", folder / "in", stdin=b"") as job:
-            wait_until(lambda: all(items_served(each) > 0 for each in replicas))
+            wait_until(lambda: all(waiting_workers(each) for each in replicas))
             replicas[0].process.send_signal(signal.SIGSTOP)
-            assert job.communicate()[0].startswith(b"200 files: 200 changed")
+            assert finish(job, *replicas)[0].startswith(b"200 files: 200 changed")
         assert "replica1 is DOWN" in proxy.log.read_text()
 
 

@@ -48,6 +48,11 @@ class GreedyDriverTest : public IrTest {
     for (const auto op : fresh.getRegisteredOperations()) {
       op.getCanonicalizationPatterns(patterns, &fresh);
     }
+    std::erase_if(patterns.getNativePatterns(), [](const auto& pattern) {
+      return llvm::any_of(kAddressDependentPatterns, [&](const char* name) {
+        return pattern->getDebugName().ends_with(name);
+      });
+    });
     const bool converged = mlir::succeeded(mlir::applyPatternsGreedily(
         *module, std::move(patterns), ToMlir(request.config())));
     return {Print(*module, request.output_options().print_debuginfo()) + "\n",
@@ -64,6 +69,9 @@ TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
     request.set_input(GenerateProgram(seed));
     request.set_input_name("generated.mlir");
     *request.mutable_config() = GenerateConfig(seed);
+    for (const char* pattern : kAddressDependentPatterns) {
+      request.mutable_config()->add_disable_patterns(pattern);
+    }
     request.mutable_output_options()->set_print_local_scope(true);
     request.mutable_output_options()->set_print_debuginfo(seed % 4 != 0);
     SCOPED_TRACE(testing::Message()
@@ -73,14 +81,7 @@ TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
 
     const auto response = engine.Canonicalize(request).value();
     ASSERT_EQ(response.outcome(), v1::OUTCOME_OK) << response.DebugString();
-    Expectation expected = AskMlir(request);
-    // A few of MLIR's patterns walk tables keyed by address, so that mlir-opt
-    // itself has several answers. Ours must be one of them.
-    std::vector<std::string> heap_padding;
-    while (expected.output != response.output() && heap_padding.size() < 200) {
-      heap_padding.emplace_back(16 + 8 * heap_padding.size(), ' ');
-      expected = AskMlir(request);
-    }
+    const Expectation expected = AskMlir(request);
     ASSERT_EQ(response.output(), expected.output);
     ASSERT_EQ(response.summary().converged(), expected.converged);
     changed += response.summary().changed() ? 1 : 0;

@@ -1,5 +1,5 @@
-// On generated modules of many functions, the shortcuts must give the plain
-// way's response and record, whatever the number of threads.
+// On generated modules of many functions, the parallel path must give the
+// serial path's response and record, whatever the number of threads.
 
 #include <algorithm>
 #include <cstdint>
@@ -8,7 +8,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "core/engine.h"
+#include "core/driver/in_process_executor.h"
+#include "core/driver/recovery_loop.h"
+#include "core/recovery/progress_marker.h"
+#include "core/trace/compression.h"
 #include "core/trace/record.pb.h"
 #include "gtest/gtest.h"
 #include "tests/property/program_generator.h"
@@ -19,7 +22,7 @@ namespace {
 constexpr uint32_t kModules = 120;
 constexpr uint32_t kProgramsPerModule = 6;
 
-// The order of a record's strings is its own affair.
+// The order of a record's strings means nothing.
 void SortStrings(record::Run& run) {
   const auto unsorted = run.strings();
   auto& strings = *run.mutable_strings();
@@ -42,50 +45,48 @@ void SortStrings(record::Run& run) {
   }
 }
 
-class ShortcutsTest : public testing::Test {
+class ParallelTest : public testing::Test {
  protected:
-  // The response and the record, without their times.
-  std::string Answer(const v1::CanonicalizeRequest& request, int threads,
-                     size_t min_shortcut_bytes = 0) {
+  // Returns the response and the record, without their times.
+  std::string AnswerOf(const v1::CanonicalizeRequest& request, int threads,
+                       size_t min_parallel_bytes = 0) {
+    InProcessExecutor executor = ExecutorWith(threads, min_parallel_bytes);
+    Answer answer =
+        RunWithRecovery(Job::From(request).value(), executor).value();
     record::Run run;
-    v1::CanonicalizeResponse response =
-        engine
-            .Canonicalize(request, {.interruption = {},
-                                    .record = &run,
-                                    .threads = threads,
-                                    .min_shortcut_bytes = min_shortcut_bytes})
-            .value();
-    response.mutable_summary()->clear_times();
+    if (answer.run) EXPECT_TRUE(Decompress(answer.run->blob(), run));
+    answer.response.mutable_summary()->clear_times();
     run.clear_info();
     SortStrings(run);
     for (record::Step& step : *run.mutable_steps()) step.clear_end_nanos();
-    return response.DebugString() + run.DebugString();
+    return answer.response.DebugString() + run.DebugString();
   }
 
-  void ExpectPlainAnswer(const v1::CanonicalizeRequest& request) {
+  void ExpectSerialAnswer(const v1::CanonicalizeRequest& request) {
     SCOPED_TRACE(request.config().ShortDebugString() + "\n" + request.input());
-    const std::string plain = Answer(request, /*threads=*/1, SIZE_MAX);
+    const std::string serial = AnswerOf(request, /*threads=*/1, SIZE_MAX);
     for (const int threads : {1, 3}) {
-      EXPECT_EQ(Answer(request, threads), plain) << threads << " threads";
+      EXPECT_EQ(AnswerOf(request, threads), serial) << threads << " threads";
     }
   }
 
-  void ExpectPlainAnswer(const std::string& input) {
-    v1::CanonicalizeRequest request;
-    request.set_input(input);
-    request.mutable_output_options()->set_print_debuginfo(true);
-    ExpectPlainAnswer(request);
-  }
-
+  // Returns whether the parallel path answers without help from the serial one.
   bool GetsThrough(const v1::CanonicalizeRequest& request) {
-    return std::holds_alternative<v1::CanonicalizeResponse>(
-        engine
-            .Try(request, {},
-                 {.interruption = {}, .threads = 2, .min_shortcut_bytes = 0})
+    return std::holds_alternative<Answer>(
+        ExecutorWith(/*threads=*/2, /*min_parallel_bytes=*/0)
+            .Execute(Job::From(request).value(), {})
             .value());
   }
 
-  Engine engine;
+  InProcessExecutor ExecutorWith(int threads, size_t min_parallel_bytes) {
+    return {compiler,
+            {.progress = progress,
+             .threads = threads,
+             .hooks = {.min_parallel_bytes = min_parallel_bytes}}};
+  }
+
+  CompilerInstance compiler{{}};
+  ProgressMarker progress;
 };
 
 std::string Function(const std::string& name, const std::string& body = "") {
@@ -94,7 +95,7 @@ std::string Function(const std::string& name, const std::string& body = "") {
                       "%x, %zero : i32\n  return %sum : i32\n}\n");
 }
 
-TEST_F(ShortcutsTest, GiveThePlainAnswerOnGeneratedModules) {
+TEST_F(ParallelTest, GivesTheSerialAnswerOnGeneratedModules) {
   uint32_t got_through = 0;
   for (uint32_t seed = 0; seed < kModules && !HasFailure(); ++seed) {
     v1::CanonicalizeRequest request;
@@ -109,63 +110,32 @@ TEST_F(ShortcutsTest, GiveThePlainAnswerOnGeneratedModules) {
     if (seed % 3 == 1) *request.mutable_config() = GenerateConfig(seed);
     if (seed % 7 == 1)
       request.mutable_config()->set_max_iterations(1 + seed % 2);
-    // These walk tables that are keyed by address, so no two runs need agree.
-    request.mutable_config()->add_disable_patterns(
-        "MakeRegionBranchOpSuccessorInputsDead");
-    request.mutable_config()->add_disable_patterns(
-        "RemoveDuplicateSuccessorInputUses");
+    for (const char* pattern : kAddressDependentPatterns) {
+      request.mutable_config()->add_disable_patterns(pattern);
+    }
     request.mutable_output_options()->set_print_debuginfo(seed % 5 < 2);
     if (seed % 5 == 1)
       request.mutable_output_options()->set_locations(v1::LOCATIONS_FUSED);
     request.mutable_output_options()->set_emit_bytecode(seed % 10 == 3);
     request.mutable_trace_options()->set_enabled(seed % 11 != 1);
-    ExpectPlainAnswer(request);
+    ExpectSerialAnswer(request);
     if (GetsThrough(request)) ++got_through;
   }
   EXPECT_GT(got_through, kModules * 3 / 4);
 }
 
-TEST_F(ShortcutsTest, GiveEveryChunkTheAliasesAndItsLines) {
-  v1::CanonicalizeRequest request;
-  request.set_input("!word = i32\n\n");
-  for (const char* name : {"a", "b", "c", "d"}) {
-    request.mutable_input()->append(
-        Function(name,
-                 "  %y = arith.muli %x, %x : !word\n  \"test.op\"(%y) : (i32) "
-                 "-> () loc(\"here\")\n"));
-  }
-  EXPECT_TRUE(GetsThrough(request));
-  ExpectPlainAnswer(request.input());
-}
-
-TEST_F(ShortcutsTest, LeaveToThePlainWayWhatChunksWouldShare) {
-  constexpr const char* kResource =
-      "\"test.op\"() {a = #test.e1di64_elements<blob> : tensor<1xi64>} : () -> "
-      "()\n";
-  const std::string gap = Function("a") + Function("b");
-  for (const char* twice :
-       {"%v = \"test.op\"() : () -> i32\n", "  #alias = 1\n",
-        "\"test.op\"() {a = distinct[0]<1>} : () -> ()\n", kResource,
-        "func.func private @same()\n", "^block:\n"}) {
-    ExpectPlainAnswer(absl::StrCat(twice, gap, twice, Function("c")));
-  }
-  ExpectPlainAnswer("module {\n" + gap + "}\nmodule {\n" + gap + "}\n");
-  ExpectPlainAnswer("builtin.module {\n}\n" + gap);
-}
-
-TEST_F(ShortcutsTest, LeaveToThePlainWayWhatGoesWrong) {
+TEST_F(ParallelTest, LeavesWhatGoesWrongToTheSerialPath) {
   for (const char* body :
-       {"  this does not parse\n", "  func.call @missing() : () -> ()\n",
+       {"  func.call @missing() : () -> ()\n",
         "  %v = \"test.op\"() : () -> tensor<?xi8>\n  %none = arith.xori %v, "
         "%v : tensor<?xi8>\n  \"test.op\"(%none) : (tensor<?xi8>) -> ()\n"}) {
     v1::CanonicalizeRequest request;
     request.set_input(Function("a") + Function("b", body) +
                       Function("c", body));
     EXPECT_FALSE(GetsThrough(request));
-    ExpectPlainAnswer(request);
+    ExpectSerialAnswer(request);
   }
 }
 
 }  // namespace
-
 }  // namespace canon

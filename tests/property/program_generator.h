@@ -10,6 +10,13 @@
 
 namespace canon {
 
+// These patterns of MLIR's walk tables that are keyed by address, so two runs
+// of mlir-opt itself need not agree. A test that compares outputs turns them
+// off.
+inline constexpr const char* kAddressDependentPatterns[] = {
+    "MakeRegionBranchOpSuccessorInputsDead",
+    "RemoveDuplicateSuccessorInputUses"};
+
 // A valid module that depends on `seed` alone.
 std::string GenerateProgram(uint32_t seed);
 

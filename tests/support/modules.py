@@ -43,9 +43,9 @@ def faulty(name: str, attributes: str = "") -> bytes:
     return f'"faulty.{name}"() {{{attributes}}} : () -> ()\n'.encode()
 
 
-def naps(count: int, milliseconds: int = 20) -> dict[str, bytes]:
-    """The files of a batch that takes its time."""
-    return {f"in/{i}.mlir": faulty("nap", f"ms = {milliseconds}, number = {i}") for i in range(count)}
+def waits(count: int) -> dict[str, bytes]:
+    """The files of a batch that gets on only as far as tests/support/waiting.py lets it."""
+    return {f"in/{i}.mlir": faulty("wait", f"number = {i}") for i in range(count)}
 
 
 def add_chain(length: int) -> bytes:

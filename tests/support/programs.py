@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import signal
 import socket
 import subprocess
 import tempfile
@@ -113,9 +114,17 @@ class Server:
     def workers(self) -> list[int]:
         return [int(pid) for pid in self.json("status")["workerPids"]]
 
+    def kill_children(self) -> None:
+        """Ends the spawner and the workers, so that the next worker loads its code anew."""
+        family = children(self.process.pid)
+        for pid in sorted(family):  # The spawner is the oldest, and must go first.
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: all(map(has_exited, family)))
+
     def metrics(self) -> dict[str, float]:
         """By their names and labels, without the prefix canond_."""
-        url = re.findall(r"http://[^\s\"]+", self.log.read_text())[0]
+        url = re.findall(r"http://[^\s\"]+", self.log.read_text(errors="replace"))[0]
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
             samples = re.findall(r"^canond_(.+) (\S+)$", page.read().decode(), re.MULTILINE)
         return {name: float(value) for name, value in samples}
@@ -135,13 +144,13 @@ def running_server(
             usual = [f"--listen={listen}", f"--data-dir={folder}/data", "--metrics-listen=127.0.0.1:0"]
             process = subprocess.Popen([program, *usual, *flags], stderr=log_file, **options)
         try:
-            wait_until(lambda: "listening on " in log.read_text() or process.poll() is not None)
+            wait_until(lambda: "listening on " in log.read_text(errors="replace") or process.poll() is not None)
             if process.poll() is not None:
-                raise RuntimeError(f"canond did not start: {log.read_text()}")
-            yield Server(process, re.findall(r'listening on ([^"\n]+)', log.read_text())[0], log)
+                raise RuntimeError(f"canond did not start: {log.read_text(errors="replace")}")
+            yield Server(process, re.findall(r'listening on ([^"\n]+)', log.read_text(errors="replace"))[0], log)
         finally:
             process.kill()
             process.wait()
             # A worker that a sanitizer ends would pass for a recovery.
-            if re.search("Sanitizer|runtime error", log.read_text()):
-                raise RuntimeError(log.read_text())
+            if re.search("Sanitizer|runtime error", log.read_text(errors="replace")):
+                raise RuntimeError(log.read_text(errors="replace"))

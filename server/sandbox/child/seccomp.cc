@@ -26,7 +26,7 @@ class SyscallFilter {
            "restart_syscall"});
     Allow({"clock_gettime", "clock_nanosleep", "nanosleep", "gettimeofday",
            "getrandom"});
-    AllowIf("sched_setscheduler", 0);  // For the calling thread.
+    AllowIf("sched_setscheduler", 0);  // It allows the calling thread only.
     // A filter cannot read this one's flags. glibc then falls back on clone.
     Add(SCMP_ACT_ERRNO(ENOSYS), "clone3", {});
   }
@@ -73,7 +73,7 @@ int ConfineSpawner() {
 int ConfineWorker() {
   SyscallFilter filter;
   filter.AllowIf("clone", CLONE_THREAD, /*mask=*/CLONE_THREAD);
-  filter.AllowIf("tgkill", getpid());  // For abort().
+  filter.AllowIf("tgkill", getpid());  // abort() needs it.
   return filter.Load();
 }
 

@@ -34,7 +34,7 @@ class SandboxedExecutor final : public Executor {
   const Interruption interruption_;
   const int threads_;
   WorkerPool::Process worker_;
-  // Whether the worker has served another request.
+  // This says whether the worker has served another request.
   bool is_second_hand_;
 };
 

@@ -1,4 +1,4 @@
-// The supervisor over real worker processes, with many callers at once.
+// Runs the recovery loop over real worker processes, with many callers at once.
 
 #include "server/sandbox/parent/sandboxed_executor.h"
 
@@ -10,37 +10,43 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
+#include "core/driver/job.h"
+#include "core/driver/recovery_loop.h"
+#include "core/testing/request.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "server/runtime/queue.h"
 #include "server/sandbox/parent/worker_pool.h"
+#include "support/status_macros.h"
 
 namespace canon {
 namespace {
 
 using ::testing::HasSubstr;
 
-class SupervisorTest : public testing::Test {
+class SandboxedExecutorTest : public testing::Test {
  protected:
   static constexpr int kWorkers = 3;
 
-  absl::StatusOr<Supervisor::Finished> Run(
+  absl::StatusOr<Answer> Run(
       const std::string& input,
       const Interruption& interruption = absl::OkStatus) {
-    v1::CanonicalizeRequest request;
-    request.set_input(input);
-    return supervisor.Canonicalize(request, /*anonymous=*/false, interruption);
+    const v1::CanonicalizeRequest request = Request(input);
+    CANON_ASSIGN_OR_RETURN(const Queue::Turn turn,
+                           queue.Enter(/*bytes=*/0, interruption));
+    SandboxedExecutor executor(*workers, interruption, /*threads=*/1);
+    return RunWithRecovery(Job::From(request).value(), executor);
   }
 
   Queue queue{{.working = kWorkers, .max_length = 100, .max_bytes = 1 << 20}};
-  const std::unique_ptr<Workers> workers =
-      StartWorkerPool(
-          {.count = kWorkers, .command = {"server/testing/faulty_canond"}})
+  const std::unique_ptr<WorkerPool> workers =
+      WorkerPool::Start(
+          {.count = kWorkers,
+           .spawner = {.command = {"server/testing/faulty_canond"}}})
           .value();
-  Supervisor supervisor{queue, *workers, kDefaultMaxNesting};
 };
 
-TEST_F(SupervisorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
+TEST_F(SandboxedExecutorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
   std::vector<std::jthread> callers;
   callers.reserve(6);
   for (int seed = 0; seed < 6; ++seed) {
@@ -54,22 +60,21 @@ TEST_F(SupervisorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
           kill(pids[random() % pids.size()], SIGKILL);
         }
         if (luck == 1) {
-          const absl::Time end = absl::Now() + absl::Milliseconds(30);
+          int polls = 0;
           EXPECT_TRUE(absl::IsCancelled(
               Run(R"("faulty.stall"() : () -> ())", [&] {
-                return absl::Now() < end ? absl::OkStatus()
-                                         : absl::CancelledError();
+                return ++polls < 4 ? absl::OkStatus() : absl::CancelledError();
               }).status()));
         }
         const bool crashes = luck == 2;
-        const auto finished = Run(
+        const auto answer = Run(
             absl::StrCat("\"faulty.count\"() {n = 9, ", mark, "} : () -> ()\n",
                          crashes ? R"("faulty.crash"() : () -> ())" : ""));
-        ASSERT_TRUE(finished.ok()) << finished.status();
-        EXPECT_THAT(finished->response.output(),
+        ASSERT_TRUE(answer.ok()) << answer.status();
+        EXPECT_THAT(answer->response.output(),
                     HasSubstr(mark + " : i64, n = 0"));
-        EXPECT_EQ(finished->response.recoveries_size(), crashes ? 1 : 0);
-        EXPECT_EQ(finished->run.value().packed.patterns().at("CountDown"), 9);
+        EXPECT_EQ(answer->response.recoveries_size(), crashes ? 1 : 0);
+        EXPECT_EQ(answer->run.value().patterns().at("CountDown"), 9);
       }
     });
   }
@@ -77,13 +82,12 @@ TEST_F(SupervisorTest, EveryCallerGetsItsOwnAnswerAmidCrashesAndKills) {
   while (workers->Pids().size() != kWorkers) std::this_thread::yield();
 }
 
-TEST(PoolTest, SaysSoIfNoWorkerStarts) {
+TEST(WorkerPoolTest, SaysSoIfNoWorkerStarts) {
   for (const char* program : {"/nowhere", "/bin/false"}) {
-    EXPECT_TRUE(
-        absl::IsUnavailable(StartWorkerPool({.command = {program}}).status()));
+    EXPECT_TRUE(absl::IsUnavailable(
+        WorkerPool::Start({.spawner = {.command = {program}}}).status()));
   }
 }
 
 }  // namespace
-
 }  // namespace canon

@@ -70,7 +70,7 @@ absl::Status Spawner::Start() {
                      .program = options_.command.front(),
                      .descriptors = {-1, -1, STDERR_FILENO, its_end.get()},
                      .detached = true,
-                     .withheld_variable = "PGPASSWORD"}));
+                     .denied_variable = "PGPASSWORD"}));
   }
   Greeting greeting;
   CANON_RETURN_IF_ERROR(Receive(&greeting, sizeof(greeting)));

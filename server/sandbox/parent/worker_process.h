@@ -40,7 +40,7 @@ class WorkerProcess {
   int64_t private_bytes() const { return private_bytes_; }
   bool is_used() const { return is_used_; }
 
-  // Whether it has died or been stopped between tasks.
+  // Returns whether it has died or been stopped between tasks.
   bool IsLost() const;
 
   // Sends a task and returns the reply. It fails with the error of
