@@ -40,6 +40,12 @@ Key ConstantThatLostItsLocation(const OpSummary& op, bool is_older) {
   return op.content;
 }
 
+// A pass such as strip-debuginfo erases the locations of all ops.
+Key OpThatLostItsLocation(const OpSummary& op, bool is_older) {
+  if (HasLocation(op) != is_older) return std::nullopt;
+  return op.content;
+}
+
 class Matcher {
  public:
   void Match(std::vector<OpSummary>& before, std::vector<OpSummary>& after) {
@@ -75,6 +81,7 @@ class Matcher {
     MatchBy(ConstantThatLostItsLocation, Sizes::kAny, older, newer);
     MatchProducers();
     MatchBy(SameExpression, Sizes::kAny, older, newer);
+    MatchBy(OpThatLostItsLocation, Sizes::kEqual, older, newer);
     MatchBy(ChangedInPlace, Sizes::kEqual, older, newer);
     MatchProducers();
   }

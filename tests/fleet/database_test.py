@@ -108,6 +108,7 @@ def test_a_stuck_commit_is_reported_as_in_doubt_and_keeps_its_place_in_the_pool(
 
     url = postgres.create_database()
     with running_server(f"--store={url}") as server:
+        assert stores_runs(server)  # Otherwise later commits would wait for the stuck one's row in `answers`.
         # No timeout ends a commit's wait for a standby. The setting takes a moment to reach the backends.
         set_standby("absent")
         try:

@@ -36,7 +36,8 @@ def test_a_batch_outlives_a_killed_and_a_drained_replica(postgres, folder):
 
             for gone in (killed, drained):
                 run_id = gone.log.read_text().split(" run=")[1].split()[0]
-                assert spared.json("trace", "show", run_id, "--diff")["steps"][0]["diff"]
+                with spared.begin("trace", "show", run_id, "--diff", stdin=b"") as replay:
+                    assert b"\n  - " in finish(replay, spared)[0]
             assert proxy.json("batch", "--check", folder / "in")["cached"] == 660
 
 

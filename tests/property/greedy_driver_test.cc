@@ -1,14 +1,15 @@
 // On generated programs and options, the engine must agree with MLIR's own
-// greedy driver: the same IR, the same locations, the same verdict.
+// greedy driver: the same IR, the same locations, the same verdict. Where
+// that driver leaves invalid IR, the engine must recover instead.
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "core/engine.h"
 #include "core/testing/ir_test_base.h"
 #include "gtest/gtest.h"
 #include "mlir/IR/Dialect.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tests/property/program_generator.h"
 
@@ -35,6 +36,7 @@ class GreedyDriverTest : public IrTest {
   struct Expectation {
     std::string output;
     bool converged = false;
+    bool is_valid = false;
   };
 
   Expectation AskMlir(const v1::CanonicalizeRequest& request) {
@@ -56,7 +58,7 @@ class GreedyDriverTest : public IrTest {
     const bool converged = mlir::succeeded(mlir::applyPatternsGreedily(
         *module, std::move(patterns), ToMlir(request.config())));
     return {Print(*module, request.output_options().print_debuginfo()) + "\n",
-            converged};
+            converged, mlir::succeeded(mlir::verify(*module))};
   }
 };
 
@@ -64,6 +66,7 @@ TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
   Engine engine;
   uint32_t changed = 0;
   uint32_t cut_short = 0;
+  uint32_t recovered = 0;
   for (uint32_t seed = 0; seed < kPrograms; ++seed) {
     v1::CanonicalizeRequest request;
     request.set_input(GenerateProgram(seed));
@@ -82,6 +85,11 @@ TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
     const auto response = engine.Canonicalize(request).value();
     ASSERT_EQ(response.outcome(), v1::OUTCOME_OK) << response.DebugString();
     const Expectation expected = AskMlir(request);
+    if (!expected.is_valid) {
+      ASSERT_GT(response.summary().recoveries(), 0);
+      ++recovered;
+      continue;
+    }
     ASSERT_EQ(response.output(), expected.output);
     ASSERT_EQ(response.summary().converged(), expected.converged);
     changed += response.summary().changed() ? 1 : 0;
@@ -90,6 +98,7 @@ TEST_F(GreedyDriverTest, AgreesOnGeneratedPrograms) {
   // Agreement means little unless the programs give the drivers work.
   EXPECT_GT(changed, kPrograms * 9 / 10);
   EXPECT_GT(cut_short, kPrograms / 10);
+  EXPECT_LT(recovered, kPrograms / 20);
 }
 
 }  // namespace

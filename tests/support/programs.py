@@ -124,7 +124,7 @@ class Server:
 
     def metrics(self) -> dict[str, float]:
         """By their names and labels, without the prefix canond_."""
-        url = re.findall(r"http://[^\s\"]+", self.log.read_text(errors="replace"))[0]
+        url = re.findall(r"http://[^\s\"]+", self.log.read_text(errors='replace'))[0]
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
             samples = re.findall(r"^canond_(.+) (\S+)$", page.read().decode(), re.MULTILINE)
         return {name: float(value) for name, value in samples}
@@ -144,13 +144,13 @@ def running_server(
             usual = [f"--listen={listen}", f"--data-dir={folder}/data", "--metrics-listen=127.0.0.1:0"]
             process = subprocess.Popen([program, *usual, *flags], stderr=log_file, **options)
         try:
-            wait_until(lambda: "listening on " in log.read_text(errors="replace") or process.poll() is not None)
+            wait_until(lambda: "listening on " in log.read_text(errors='replace') or process.poll() is not None)
             if process.poll() is not None:
-                raise RuntimeError(f"canond did not start: {log.read_text(errors="replace")}")
-            yield Server(process, re.findall(r'listening on ([^"\n]+)', log.read_text(errors="replace"))[0], log)
+                raise RuntimeError(f"canond did not start: {log.read_text(errors='replace')}")
+            yield Server(process, re.findall(r'listening on ([^"\n]+)', log.read_text(errors='replace'))[0], log)
         finally:
             process.kill()
             process.wait()
             # A worker that a sanitizer ends would pass for a recovery.
-            if re.search("Sanitizer|runtime error", log.read_text(errors="replace")):
-                raise RuntimeError(log.read_text(errors="replace"))
+            if re.search("Sanitizer|runtime error", log.read_text(errors='replace')):
+                raise RuntimeError(log.read_text(errors='replace'))
