@@ -109,7 +109,8 @@ def test_a_batch_fails_and_says_why_if_no_worker_can_start(folder):
 
 def test_a_patterns_name_need_not_be_utf_8(server, folder):
     (folder / "a.pdl").write_text((EXAMPLES / "double.pdl").read_text().replace("@AddSelfToMul", r'@"caf\E9"'))
-    assert b"arith.muli" in server.canon("opt", "--canonicalize", f"--pdl-patterns={folder}/a.pdl", stdin=DOUBLED).stdout
+    result = server.canon("opt", "--canonicalize", "--pdl-patterns=a.pdl", stdin=DOUBLED, cwd=folder)
+    assert b"arith.muli" in result.stdout
     assert server.json("trace", "show", "last")["steps"][0]["pattern"].startswith("caf")
 
 

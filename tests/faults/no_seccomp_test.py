@@ -16,10 +16,11 @@ ALLOW, FAIL_WITH, EQUALS, PR_SET_SECCOMP = 0x7FFF0000, 0x00050000, 4, 22
 def take_seccomp_away():
     """Installs a filter under which every way to install another fails, as it does in qemu-user."""
     rules = ctypes.c_void_p(LIBSECCOMP.seccomp_init(ALLOW))
+    add_rule = LIBSECCOMP.seccomp_rule_add_array
     number_of = LIBSECCOMP.seccomp_syscall_resolve_name
     first_argument = (ctypes.c_uint32 * 6)(0, EQUALS, PR_SET_SECCOMP)
-    assert LIBSECCOMP.seccomp_rule_add_array(rules, FAIL_WITH | errno.ENOSYS, number_of(b"seccomp"), 0, None) == 0
-    assert LIBSECCOMP.seccomp_rule_add_array(rules, FAIL_WITH | errno.EINVAL, number_of(b"prctl"), 1, first_argument) == 0
+    assert add_rule(rules, FAIL_WITH | errno.ENOSYS, number_of(b"seccomp"), 0, None) == 0
+    assert add_rule(rules, FAIL_WITH | errno.EINVAL, number_of(b"prctl"), 1, first_argument) == 0
     assert LIBSECCOMP.seccomp_load(rules) == 0
 
 
