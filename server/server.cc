@@ -222,9 +222,16 @@ absl::Status Serve(const ServerOptions& options,
   if (options.is_local) EndWithInput(lifetime);
 
   CompilerInstance compiler(engine_options);
+  for (const std::string& dialect : engine_options.function_local_dialects) {
+    if (!llvm::is_contained(compiler.Dialects(), dialect)) {
+      return absl::InvalidArgumentError(
+          "--function-local-dialects: there is no dialect '" + dialect + "'");
+    }
+  }
   LoadedCode code(
       llvm::to_vector_of<std::string>(llvm::concat<const std::string>(
-          options.plugins.dialects, options.plugins.passes)));
+          options.plugins.dialects, options.plugins.passes)),
+      absl::StrJoin(engine_options.function_local_dialects, ","));
   // Without workers, the code that counts is the server's own. It is digested
   // before the store opens, since a connection may load more libraries.
   if (options.pool.count == 0) code.NoteLoaded(DigestLoadedCode());

@@ -26,9 +26,7 @@ absl::Status ParseAndServe(int argc, char** argv, const EngineOptions& engine) {
 
 absl::Status SpawnWorkers(int argc, char** argv, const EngineOptions& engine) {
   const Plugins plugins = Plugins::FromArguments({argv + 2, argv + argc});
-  CANON_ASSIGN_OR_RETURN(const EngineOptions extended,
-                         LoadPlugins(plugins, engine));
-  return RunSpawner(extended);
+  return RunSpawner(LoadPlugins(plugins, engine));
 }
 
 }  // namespace

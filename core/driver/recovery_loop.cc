@@ -9,17 +9,21 @@ namespace canon {
 
 absl::StatusOr<Answer> RunWithRecovery(const Job& job, Executor& executor) {
   Planner planner;
-  bool is_reproducible = true;
+  bool met_limit = false;
   while (true) {
     CANON_ASSIGN_OR_RETURN(ExecutionResult result,
                            executor.Execute(job, planner.plan()));
     if (auto* answer = std::get_if<Answer>(&result)) {
-      answer->is_reproducible = is_reproducible;
+      // An attempt that was only slow has run again with more time, and so has
+      // left no mark on the answer.
+      answer->is_reproducible =
+          !met_limit || (answer->response.outcome() == v1::OUTCOME_OK &&
+                         answer->response.recoveries().empty());
       return std::move(*answer);
     }
     if (auto* fault = std::get_if<record::Fault>(&result)) {
-      is_reproducible &= fault->cause() != v1::CAUSE_HANG &&
-                         fault->cause() != v1::CAUSE_OUT_OF_MEMORY;
+      met_limit |= fault->cause() == v1::CAUSE_HANG ||
+                   fault->cause() == v1::CAUSE_OUT_OF_MEMORY;
       CANON_RETURN_IF_ERROR(planner.Learn(std::move(*fault)));
     } else {
       planner.GoSerial();

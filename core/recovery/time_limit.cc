@@ -14,11 +14,14 @@ namespace {
 // the patterns on loops compare each carried value with every other.
 constexpr double kValuesOfOneOp = 1000;
 constexpr double kNestedOps = 2000;
-constexpr double kConstantElements = 100'000;
-constexpr double kMaxScale = 1e6;
+constexpr double kConstantElements = 1'000'000;
+
+// With the default limits, a true hang then still leaves time to recover before
+// the request's deadline.
+constexpr double kMaxScale = 20;
 
 double CountValues(mlir::Operation* op) {
-  return op->getNumOperands() + op->getNumResults();
+  return op->getNumOperands() + op->getNumResults() + op->getNumSuccessors();
 }
 
 double CountOps(mlir::Operation* op) {
@@ -56,6 +59,8 @@ uint32_t TimeScaleFor(mlir::Operation* op) {
   double elements = 0;
   for (mlir::Operation* each : reach) {
     values = std::max(values, CountValues(each));
+    values = std::max<double>(
+        values, each->getBlock() ? each->getBlock()->getNumArguments() : 0);
     nested += CountOps(each);
     if (each->hasTrait<mlir::OpTrait::ConstantLike>()) {
       elements += CountElements(each->getResultTypes());

@@ -1,8 +1,8 @@
 // Decides how long an attempt may compute before it counts as hung.
 //
 // The limit depends on the IR that the attempt works on, and not on the size of
-// the module. It is about a hundred times what MLIR's slowest patterns need for
-// that much IR, so that a busy machine gives the same answer as an idle one.
+// the module. It is far above what MLIR's patterns need for that much IR, so
+// that a slow machine gives the same answer as a fast one.
 
 #ifndef CANON_CORE_RECOVERY_TIME_LIMIT_H_
 #define CANON_CORE_RECOVERY_TIME_LIMIT_H_
@@ -30,8 +30,8 @@ struct TimeLimit {
 // which is too slow to do for every attempt.
 uint32_t TimeScaleFor(mlir::Operation* op);
 
-// Returns whether `op` has so many operands and results that its scale is above
-// 1.
+// Returns whether `op` has so many operands, results and successors that its
+// scale is above 1.
 bool HasManyValues(mlir::Operation* op);
 
 }  // namespace canon

@@ -91,7 +91,7 @@ class RpcTest : public testing::Test {
   Queue queue{{.working = 1}};
   const std::unique_ptr<Store> store = OpenMemoryStore(1 << 20);
   Cache cache{*store, queue, 1 << 20};
-  LoadedCode code{{}};
+  LoadedCode code{/*plugins=*/{}, /*settings=*/""};
   Lifetime lifetime;
   Metrics metrics{queue, cache};
   const Backend backend = {options, compiler, nullptr,  queue,  *store,

@@ -59,7 +59,9 @@ std::string DigestLoadedCode() {
       absl::StrCat(kVersion, " ", absl::StrJoin(objects, " ")))));
 }
 
-LoadedCode::LoadedCode(llvm::ArrayRef<std::string> plugins) {
+LoadedCode::LoadedCode(llvm::ArrayRef<std::string> plugins,
+                       std::string settings)
+    : settings_(std::move(settings)) {
   for (const std::string& path : plugins) {
     Descriptor file(open(path.c_str(), O_PATH | O_CLOEXEC));
     std::string build_id = BuildIdOf(file);
@@ -79,7 +81,7 @@ std::optional<std::string> LoadedCode::Digest() {
   for (const Plugin& plugin : plugins_) {
     if (BuildIdOf(plugin.file) != plugin.build_id) NoteChange();
   }
-  return has_changed_ ? std::nullopt : std::optional(digest_);
+  return has_changed_ ? std::nullopt : std::optional(digest_ + settings_);
 }
 
 void LoadedCode::NoteChange() {

@@ -26,12 +26,14 @@ std::string DigestLoadedCode();
 
 class LoadedCode {
  public:
-  explicit LoadedCode(llvm::ArrayRef<std::string> plugins);
+  // `settings` are the server's options that can change an answer.
+  LoadedCode(llvm::ArrayRef<std::string> plugins, std::string settings);
 
   // Call this for each process that has loaded the code, before it runs a job.
   void NoteLoaded(const std::string& digest);
 
-  // Returns the digest of all workers, or nothing once the code has changed.
+  // Returns the digest of all workers and their settings, or nothing once the
+  // code has changed.
   std::optional<std::string> Digest();
 
  private:
@@ -42,6 +44,7 @@ class LoadedCode {
 
   void NoteChange() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
+  const std::string settings_;
   std::vector<Plugin> plugins_;
   absl::Mutex mutex_;
   std::string digest_ ABSL_GUARDED_BY(mutex_);

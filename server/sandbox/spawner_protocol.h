@@ -20,6 +20,8 @@ inline constexpr char kSpawnerFlag[] = "--worker";
 inline constexpr int kSpawnerSocket = 3;
 
 struct Greeting {
+  // If this is not empty, the spawner cannot work and exits.
+  std::array<char, 512> error = {};
   std::array<char, 64> code_digest = {};  // See DigestLoadedCode.
   // If this is not 0, the spawner and its workers are not confined.
   int seccomp_error = 0;

@@ -167,10 +167,12 @@ absl::Status Postgres::ConfigureSession() {
   // The lock timeout is the shorter one, so that the error names the cause. The
   // settings after the two timeouts make the backend exit once we have
   // disconnected, stalled in a transaction, or dropped off the network.
+  // The first of those exists only from PostgreSQL 14 on.
   return Run(
       {"SELECT set_config('lock_timeout', '2s', false), "
        "set_config('statement_timeout', CAST(? AS text), false), "
-       "set_config('client_connection_check_interval', '1s', false), "
+       "(SELECT set_config(name, '1s', false) FROM pg_settings "
+       "WHERE name = 'client_connection_check_interval'), "
        "set_config('idle_in_transaction_session_timeout', '10s', false), "
        "set_config('tcp_keepalives_idle', '5s', false), "
        "set_config('tcp_keepalives_interval', '5s', false), "

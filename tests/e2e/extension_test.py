@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support.modules import ADD_ZERO, faulty
-from tests.support.programs import BIN, CANON, CANOND, EXAMPLES, mlir_opt, run, running_server
+from tests.support.programs import BIN, CANON, CANOND, EXAMPLES, mlir_opt, run, running_server, wait_until
 
 LAMP = BIN / "docs/examples/dialect/lamp.so"
 FAULTY = BIN / "core/testing/faulty.so"
@@ -102,8 +102,9 @@ def test_a_batch_fails_and_says_why_if_no_worker_can_start(folder):
         plugin.unlink()
         server.kill_children()
         result = server.canon("batch", "--check", folder / "a.mlir")
-        assert result.returncode == 2 and b"a.mlir: " in result.stderr and b"worker" in result.stderr
+        assert result.returncode == 2 and b"cannot start a worker" in result.stderr and b"plugin.so" in result.stderr
         shutil.copy(LAMP, plugin)
+        wait_until(server.workers)
         assert server.json("batch", "--check", folder / "a.mlir")["changed"] == 1
 
 

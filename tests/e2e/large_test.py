@@ -60,7 +60,7 @@ def test_keeps_a_block_of_resources_however_it_is_laid_out(server, between, at):
     assert b'key: "kept"' in output and output == mlir_opt("--canonicalize", stdin=text).stdout
 
 
-def test_functions_are_rewritten_apart_only_if_all_dialects_allow_it():
+def test_functions_are_rewritten_apart_only_if_all_dialects_allow_it(folder):
     # Whether the pattern runs before or after the second iteration decides how many ops it sees in the first function.
     settling = b"""func.func @settling(%x: i1) {
       cf.br ^next(%x : i1)
@@ -75,8 +75,7 @@ def test_functions_are_rewritten_apart_only_if_all_dialects_allow_it():
     text = settling + b"func.func @reader() {\n" + faulty("peek", 'function = "settling"') + b"return\n}\n" + FUNCTIONS
     plugin = f"--load-dialect-plugin={BIN}/core/testing/faulty.so"
     expected = mlir_opt(plugin, "--canonicalize", stdin=text, check=True).stdout
-    with running_server(plugin) as server:
-        assert server.canon("opt", "--canonicalize", stdin=text).stdout == expected
     # The flag is a false promise here, so the difference shows that it takes effect. One core fixes the order.
-    with running_server(plugin, "--function-local-dialects=faulty", preexec_fn=use_one_core) as server:
-        assert server.canon("opt", "--canonicalize", stdin=text, check=True).stdout != expected
+    for flags, is_right in ((["--function-local-dialects=faulty"], False), ([], True)):
+        with running_server(plugin, f"--data-dir={folder}", *flags, preexec_fn=use_one_core) as server:
+            assert (server.canon("opt", "--canonicalize", stdin=text, check=True).stdout == expected) == is_right

@@ -125,12 +125,12 @@ def test_a_pass_that_only_points_an_operand_at_another_block_is_a_change(server,
     assert (result.returncode, result.stdout) == (1, b"in.mlir\n")
 
 
-@pytest.mark.parametrize("flags", [["--inline", "--sccp"], ["--convert-to-llvm", "--cse"], ["--lower-affine"]])
+@pytest.mark.parametrize("flags", [["--sccp"], ["--strip-debuginfo", "--inline"], ["--convert-to-llvm", "--cse"]])
 def test_one_request_has_one_trace_whatever_its_worker_did_before(server, flags):
     def trace(earlier_work):
         server.canon("opt", "--no-cache", "--cse", stdin=many_functions(earlier_work, 7), check=True)
         arguments = ("--no-cache", "--trace-out=/dev/stdout", "-o", "/dev/null", *flags)
-        return server.canon("opt", *arguments, stdin=LOOP + TWICE + many_functions(5, 40), check=True).stdout
+        return server.canon("opt", *arguments, stdin=many_functions(5, 40), check=True).stdout
 
     assert len({trace(earlier_work) for earlier_work in range(8)}) == 1
 

@@ -66,6 +66,7 @@ def test_never_takes_a_path_that_is_in_use(server, folder):
         ("--tls-cert=/dev/null", b"--tls-key"),
         ("--token-file=/dev/null", b"holds no token"),
         ("--token-file=/nowhere", b"cannot read"),
+        ("--function-local-dialects=arith,nope", b"no dialect 'nope'"),
         ("--idle-timeout=0", b"positive duration"),
         ("--max-input-bytes=3GiB", b"--max-input-bytes"),
     ],

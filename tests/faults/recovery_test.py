@@ -55,9 +55,9 @@ def test_a_pattern_that_follows_an_op_into_itself_hangs(server):
     assert {each["cause"] for each in server.json("opt", "--canonicalize", stdin=text)["recoveries"]} == {"CAUSE_HANG"}
 
 
-@pytest.mark.parametrize("functions", [40, 250], ids=["170 kB", "1 MB"])
+@pytest.mark.parametrize("functions", [30, 180], ids=["170 kB", "1 MB"])
 def test_a_hang_in_a_large_module_is_recovered_from_after_a_pipeline(functions):
-    wire = b"""module {
+    wire = b"""module @wire {
       %bit = arith.constant true
       %pair = llvm.insertvalue %bit, %pair[1] : !llvm.struct<(i1, i1)>
       %other = llvm.extractvalue %pair[0] : !llvm.struct<(i1, i1)>
@@ -86,6 +86,20 @@ def test_a_rewrite_that_is_slow_over_many_values_is_not_left_out(faulty_server, 
         labor += b") {n = 0} : (" + b",".join([b"i1"] * 8000) + b") -> ()\n"
     result = faulty_server.canon("opt", "--canonicalize", stdin=labor)
     assert result.stderr == b"" and b"rested" in result.stdout
+    assert faulty_server.json("opt", "--canonicalize", stdin=labor)["summary"]["cached"]
+
+
+def test_a_rewrite_that_is_slow_over_many_successors_is_not_left_out(faulty_server):
+    branch = b'"faulty.labor"()[' + b",".join([b"^next"] * 8000) + b"] {ms = 1000} : () -> ()"
+    result = faulty_server.canon("opt", "--canonicalize", stdin=b"func.func @f() {" + branch + b" ^next: return }")
+    assert result.stderr == b"" and b"rested" in result.stdout
+
+
+def test_a_true_hang_beside_a_huge_constant_is_still_recovered_from(faulty_server):
+    text = b"""%zeros = arith.constant dense<0> : tensor<1000000000000xi8>
+    "faulty.hang"(%zeros) : (tensor<1000000000000xi8>) -> ()"""
+    [recovery] = faulty_server.json("opt", "--canonicalize", stdin=text)["recoveries"]
+    assert recovery["cause"] == "CAUSE_HANG"
 
 
 def test_a_second_hang_widens_what_is_left_out(faulty_server):

@@ -18,11 +18,17 @@
 
 namespace canon {
 
-absl::Status RunSpawner(const EngineOptions& options) {
+absl::Status RunSpawner(const absl::StatusOr<EngineOptions>& options) {
+  Greeting greeting;
+  if (!options.ok()) {
+    options.status().message().copy(greeting.error.data(),
+                                    greeting.error.size() - 1);
+    _exit(write(kSpawnerSocket, &greeting, sizeof(greeting)) < 0 ? 1 : 0);
+  }
   prctl(PR_SET_NAME, "canond-spawner");
   // When the machine runs out of memory, a worker is the thing to lose.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  CompilerInstance compiler(options);
+  CompilerInstance compiler(*options);
   // The short-lived parent of each worker leaves the worker's id here.
   auto* const forked =
       static_cast<pid_t*>(mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE,
@@ -30,7 +36,6 @@ absl::Status RunSpawner(const EngineOptions& options) {
   if (forked == MAP_FAILED)
     return absl::ErrnoToStatus(errno, "cannot map memory");
 
-  Greeting greeting;
   DigestLoadedCode().copy(greeting.code_digest.data(),
                           greeting.code_digest.size());
   greeting.seccomp_error = ConfineSpawner();

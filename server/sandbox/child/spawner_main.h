@@ -3,14 +3,14 @@
 #ifndef CANON_SERVER_SANDBOX_CHILD_SPAWNER_MAIN_H_
 #define CANON_SERVER_SANDBOX_CHILD_SPAWNER_MAIN_H_
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "core/driver/engine_options.h"
 
 namespace canon {
 
-// Forks a worker for each request of the server. It returns only if it cannot
-// begin.
-absl::Status RunSpawner(const EngineOptions& options);
+// Forks a worker for each request of the server. If `options` is an error,
+// it tells the server that instead. It returns only if it cannot begin.
+absl::Status RunSpawner(const absl::StatusOr<EngineOptions>& options);
 
 }  // namespace canon
 

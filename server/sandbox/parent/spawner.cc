@@ -11,6 +11,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "server/sandbox/spawner_protocol.h"
 #include "support/process.h"
 #include "support/status_macros.h"
@@ -21,6 +23,9 @@ namespace {
 // A spawner that is silent for a minute is stuck.
 constexpr int kPollMilliseconds = 50;
 constexpr int kMaxPolls = 1200;
+
+// Each item of a batch would otherwise pay for a start that is bound to fail.
+constexpr absl::Duration kRestartDelay = absl::Seconds(1);
 
 }  // namespace
 
@@ -49,6 +54,7 @@ absl::StatusOr<pid_t> Spawner::Fork(const Descriptor& socket,
 }
 
 absl::Status Spawner::Start() {
+  if (absl::Now() < next_start_) return refusal_;
   // An emulator such as qemu-user refuses this. The workers then end when their
   // sockets close, and only their crash records say how they died.
   adopts_ = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
@@ -74,13 +80,21 @@ absl::Status Spawner::Start() {
   }
   Greeting greeting;
   CANON_RETURN_IF_ERROR(Receive(&greeting, sizeof(greeting)));
-  absl::Status accepted = options_.on_start(
-      {.code_digest = {greeting.code_digest.begin(),
-                       greeting.code_digest.end()},
-       .confinement = absl::ErrnoToStatus(
-           greeting.seccomp_error, "cannot confine the workers with seccomp")});
-  if (!accepted.ok()) End();
-  return accepted;
+  greeting.error.back() = '\0';
+  refusal_ =
+      greeting.error.front() != '\0'
+          ? absl::FailedPreconditionError(
+                absl::StrCat("cannot start a worker: ", greeting.error.data()))
+          : options_.on_start({.code_digest = {greeting.code_digest.begin(),
+                                               greeting.code_digest.end()},
+                               .confinement = absl::ErrnoToStatus(
+                                   greeting.seccomp_error,
+                                   "cannot confine the workers with seccomp")});
+  if (!refusal_.ok()) {
+    End();
+    next_start_ = absl::Now() + kRestartDelay;
+  }
+  return refusal_;
 }
 
 // Ends a spawner that is dead, stopped or stuck.

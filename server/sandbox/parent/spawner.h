@@ -18,6 +18,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
 #include "support/descriptor.h"
 
 namespace canon {
@@ -56,6 +57,9 @@ class Spawner {
   absl::Mutex mutex_;
   pid_t pid_ ABSL_GUARDED_BY(mutex_) = 0;
   Descriptor socket_ ABSL_GUARDED_BY(mutex_);
+  // A spawner that could not work is not started again until `next_start_`.
+  absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
+  absl::Time next_start_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
   bool adopts_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
