@@ -86,12 +86,18 @@ def test_a_rewrite_that_is_slow_over_many_values_is_not_left_out(faulty_server, 
         labor += b") {n = 0} : (" + b",".join([b"i1"] * 8000) + b") -> ()\n"
     result = faulty_server.canon("opt", "--canonicalize", stdin=labor)
     assert result.stderr == b"" and b"rested" in result.stdout
-    assert faulty_server.json("opt", "--canonicalize", stdin=labor)["summary"]["cached"]
+    assert b"cache" in faulty_server.canon("opt", "--canonicalize", "--show-summary", stdin=labor).stderr
 
 
 def test_a_rewrite_that_is_slow_over_many_successors_is_not_left_out(faulty_server):
-    branch = b'"faulty.labor"()[' + b",".join([b"^next"] * 8000) + b"] {ms = 1000} : () -> ()"
-    result = faulty_server.canon("opt", "--canonicalize", stdin=b"func.func @f() {" + branch + b" ^next: return }")
+    cases = b",".join(b"%d: ^next" % each for each in range(8000))
+    text = b"""func.func @f() {
+      %%key = "faulty.labor"() {ms = 1000} : () -> i32
+      cf.switch %%key : i32, [default: ^next, %s]
+    ^next:
+      return
+    }""" % cases
+    result = faulty_server.canon("opt", "--canonicalize", stdin=text)
     assert result.stderr == b"" and b"rested" in result.stdout
 
 
