@@ -123,6 +123,11 @@ absl::StatusOr<v1::FateResponse> Client::Fate(
   return connection_->Call(&v1::TraceService::Stub::Fate, request);
 }
 
+absl::StatusOr<v1::WhyNotResponse> Client::WhyNot(
+    const v1::WhyNotRequest& request) const {
+  return connection_->Call(&v1::TraceService::Stub::WhyNot, request);
+}
+
 absl::StatusOr<v1::GetPatternStatsResponse> Client::GetPatternStats(
     const v1::GetPatternStatsRequest& request) const {
   return connection_->Call(&v1::TraceService::Stub::GetPatternStats, request);

@@ -77,6 +77,8 @@ class Client {
       const v1::ListFusionsRequest& request) const;
   absl::StatusOr<v1::WhyResponse> Why(const v1::WhyRequest& request) const;
   absl::StatusOr<v1::FateResponse> Fate(const v1::FateRequest& request) const;
+  absl::StatusOr<v1::WhyNotResponse> WhyNot(
+      const v1::WhyNotRequest& request) const;
   absl::StatusOr<v1::GetPatternStatsResponse> GetPatternStats(
       const v1::GetPatternStatsRequest& request) const;
   absl::StatusOr<v1::DiffRunsResponse> DiffRuns(

@@ -46,6 +46,15 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
                  "Run these instead, such as "
                  "builtin.module(func.func(canonicalize,cse))")
       ->type_name("PIPELINE");
+  app.add_option("--disable-patterns", flags.disabled_patterns,
+                 "Leave out these patterns, and fold:OP, in every pass")
+      ->type_name("NAME,...")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_option(
+         "--stop-after-step", flags.stop_after_step,
+         "Stop the pipeline after this step, and print the IR as it stands")
+      ->type_name("K");
   app.add_option("--transform-script", flags.transform_scripts,
                  "Send this script along, for --transform-interpreter, which "
                  "runs first unless it is named")

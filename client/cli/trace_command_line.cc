@@ -80,6 +80,18 @@ void DefineTraceCommands(CLI::App& trace, Commands& commands,
           "LINE", flags.target,
           "A line of the input, or a source location: FILE:LINE or a name")
       ->required();
+  CLI::App& why_not = of_run(define(
+      "why-not",
+      "Tell which patterns were tried on an input line, and why they declined",
+      TraceWhyNot));
+  why_not
+      .add_option(
+          "LINE", flags.target,
+          "A line of the input, or a source location: FILE:LINE or a name")
+      ->required();
+  why_not.add_option(
+      "--pattern", flags.pattern,
+      "Ask about this pattern, or fold:OP, even if it was never tried");
   DefineRunFilter(
       define("stats", "Count steps by pattern, across runs", TraceStats),
       flags);

@@ -161,6 +161,7 @@ class Execution {
 
   Answer Finish() {
     environment_.progress.Enter(record::PHASE_FINISH);
+    if (response_.outcome() == v1::OUTCOME_OK) runner_.Finish();
     if (ExpectsDiagnostics() &&
         !diagnostics_.Verify(job_.input.verify_diagnostics) &&
         response_.outcome() == v1::OUTCOME_OK) {
@@ -205,7 +206,8 @@ void DescribeRun(const record::Plan& plan,
 
 }  // namespace
 
-Recording::Recording(const Job& job, SnapshotRequest snapshots)
+Recording::Recording(const Job& job, SnapshotRequest snapshots,
+                     Observer* observer)
     : tracer({.recorder = {.input_name = job.input.location_name,
                            .position_of = nullptr,
                            .blocks_may_merge =
@@ -213,7 +215,8 @@ Recording::Recording(const Job& job, SnapshotRequest snapshots)
                                                    RegionSimplify::kAggressive,
                            .fuse_locations = job.output.fuse_locations},
               .snapshots = std::move(snapshots),
-              .profile_patterns = job.trace.profile_patterns},
+              .profile_patterns = job.trace.profile_patterns,
+              .observer = observer},
              packer.run()) {}
 
 absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,

@@ -15,7 +15,9 @@ namespace canon {
 
 // The trace of one execution. It is not thread-safe.
 struct Recording {
-  Recording(const Job& job, SnapshotRequest snapshots);
+  // See Tracer::Options for the arguments.
+  Recording(const Job& job, SnapshotRequest snapshots,
+            Observer* observer = nullptr);
 
   Packer packer;  // It owns the run.
   Tracer tracer;

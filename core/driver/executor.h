@@ -7,10 +7,12 @@
 
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
 #include "core/recovery/plan.pb.h"
+#include "core/trace/attempt_query.h"
 #include "core/trace/record.pb.h"
 #include "core/trace/snapshots.h"
 
@@ -44,6 +46,10 @@ class Executor {
   // gives the same output, and the same steps up to the last snapshot.
   virtual absl::StatusOr<Snapshots> Replay(const record::Run& run,
                                            const SnapshotRequest& wanted) = 0;
+
+  // Lists what was tried on some ops of a recorded run, likewise.
+  virtual absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
+      const record::Run& run, const AttemptQuery& query) = 0;
 };
 
 }  // namespace canon

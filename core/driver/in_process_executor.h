@@ -32,6 +32,11 @@ class InProcessExecutor final : public Executor {
     return canon::Replay(compiler_, run, wanted, environment_);
   }
 
+  absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
+      const record::Run& run, const AttemptQuery& query) override {
+    return canon::ListAttempts(compiler_, run, query, environment_);
+  }
+
  private:
   CompilerInstance& compiler_;
   const Environment environment_;

@@ -257,9 +257,16 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
 }
 
 absl::Status Job::CheckNames(CompilerInstance& compiler) const {
+  // The request's own list may name the patterns of any pass, which the catalog
+  // lacks. The transformer warns of an entry that has no effect.
+  const bool has_other_passes = pipeline && HasOtherPasses(*pipeline);
   const auto check_filter = [&](const Filter& filter) -> absl::Status {
     const auto enabled = CatalogEntries(filter.enabled, pdl_patterns);
-    const auto disabled = CatalogEntries(filter.disabled, pdl_patterns);
+    auto disabled = CatalogEntries(filter.disabled, pdl_patterns);
+    std::erase_if(disabled, [&](const std::string& entry) {
+      return has_other_passes &&
+             llvm::is_contained(rewrite.filter.disabled.entries(), entry);
+    });
     // The catalog is slow to build.
     if (enabled.empty() && disabled.empty()) return absl::OkStatus();
     CANON_RETURN_IF_ERROR(compiler.catalog().Check("enable-patterns", enabled,

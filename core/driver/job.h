@@ -68,7 +68,8 @@ struct Job {
   const Input input;
   const std::optional<Pipeline> pipeline;
   // Without a pipeline, these are the options of the one canonicalization. With
-  // one, only their location policy and the step to stop after count.
+  // one, only their location policy, the disabled patterns and the step to
+  // stop after count.
   const RewriteOptions rewrite;
   // This says whether a faulty rewrite fails its module, and is not left out.
   const bool is_strict;

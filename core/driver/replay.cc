@@ -1,12 +1,17 @@
 #include "core/driver/replay.h"
 
 #include <climits>
+#include <memory>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "core/driver/execute.h"
 #include "core/query/compare.h"
+#include "core/trace/attempt_log.h"
 #include "proto/transport/version.h"
 #include "support/status_macros.h"
 
@@ -18,12 +23,12 @@ namespace {
 constexpr int kMinReplays = 4;
 constexpr absl::Duration kMaxReplayTime = absl::Seconds(1);
 
-}  // namespace
-
-absl::StatusOr<Snapshots> Replay(CompilerInstance& compiler,
-                                 const record::Run& run,
-                                 const SnapshotRequest& wanted,
-                                 const Environment& environment) {
+// `observe` returns a new observer for each replay, or null.
+absl::StatusOr<Snapshots> Reproduce(CompilerInstance& compiler,
+                                    const record::Run& run,
+                                    const SnapshotRequest& wanted,
+                                    const Environment& environment,
+                                    llvm::function_ref<Observer*()> observe) {
   // The input has passed a limit on nesting once.
   CANON_ASSIGN_OR_RETURN(const Job job, Job::From(run.request(), Naming::kNamed,
                                                   /*max_nesting=*/INT_MAX));
@@ -34,7 +39,7 @@ absl::StatusOr<Snapshots> Replay(CompilerInstance& compiler,
   for (int replays = 0;
        replays < kMinReplays || (same_output && absl::Now() < deadline);
        ++replays) {
-    Recording recording(job, wanted);
+    Recording recording(job, wanted, observe());
     CANON_ASSIGN_OR_RETURN(
         const ExecutionResult result,
         RunModules(compiler, job, plan, environment, &recording));
@@ -51,15 +56,63 @@ absl::StatusOr<Snapshots> Replay(CompilerInstance& compiler,
   }
   if (same_output) {
     return absl::FailedPreconditionError(
-        "the IR of a step comes from running the request again, which reaches "
+        "the answer comes from running the request again, which reaches "
         "the same output but does not reproduce the steps; ask for them with "
         "the run itself, as `canon opt --show-steps=diff` does");
   }
   return absl::FailedPreconditionError(absl::StrFormat(
-      "the IR of a step comes from running the request again, and canond %s "
+      "the answer comes from running the request again, and canond %s "
       "with MLIR %s does not reproduce this run of canond %s with MLIR %s",
       kVersion, CompilerInstance::MlirVersion(), run.info().version(),
       run.info().mlir_version()));
+}
+
+// Says more about a pattern that no pass had, if the catalog knows it.
+void ExplainAbsence(const Catalog& catalog, const AttemptLog& log,
+                    v1::Attempt& attempt) {
+  v1::ListPatternsRequest request;
+  request.add_filter(attempt.pattern());
+  const absl::StatusOr<v1::ListPatternsResponse> known = catalog.List(request);
+  if (!known.ok() || known->patterns().empty()) return;
+  std::set<std::string> dialects;
+  for (const v1::Pattern& each : known->patterns())
+    dialects.insert(each.dialects().begin(), each.dialects().end());
+  if (llvm::any_of(dialects, [&](const std::string& each) {
+        return log.WasLoaded(each);
+      })) {
+    attempt.set_reason("it is a pattern of canonicalize");
+  } else {
+    attempt.set_result(v1::ATTEMPT_RESULT_DIALECT_NOT_LOADED);
+    attempt.set_reason(absl::StrJoin(dialects, ", "));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Snapshots> Replay(CompilerInstance& compiler,
+                                 const record::Run& run,
+                                 const SnapshotRequest& wanted,
+                                 const Environment& environment) {
+  return Reproduce(compiler, run, wanted, environment,
+                   []() -> Observer* { return nullptr; });
+}
+
+absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
+    CompilerInstance& compiler, const record::Run& run,
+    const AttemptQuery& query, const Environment& environment) {
+  std::unique_ptr<AttemptLog> log;
+  const auto observe = [&]() -> Observer* {
+    log = std::make_unique<AttemptLog>(query);
+    return log.get();
+  };
+  CANON_RETURN_IF_ERROR(
+      Reproduce(compiler, run, {}, environment, observe).status());
+  std::vector<v1::Attempt> attempts = log->Report();
+  for (v1::Attempt& each : attempts) {
+    if (each.result() == v1::ATTEMPT_RESULT_NOT_IN_ANY_PASS)
+      ExplainAbsence(compiler.catalog(), *log, each);
+  }
+  return attempts;
 }
 
 }  // namespace canon

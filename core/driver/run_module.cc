@@ -30,8 +30,9 @@ ModuleResult ModuleRunner::RunModule(Context& context, llvm::StringRef text,
   context.mlir().printOpOnDiagnostic(job_.input.verify_diagnostics ==
                                      v1::VERIFY_DIAGNOSTICS_UNSPECIFIED);
   const mlir::ScopedDiagnosticHandler handler(
-      &context.mlir(),
-      [this](mlir::Diagnostic& each) { diagnostics_.Add(each); });
+      &context.mlir(), [this](mlir::Diagnostic& each) {
+        progress_.NoteDiagnostic(diagnostics_.Add(each));
+      });
 
   std::unique_ptr<Module> module;
   ModuleResult result = Parse(context, text, module);

@@ -36,6 +36,9 @@ class ModuleRunner {
 
   PhaseTimer& timer() { return timer_; }
 
+  // Call this after the last module, while diagnostics can still be added.
+  void Finish() { transformer_.Finish(); }
+
   // Fills in the summary and the recoveries, for all modules.
   void Summarize(v1::CanonicalizeResponse& response);
 

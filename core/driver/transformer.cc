@@ -2,12 +2,16 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
+#include "core/passes/conversion_search.h"
 #include "core/passes/runner.h"
 #include "core/recovery/cycle_guard.h"
+#include "core/recovery/pass_faults.h"
 #include "core/recovery/progress_observer.h"
 #include "core/recovery/step_verifier.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace canon {
 namespace {
@@ -29,11 +33,23 @@ v1::Limit ToLimit(Ending ending) {
   llvm_unreachable("unknown ending");
 }
 
+void SuggestPasses(const ConversionFailure& failure, Diagnostics& diagnostics) {
+  if (!failure.unhandled) return;
+  const std::vector<std::string> passes =
+      FindPassesThatConvert(*failure.unhandled);
+  if (passes.empty()) return;
+  diagnostics.Add(v1::SEVERITY_NOTE, failure.location,
+                  "there is a pattern for '" +
+                      failure.unhandled->getStringRef().str() + "' in " +
+                      llvm::join(passes, " and in "));
+}
+
 }  // namespace
 
 // These watch the transformation of one module.
 struct Transformer::Guards {
   CycleGuard cycles;
+  PassFaults passes;
   ProgressObserver progress;
   StepVerifier verifier;
   llvm::SmallVector<Observer*, 10> all_observers = {};
@@ -49,7 +65,10 @@ Transformer::Transformer(const Job& job, const record::Plan& plan,
       tracer_(tracer),
       diagnostics_(diagnostics),
       interrupter_(environment.interruption),
-      skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics) {}
+      skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics) {
+  if (job.pipeline && HasOtherPasses(*job.pipeline))
+    filter_usage_.emplace(job.rewrite.filter.disabled);
+}
 
 // mlir-opt freezes its patterns before it reads a transform script, so the
 // dialects that only a script loads bring no patterns.
@@ -73,12 +92,16 @@ ModuleResult Transformer::Transform(Context& context, Module& module,
   };
   Guards guards = {
       .cycles = CycleGuard(job_.rewrite),
+      .passes = PassFaults(plan_, index, environment_.progress, diagnostics_),
       .progress = ProgressObserver(environment_.progress, skip_list_),
       .verifier = StepVerifier(environment_.progress,
                                searches ? &plan_.search() : nullptr, write)};
   auto& observers = guards.all_observers = {&interrupter_};
   if (Observer* own = environment_.hooks.observer) observers.push_back(own);
+  if (filter_usage_ && !filter_usage_->unused().empty())
+    observers.push_back(&*filter_usage_);
   if (tracer_ != nullptr) observers.append(tracer_->BeginModule(module));
+  if (job_.pipeline) observers.push_back(&guards.passes);
   observers.append(
       {&skip_list_, &guards.cycles, &guards.progress, &guards.verifier});
 
@@ -87,10 +110,16 @@ ModuleResult Transformer::Transform(Context& context, Module& module,
                                   : RunCanonicalizer(context, module, guards);
   if (tracer_ != nullptr) tracer_->EndModule();
   if (ModuleResult fault = FindFault(guards); !IsOk(fault)) return fault;
-  if (skip_list_.stopped_at_pass()) return v1::OUTCOME_CRASHED;
+  if (const std::optional<v1::Cause> cause = guards.passes.cause()) {
+    return cause == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
+                                         : v1::OUTCOME_CRASHED;
+  }
   if (const auto& error = guards.verifier.invalid_element();
       error && IsOk(result)) {
-    return environment_.progress.Here(v1::CAUSE_INVALID_IR, *error);
+    record::Fault fault =
+        environment_.progress.Here(v1::CAUSE_INVALID_IR, *error);
+    fault.set_is_invalid_element(true);
+    return fault;
   }
   return result;
 }
@@ -134,11 +163,35 @@ ModuleResult Transformer::RunPasses(Context& context, Module& module,
     progress.Enter(record::PHASE_REWRITE);
     return mlir::success();
   };
+  // A test that expects diagnostics wants MLIR's own, and nothing else.
+  const bool expects_diagnostics =
+      job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
+  std::optional<ConversionFailure> failed_conversion;
+  const auto explain = [&](const ConversionFailure& failure) {
+    if (expects_diagnostics) return;
+    diagnostics_.Add(v1::SEVERITY_NOTE, failure.location, failure.explanation);
+    failed_conversion = failure;
+  };
+  const auto search = [&](const std::string& error) {
+    if (expects_diagnostics) return;
+    progress.Enter(record::PHASE_VERIFY_OUTPUT);
+    result = progress.Here(v1::CAUSE_INVALID_IR, error);
+    stepper.Stop();
+  };
+  const auto mark_verification = [&](bool begins) {
+    // The step verifier has already found the step that is to blame.
+    if (guards.verifier.fault()) return;
+    begins ? progress.Enter(record::PHASE_VERIFY_OUTPUT) : progress.Resume();
+  };
   const absl::StatusOr<bool> succeeded =
       RunPipeline(*job_.pipeline, module.op(), stepper,
                   {.prepare = [&] { return note(Prepare(context)); },
-                   .canonicalize = canonicalize});
+                   .canonicalize = canonicalize,
+                   .on_failed_conversion = explain,
+                   .on_invalid_ir = search,
+                   .on_nested_verification = mark_verification});
   if (!succeeded.ok()) return succeeded.status();
+  if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);
   if (stepper.stopped()) NoteEnding(*stepper.stopped());
   return IsOk(result) && !*succeeded ? v1::OUTCOME_PASS_FAILED : result;
 }
@@ -175,6 +228,15 @@ void Transformer::NoteEnding(Ending ending) {
     limit_ = v1::LIMIT_RECOVERIES;
   } else if (ending != Ending::kConverged) {
     limit_ = ToLimit(ending);
+  }
+}
+
+void Transformer::Finish() {
+  if (!filter_usage_ || limit_) return;
+  for (const Selection& each : filter_usage_->unused()) {
+    diagnostics_.Add(v1::SEVERITY_WARNING, Position(),
+                     "disable-patterns: '" + each.entries().front() +
+                         "' matched nothing that a pass was about to try");
   }
 }
 

@@ -16,6 +16,7 @@
 #include "core/driver/module_result.h"
 #include "core/driver/strategy.h"
 #include "core/ir/diagnostics.h"
+#include "core/passes/filter_usage.h"
 #include "core/recovery/skip_list.h"
 #include "core/rewrite/interrupter.h"
 #include "core/trace/tracer.h"
@@ -40,6 +41,9 @@ class Transformer {
   // rewrite.
   bool failed_strictly() const { return skip_list_.failed(); }
 
+  // Reports what is known only once all modules are done.
+  void Finish();
+
   // Fills in what the transformations of all modules did.
   void Summarize(v1::CanonicalizeResponse& response);
 
@@ -63,6 +67,7 @@ class Transformer {
 
   Interrupter interrupter_;
   SkipList skip_list_;
+  std::optional<FilterUsage> filter_usage_;
   Numbering numbering_;
   int64_t iterations_ = 0;
   // This is the first limit that kept a module from its fixed point.

@@ -4,6 +4,7 @@
 
 #include "core/ir/expectations.h"
 #include "core/ir/input_name.h"
+#include "core/ir/location_tag.h"
 #include "core/ir/utf8.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
@@ -36,7 +37,7 @@ v1::Severity ToProto(mlir::DiagnosticSeverity severity) {
 Diagnostics::Diagnostics(const Source& source, std::string input_name)
     : source_(source), input_name_(std::move(input_name)) {}
 
-void Diagnostics::Add(mlir::Diagnostic& diagnostic) {
+const v1::Diagnostic& Diagnostics::Add(mlir::Diagnostic& diagnostic) {
   Entry& entry = collected_.emplace_back(
       Entry{Convert(ToProto(diagnostic.getSeverity()), diagnostic.getLocation(),
                     diagnostic.str()),
@@ -52,6 +53,7 @@ void Diagnostics::Add(mlir::Diagnostic& diagnostic) {
     *added.add_notes() =
         Convert(v1::SEVERITY_NOTE, note.getLocation(), note.str());
   }
+  return added;
 }
 
 void Diagnostics::Add(v1::Severity severity, Position position,
@@ -104,7 +106,7 @@ v1::Diagnostic Diagnostics::Convert(v1::Severity severity,
   v1::Diagnostic diagnostic;
   diagnostic.set_severity(severity);
   diagnostic.set_message(ToUtf8(message));
-  if (!llvm::isa<mlir::UnknownLoc>(location)) {
+  if (!llvm::isa<mlir::UnknownLoc>(WithoutTag(location))) {
     diagnostic.mutable_location()->set_text(
         ToUtf8(mlir::debugString(location)));
   }

@@ -22,9 +22,8 @@ class Diagnostics {
   // `source` must outlive this.
   Diagnostics(const Source& source, std::string input_name);
 
-  void Add(mlir::Diagnostic& diagnostic);
-
-  // The result is valid until the next diagnostic is added.
+  // The result of these two is valid until the next diagnostic is added.
+  const v1::Diagnostic& Add(mlir::Diagnostic& diagnostic);
   const v1::Diagnostic& Add(v1::Severity severity, mlir::Location location,
                             llvm::StringRef message) {
     return collected_.emplace_back(Entry{Convert(severity, location, message)})
@@ -33,6 +32,11 @@ class Diagnostics {
 
   // Adds a message about a place in the input; line 0 means all of it.
   void Add(v1::Severity severity, Position position, llvm::StringRef message);
+
+  // Adds one that an earlier execution had collected.
+  void Add(const v1::Diagnostic& diagnostic) {
+    collected_.push_back({diagnostic});
+  }
 
   size_t size() const { return collected_.size(); }
 

@@ -34,4 +34,13 @@ void RegisterUpstreamDialects(mlir::DialectRegistry& registry) {
   test::registerTestTransformsTransformDialectExtension(registry);
 }
 
+bool IsUpstreamDialect(llvm::StringRef name) {
+  static const auto& upstream = *[] {
+    auto* registry = new mlir::DialectRegistry;
+    RegisterUpstreamDialects(*registry);
+    return registry;
+  }();
+  return static_cast<bool>(upstream.getDialectAllocator(name));
+}
+
 }  // namespace canon

@@ -1,9 +1,6 @@
-// Infers what a pass did by comparing the IR before and after it, since a pass
-// reports nothing.
-//
-// An op that op_matching.h pairs with an older one is that op. Any other op is
-// new, and comes from the older ops that have its location. Where an op's users
-// now use another op's result, the other op replaced it.
+// Finds the changes of a pass that no hook sees, by comparing the IR before and
+// after it: ops that were changed in place or moved, and uses that went from an
+// erased op to another.
 //
 // It serves one run of a pass, and borrows its arguments. It is not
 // thread-safe.
@@ -11,31 +8,65 @@
 #ifndef CANON_CORE_PASSES_PASS_IR_DIFF_H_
 #define CANON_CORE_PASSES_PASS_IR_DIFF_H_
 
+#include <utility>
 #include <vector>
 
-#include "core/passes/op_matching.h"
 #include "core/rewrite/op_ids.h"
-#include "core/rewrite/pass_effects.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Hashing.h"
+#include "mlir/IR/Operation.h"
 
 namespace canon {
 
 class PassIrDiff {
  public:
+  struct Result {
+    std::vector<mlir::Operation*> modified;
+    // These were taken out of the root, and yet not destroyed.
+    std::vector<mlir::Operation*> removed;
+    // Each pair is an erased op, and the op that its users use now.
+    std::vector<std::pair<OpId, OpId>> replaced;
+    bool is_reordered = false;
+  };
+
   // Call this before the pass runs on `root`.
   PassIrDiff(mlir::Operation* root, OpIds& ids);
 
-  // Call this after the pass. It gives the ops their ids again.
-  PassEffects Compare();
+  // Call this after the pass. It looks for the replacements of `erased`.
+  Result Compare(const llvm::DenseSet<OpId>& erased) const;
 
  private:
-  void Describe(std::vector<OpSummary>& ops);
-  void FindReplacements(PassEffects& effects) const;
-  void FindParents(PassEffects& effects) const;
+  struct Entry {
+    mlir::Operation* op;  // It dangles once the op has another id, or none.
+    OpId id;
+    // This covers the name, the attributes and the result types.
+    llvm::hash_code content;
+    llvm::hash_code form = 0;   // It differs if the op was modified.
+    llvm::hash_code block = 0;  // It differs if the op is in another block.
+    size_t first_producer = 0;
+    size_t operands = 0;
+  };
+
+  struct Summary {
+    llvm::ArrayRef<std::optional<OpId>> ProducersOf(const Entry& entry) const {
+      return llvm::ArrayRef(producers).slice(entry.first_producer,
+                                             entry.operands);
+    }
+
+    std::vector<Entry> ops;  // They are in pre-order.
+    std::vector<std::optional<OpId>> producers;
+    llvm::DenseMap<OpId, const Entry*> by_id;
+  };
+
+  Summary Summarize() const;
+  void FindReplacements(const Summary& after,
+                        const llvm::DenseSet<OpId>& erased,
+                        Result& result) const;
 
   mlir::Operation* const root_;
   OpIds& ids_;
-  std::vector<OpSummary> before_;
-  std::vector<OpSummary> after_;
+  const Summary before_;
 };
 
 }  // namespace canon

@@ -31,7 +31,7 @@ enum : uint8_t { kFunction = 1, kPair, kSpare, kLoop, kUse, kBranch };
 
 class PassIrDiffTest : public IrTest {
  protected:
-  PassEffects EffectsOf(const std::function<void()>& pass) {
+  PassIrDiff::Result EffectsOf(const std::function<void()>& pass) {
     context.allowUnregisteredDialects();
     module = Parse(kModule);
     ops.clear();
@@ -41,21 +41,28 @@ class PassIrDiffTest : public IrTest {
       ids.Of(op);
     });
     PassIrDiff diff(*module, ids);
+    erased.clear();
     pass();
-    return diff.Compare();
+    return diff.Compare(erased);
   }
 
   void ExpectOnlyModified(OpId op, const std::function<void()>& pass) {
-    const PassEffects effects = EffectsOf(pass);
-    EXPECT_TRUE(effects.changed);
-    EXPECT_THAT(effects.modified, ElementsAre(op));
-    EXPECT_THAT(effects.created, IsEmpty());
-    EXPECT_THAT(effects.erased, IsEmpty());
+    const PassIrDiff::Result effects = EffectsOf(pass);
+    EXPECT_THAT(effects.modified, ElementsAre(ops[op]));
+    EXPECT_THAT(effects.removed, IsEmpty());
+  }
+
+  // In a real pass, a hook reports each op that is destroyed.
+  void Erase(OpId op) {
+    erased.insert(op);
+    ids.Forget(ops[op]);
+    ops[op]->erase();
   }
 
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<Operation*> ops;
   OpIds ids{0};
+  llvm::DenseSet<OpId> erased;
 };
 
 TEST_F(PassIrDiffTest, SeesAnOperandMoveToAnotherBlockOrResult) {
@@ -77,37 +84,38 @@ TEST_F(PassIrDiffTest, SeesSuccessorsAndBlockArguments) {
 }
 
 TEST_F(PassIrDiffTest, AnOpThatMovesKeepsItsIdAndIsAChange) {
-  const PassEffects effects =
+  const PassIrDiff::Result effects =
       EffectsOf([&] { ops[kSpare]->moveBefore(ops[kPair]); });
-  EXPECT_TRUE(effects.changed);
-  EXPECT_THAT(effects.created, IsEmpty());
+  EXPECT_TRUE(effects.is_reordered);
+  EXPECT_THAT(effects.modified, IsEmpty());
   EXPECT_EQ(ids.Find(ops[kSpare]), kSpare);
 }
 
-TEST_F(PassIrDiffTest, FindsTheReplacementOfAnErasedOp) {
-  const PassEffects effects = EffectsOf([&] {
-    ops[kUse]->setOperand(2, ops[kPair]->getResult(1));
-    ops[kSpare]->erase();
-  });
-  EXPECT_THAT(effects.erased, ElementsAre(kSpare));
-  EXPECT_THAT(effects.replaced, ElementsAre(Pair(kSpare, kPair)));
+TEST_F(PassIrDiffTest, APassThatDoesNothingChangesNothing) {
+  const PassIrDiff::Result effects = EffectsOf([] {});
+  EXPECT_FALSE(effects.is_reordered);
+  EXPECT_THAT(effects.modified, IsEmpty());
 }
 
-// The allocator decides whether the new op gets the address of the old one.
-TEST_F(PassIrDiffTest, ARebuiltOpIsTheSameOpAtAnyAddress) {
-  for (const bool frees_first : {false, true}) {
-    Operation* rebuilt = nullptr;
-    const PassEffects effects = EffectsOf([&] {
-      mlir::OperationState state(ops[kUse]->getLoc(), "a.use");
-      state.addOperands(ops[kUse]->getOperands());
-      auto builder = mlir::OpBuilder::atBlockEnd(ops[kUse]->getBlock());
-      if (frees_first) ops[kUse]->erase();
-      rebuilt = builder.create(state);
-      if (!frees_first) ops[kUse]->erase();
-    });
-    EXPECT_FALSE(effects.changed);
-    EXPECT_EQ(ids.Find(rebuilt), kUse);
-  }
+TEST_F(PassIrDiffTest, ANewOpThatTakesOverTheUsesIsTheReplacement) {
+  Operation* created = nullptr;
+  const PassIrDiff::Result effects = EffectsOf([&] {
+    mlir::OperationState state(ops[kSpare]->getLoc(), "a.new");
+    state.addTypes(ops[kSpare]->getResultTypes());
+    created = mlir::OpBuilder(ops[kSpare]).create(state);
+    ops[kSpare]->replaceAllUsesWith(created);
+    Erase(kSpare);
+  });
+  EXPECT_THAT(effects.replaced, ElementsAre(Pair(kSpare, ids.Of(created))));
+}
+
+TEST_F(PassIrDiffTest, AnOlderOpThatIsNoDuplicateIsNoReplacement) {
+  const PassIrDiff::Result effects = EffectsOf([&] {
+    ops[kUse]->setOperand(2, ops[kPair]->getResult(1));
+    Erase(kSpare);
+  });
+  EXPECT_THAT(effects.modified, ElementsAre(ops[kUse]));
+  EXPECT_THAT(effects.replaced, IsEmpty());
 }
 
 }  // namespace

@@ -4,12 +4,15 @@
 #include <map>
 #include <string>
 
+#include <dlfcn.h>
+
 #include "absl/base/call_once.h"
 #include "absl/strings/str_cat.h"
 #include "core/ir/utf8.h"
 #include "core/query/page.h"
 #include "llvm/Support/CommandLine.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "support/status_macros.h"
 
@@ -33,8 +36,9 @@ const char* WhyDenied(llvm::StringRef pass) {
   return nullptr;
 }
 
-// Returns the descriptions of the passes on offer, by name.
-const std::map<std::string, std::string>& Offered() {
+}  // namespace
+
+const std::map<std::string, std::string>& OfferedPasses() {
   static const auto& offered = *[] {
     RegisterPasses();
     // The registry cannot be walked, but this makes an option of each entry.
@@ -52,8 +56,6 @@ const std::map<std::string, std::string>& Offered() {
   return offered;
 }
 
-}  // namespace
-
 void RegisterPasses() {
   static absl::once_flag once;
   absl::call_once(once, mlir::registerAllPasses);
@@ -64,6 +66,36 @@ const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass) {
   if (const auto* pipeline = mlir::PassPipelineInfo::lookup(pass))
     return pipeline;
   return mlir::PassInfo::lookup(pass);
+}
+
+bool IsUpstreamPass(const mlir::Pass& pass) {
+  // The registry does not say who registered a pass, but its virtual table lies
+  // in the library that defines it.
+  const auto library_of = [](void* address) {
+    dl_find_object found = {};
+    return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map
+                                                 : nullptr;
+  };
+  return library_of(*reinterpret_cast<void* const*>(&pass)) ==
+         library_of(reinterpret_cast<void*>(&mlir::registerAllPasses));
+}
+
+bool MayLookIntoLocations(const mlir::Pass& pass) {
+  if (!IsUpstreamPass(pass)) return true;
+
+  // These restack call sites, put lines or names into the IR, or run any pass.
+  static constexpr llvm::StringLiteral kPrefixes[] = {
+      "acc-",
+      "composite-",
+      "convert-gpu-to-",
+      "ensure-debug-info-",
+      "generate-runtime-verification",
+      "gpu-",
+      "inline",
+      "transform-"};
+  const llvm::StringRef name = pass.getArgument();
+  return llvm::any_of(
+      kPrefixes, [&](llvm::StringRef each) { return name.starts_with(each); });
 }
 
 absl::Status CheckNotDenied(llvm::StringRef pass) {
@@ -77,7 +109,7 @@ absl::Status CheckPass(llvm::StringRef pass) {
   if (FindPass(pass) != nullptr) return CheckNotDenied(pass);
   pass = pass.take_front(100);
   const auto nearest = std::ranges::min_element(
-      Offered(), {},
+      OfferedPasses(), {},
       [&](const auto& each) { return pass.edit_distance(each.first); });
   return absl::InvalidArgumentError(absl::StrCat(
       "there is no pass or flag '", pass.str(), "'; the nearest pass is '",
@@ -88,7 +120,7 @@ absl::StatusOr<v1::ListPassesResponse> ListPasses(
     const v1::ListPassesRequest& request) {
   CANON_ASSIGN_OR_RETURN(Page page, Page::Of(request));
   v1::ListPassesResponse response;
-  for (int64_t at = -1; const auto& [name, description] : Offered()) {
+  for (int64_t at = -1; const auto& [name, description] : OfferedPasses()) {
     if (++at < page.start()) continue;
     if (!page.Admits(at)) break;
     v1::Pass& pass = *response.add_passes();

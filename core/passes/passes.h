@@ -4,11 +4,15 @@
 #ifndef CANON_CORE_PASSES_PASSES_H_
 #define CANON_CORE_PASSES_PASSES_H_
 
+#include <map>
+#include <string>
+
 #include "absl/status/statusor.h"
 #include "canon/v1/patterns.pb.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace mlir {
+class Pass;
 class PassRegistryEntry;
 }  // namespace mlir
 
@@ -17,8 +21,18 @@ namespace canon {
 // Registers MLIR's passes, once. The other functions call it when they need to.
 void RegisterPasses();
 
+// Returns the descriptions of the passes on offer, by name.
+const std::map<std::string, std::string>& OfferedPasses();
+
 // Returns null if there is no pass of that name.
 const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass);
+
+// Returns whether the pass is MLIR's own.
+bool IsUpstreamPass(const mlir::Pass& pass);
+
+// Returns whether the pass may do more with a location than copy, fuse or print
+// it. Of a pass that is not MLIR's own, nothing is known.
+bool MayLookIntoLocations(const mlir::Pass& pass);
 
 // Fails for a pass that is denied.
 absl::Status CheckNotDenied(llvm::StringRef pass);

@@ -1,5 +1,6 @@
 #include "core/passes/pipeline.h"
 
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -100,6 +101,11 @@ absl::StatusOr<Pipeline> ParsePipeline(const std::string& text) {
                            .is_nested = true,
                            .elements = std::move(elements)},
                   .nests_implicitly = true};
+}
+
+bool HasOtherPasses(const Pipeline& pipeline) {
+  return !llvm::all_of(PassesOf(pipeline.root),
+                       std::mem_fn(&PipelineElement::is_canonicalize));
 }
 
 bool MayReadLocations(const Pipeline& pipeline) {

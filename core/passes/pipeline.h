@@ -47,6 +47,9 @@ std::vector<Element*> PassesOf(Element& element) {
   return passes;
 }
 
+// Returns whether the pipeline has a pass other than canonicalize.
+bool HasOtherPasses(const Pipeline& pipeline);
+
 // Returns whether the output may depend on locations. A pass that is not known
 // to ignore them may put them into strings and attributes.
 bool MayReadLocations(const Pipeline& pipeline);

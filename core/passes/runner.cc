@@ -1,15 +1,20 @@
 #include "core/passes/runner.h"
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "core/ir/dialects.h"
 #include "core/ir/utf8.h"
-#include "core/passes/pass_ir_diff.h"
 #include "core/passes/passes.h"
+#include "core/passes/watcher.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "mlir/IR/Action.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "support/status_macros.h"
@@ -34,6 +39,25 @@ class Callback final
   std::function<mlir::LogicalResult(mlir::Operation*)> work_;
 };
 
+bool IsAdaptor(const mlir::Pass& pass) {
+  return pass.getName() == "mlir::detail::OpToOpPassAdaptor";
+}
+
+bool HasGpuCode(mlir::Operation* root) {
+  return root
+      ->walk([](mlir::Operation* op) {
+        return op->getName().getStringRef() == "gpu.module"
+                   ? mlir::WalkResult::interrupt()
+                   : mlir::WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+std::string NameOf(const mlir::Pass& pass) {
+  return ToUtf8(pass.getArgument().empty() ? pass.getName()
+                                           : pass.getArgument());
+}
+
 class Runner {
  public:
   Runner(mlir::ModuleOp module, Stepper& stepper, const PipelineHooks& hooks)
@@ -45,11 +69,17 @@ class Runner {
     mlir::PassManager manager(
         context, pipeline.root.name,
         pipeline.nests_implicitly ? Nesting::Implicit : Nesting::Explicit);
-    manager.addPass(std::make_unique<Callback>([this](mlir::Operation*) {
-      const mlir::LogicalResult prepared = hooks_.prepare();
-      is_prepared_ = true;
-      return prepared;
-    }));
+    manager.addInstrumentation(std::make_unique<Instrumentation>(*this));
+    manager.addPass(
+        std::make_unique<Callback>([this, context](mlir::Operation*) {
+          const mlir::LogicalResult prepared = hooks_.prepare();
+          is_prepared_ = true;
+          has_own_dialects_ = llvm::any_of(
+              context->getLoadedDialects(), [](const mlir::Dialect* each) {
+                return !IsUpstreamDialect(each->getNamespace());
+              });
+          return prepared;
+        }));
     CANON_RETURN_IF_ERROR(Add(pipeline.root, manager));
 
     context->registerActionHandler([this](llvm::function_ref<void()> act,
@@ -62,7 +92,7 @@ class Runner {
     const absl::Cleanup unregister = [context] {
       context->registerActionHandler(nullptr);
     };
-    const bool succeeded = mlir::succeeded(manager.run(module_));
+    const bool succeeded = RunManager(manager);
     if (refusal_.ok()) return succeeded;
     // The module's own transform script may have asked for the pass, so only
     // this module fails.
@@ -71,6 +101,55 @@ class Runner {
   }
 
  private:
+  // The pass manager calls the last two after it has verified a pass's result.
+  class Instrumentation final : public mlir::PassInstrumentation {
+   public:
+    explicit Instrumentation(Runner& runner) : runner_(runner) {}
+
+    void runBeforePass(mlir::Pass* pass, mlir::Operation*) override {
+      runner_.instrumented_ = pass;
+    }
+    void runAfterPass(mlir::Pass*, mlir::Operation*) override {
+      runner_.EndNestedVerification();
+    }
+    void runAfterPassFailed(mlir::Pass* pass, mlir::Operation*) override {
+      runner_.EndNestedVerification();
+      runner_.OnFailure(*pass);
+    }
+
+   private:
+    Runner& runner_;
+  };
+
+  bool RunManager(mlir::PassManager& manager) {
+    const mlir::ScopedDiagnosticHandler listener(
+        module_.getContext(), [this](mlir::Diagnostic& diagnostic) {
+          // What a pass says after a stop is about work that is dropped.
+          if (watcher_ != nullptr && watcher_->stopped())
+            return mlir::success();
+          if (is_verifying_ && !verifier_error_ &&
+              diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error)
+            verifier_error_ = diagnostic.str();
+          return mlir::failure();
+        });
+    return (mlir::succeeded(manager.run(module_)) || stepper_.stopped()) &&
+           !has_failed_;
+  }
+
+  void OnFailure(const mlir::Pass& pass) {
+    if (watcher_ != nullptr || IsAdaptor(pass) || stepper_.stopped()) return;
+    has_failed_ = true;
+    if (!std::exchange(is_verifying_, false)) return;
+    stepper_.Notify(&Observer::OnPassFailure, conversion_failure_
+                                                  ? conversion_failure_->op
+                                                  : std::nullopt);
+    if (verifier_error_) {
+      hooks_.on_invalid_ir(*verifier_error_);
+    } else if (conversion_failure_) {
+      hooks_.on_failed_conversion(*conversion_failure_);
+    }
+  }
+
   absl::Status Add(const PipelineElement& nest, mlir::OpPassManager& manager) {
     for (const PipelineElement& element : nest.elements) {
       if (element.is_nested) {
@@ -115,29 +194,95 @@ class Runner {
     const mlir::Pass& pass = execution.getPass();
     refusal_.Update(CheckNotDenied(pass.getArgument()));
     if (!refusal_.ok()) return;
-    if (in_step_) return run();
+    if (is_on_copy_) return run();
+    if (watcher_ != nullptr)
+      return IsAdaptor(pass) ? run() : WatchNested(pass, run);
+    is_verifying_ = false;
     if (stepper_.stopped()) return;
-    if (pass.getTypeID() == mlir::TypeID::get<Callback>() ||
-        pass.getName() == "mlir::detail::OpToOpPassAdaptor") {
-      return run();
-    }
+    if (IsAdaptor(pass)) return run();
 
-    PatternInfo info;
-    info.name = ToUtf8(pass.getArgument().empty() ? pass.getName()
-                                                  : pass.getArgument());
-    if (!stepper_.Begin(StepKind::kPass, execution.getOp(), &info)) return;
-    PassIrDiff diff(execution.getOp(), stepper_.ids());
-    in_step_ = true;
-    run();
-    in_step_ = false;
-    stepper_.EndPass(diff.Compare());
+    const bool is_ours = pass.getTypeID() == mlir::TypeID::get<Callback>();
+    PassRun own = {.name = is_ours ? kCanonicalize : NameOf(pass),
+                   .op = execution.getOp(),
+                   .is_ours = is_ours};
+    // The patterns of a plugin's dialect may run in any pass, and those that
+    // lower gpu.module's assertions put a location's file and line into the IR.
+    own.may_read_locations =
+        has_own_dialects_ ||
+        (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
+        (!is_ours && MayLookIntoLocations(pass));
+    own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };
+    const Verdict verdict = stepper_.BeginPass(own);
+    if (verdict == Verdict::kStop) return;
+    if (is_ours) {
+      run();
+    } else {
+      Watch(own, [&] {
+        if (verdict == Verdict::kProceed) run();
+      });
+    }
+    stepper_.EndPass();
+    if (verdict == Verdict::kSkip) {
+      stepper_.Notify(&Observer::OnPassFailure, std::nullopt);
+      stepper_.Stop();
+    }
+  }
+
+  // A pass cannot be copied from outside, so this builds one from its text.
+  void RunOnCopy(const mlir::Pass& pass, mlir::Operation* copy) {
+    const llvm::SaveAndRestore on_copy(is_on_copy_, true);
+    const mlir::ScopedDiagnosticHandler silence(copy->getContext(),
+                                                [](mlir::Diagnostic&) {});
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    const_cast<mlir::Pass&>(pass).printAsTextualPipeline(stream);
+    mlir::PassManager manager(copy->getName());
+    manager.enableVerifier(false);
+    if (mlir::succeeded(mlir::parsePassPipeline(text, manager, llvm::nulls())))
+      (void)manager.run(copy);
+  }
+
+  void Watch(const PassRun& pass, llvm::function_ref<void()> run) {
+    Watcher watcher(stepper_, names_, pass);
+    watcher_ = &watcher;
+    watcher.Watch(run);
+    watcher_ = nullptr;
+    conversion_failure_ = std::move(watcher.conversion_failure());
+    verifier_error_.reset();
+    is_verifying_ = true;
+  }
+
+  void WatchNested(const mlir::Pass& pass, llvm::function_ref<void()> run) {
+    // A pass manager of the outer pass's own would not say when it is done.
+    const bool is_instrumented = instrumented_ == &pass;
+    watcher_->WatchNested(NameOf(pass), run);
+    if (!is_instrumented || !watcher_->is_between_attempts()) return;
+    verifier_error_.reset();
+    is_verifying_ = true;
+    hooks_.on_nested_verification(/*begins=*/true);
+  }
+
+  void EndNestedVerification() {
+    if (watcher_ == nullptr || !std::exchange(is_verifying_, false)) return;
+    hooks_.on_nested_verification(/*begins=*/false);
+    if (verifier_error_) hooks_.on_invalid_ir(*verifier_error_);
   }
 
   mlir::ModuleOp module_;
   Stepper& stepper_;
   const PipelineHooks& hooks_;
+  PatternNames names_;
   bool is_prepared_ = false;
-  bool in_step_ = false;
+  bool has_own_dialects_ = false;
+  bool has_failed_ = false;
+  bool is_on_copy_ = false;
+  const mlir::Pass* instrumented_ = nullptr;
+  Watcher* watcher_ = nullptr;
+  // These describe the watched pass that has just ended. Until the next one
+  // begins, all that the pass manager does is verify its result.
+  bool is_verifying_ = false;
+  std::optional<std::string> verifier_error_;
+  std::optional<ConversionFailure> conversion_failure_;
   absl::Status refusal_;
 };
 
@@ -146,6 +291,9 @@ class Runner {
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,
                                  const PipelineHooks& hooks) {
+  if (!HooksAreInstalled())
+    return absl::InternalError(
+        "this program was linked so that it cannot watch MLIR's passes");
   return Runner(module, stepper, hooks).Run(pipeline);
 }
 

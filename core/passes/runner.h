@@ -1,13 +1,15 @@
 // Runs a pipeline on MLIR's pass manager, so that it means what it means in
-// mlir-opt. Each pass that the pipeline names is one step, except canonicalize,
-// which the caller runs.
+// mlir-opt. The caller runs each canonicalize that the pipeline names, and any
+// other pass runs under a Watcher.
 
 #ifndef CANON_CORE_PASSES_RUNNER_H_
 #define CANON_CORE_PASSES_RUNNER_H_
 
 #include <functional>
+#include <string>
 
 #include "absl/status/statusor.h"
+#include "core/passes/legalization_log.h"
 #include "core/passes/pipeline.h"
 #include "core/rewrite/stepper.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -20,6 +22,12 @@ struct PipelineHooks {
   std::function<mlir::LogicalResult()> prepare;
   std::function<mlir::LogicalResult(mlir::Operation*, const RewriteOptions&)>
       canonicalize;
+  // A pass has failed, and one of these two may say more about it.
+  std::function<void(const ConversionFailure&)> on_failed_conversion;
+  std::function<void(const std::string& error)> on_invalid_ir;
+  // The result of a pass inside another pass is about to be verified, or has
+  // been. A crash in between is a sign of invalid IR, and not the outer pass's.
+  std::function<void(bool begins)> on_nested_verification;
 };
 
 // Returns whether every pass succeeded. A pass that failed has reported that to

@@ -26,6 +26,7 @@ class Descendants {
     std::vector<OpId> ops;
     // These steps led there, or to their erasure. They are in order.
     std::vector<uint32_t> steps;
+    bool inferred = false;  // See v1::Descent.
   };
 
   explicit Descendants(const record::Run& run);
@@ -39,6 +40,10 @@ class Descendants {
   const record::Run& run_;
   llvm::DenseMap<Ref, llvm::SmallVector<Ref, 1>> children_;
   llvm::DenseMap<Ref, llvm::SmallVector<OpId, 1>> ops_with_head_;
+  // Each pair is a node, and a parent that was inferred.
+  llvm::DenseSet<std::pair<Ref, Ref>> inferred_;
+  // Each of these steps failed, and has its op as its root.
+  std::vector<uint32_t> failures_;
   // Some output op stands for each of these.
   llvm::DenseSet<Ref> represented_;
 };

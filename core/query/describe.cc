@@ -48,10 +48,12 @@ v1::Origin DescribeOrigin(const record::Run& run, const Origin& origin) {
   *described.mutable_op() = DescribeOp(run, origin.op);
   described.set_step(static_cast<int>(origin.step));
   described.set_reason(origin.reason);
+  described.set_inferred(origin.inferred);
   if (origin.step != 0) {
     const record::Step& step = StepAt(run, origin.step);
     described.set_kind(step.kind());
     described.set_pattern(StringAt(run, step.pattern_name()));
+    described.set_pass(StringAt(run, step.pass_name()));
   }
   return described;
 }
@@ -63,6 +65,9 @@ v1::Step DescribeStepBriefly(const record::Run& run, int64_t number) {
   described.set_iteration(static_cast<int>(step.iteration()));
   described.set_kind(step.kind());
   described.set_pattern(StringAt(run, step.pattern_name()));
+  described.set_pass(StringAt(run, step.pass_name()));
+  described.set_rolled_back(step.rolled_back());
+  described.set_failed(step.failed());
   *described.mutable_root() = DescribeOp(run, step.root());
   return described;
 }

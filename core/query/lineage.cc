@@ -84,6 +84,17 @@ absl::StatusOr<std::vector<OpId>> InputOpsAt(const record::Run& run,
       "no op of the input is at '", location.substr(0, kMaxQuotedBytes), "'"));
 }
 
+absl::StatusOr<std::vector<OpId>> FindInputOps(const record::Run& run,
+                                               const Source& input,
+                                               const std::string& target) {
+  if (run.ops().empty() && run.info().outcome() != v1::OUTCOME_OK) {
+    return absl::NotFoundError("the run failed before its first step");
+  }
+  const std::optional<uint32_t> line = Target(target).line();
+  return line ? OpsOnLine(run, &record::Op::input, input, "input", *line)
+              : InputOpsAt(run, target);
+}
+
 // Lays out a list of answers, each with lists of its own, on one page.
 class AnswerPager {
  public:
@@ -169,15 +180,9 @@ absl::StatusOr<v1::WhyResponse> Why(const record::Run& run,
 
 absl::StatusOr<v1::FateResponse> Fate(const record::Run& run,
                                       const std::string& target, Page page) {
-  if (run.ops().empty() && run.info().outcome() != v1::OUTCOME_OK) {
-    return absl::NotFoundError("the run failed before its first step");
-  }
   const Quoter quote(run);
-  const std::optional<uint32_t> line = Target(target).line();
-  CANON_ASSIGN_OR_RETURN(
-      const std::vector<OpId> ops,
-      line ? OpsOnLine(run, &record::Op::input, quote.input(), "input", *line)
-           : InputOpsAt(run, target));
+  CANON_ASSIGN_OR_RETURN(const std::vector<OpId> ops,
+                         FindInputOps(run, quote.input(), target));
 
   const Descendants descendants(run);
   v1::FateResponse response;
@@ -192,12 +197,35 @@ absl::StatusOr<v1::FateResponse> Fate(const record::Run& run,
     v1::Descent& descent = *response.add_descents();
     *descent.mutable_op() = quote(DescribeOp(run, op));
     descent.set_fate(descendants.FateOf(op));
+    descent.set_inferred(found.inferred);
     pager.Add(found.ops, descent.mutable_descendants(),
               [&](OpId each) { return quote(DescribeOp(run, each)); });
     pager.Add(found.steps, descent.mutable_steps(),
               [&](uint32_t step) { return DescribeStepBriefly(run, step); });
   }
   response.set_next_page_token(pager.next_token());
+  return response;
+}
+
+absl::StatusOr<v1::WhyNotResponse> WhyNot(
+    const record::Run& run, const std::string& target, Page page,
+    absl::FunctionRef<
+        absl::StatusOr<std::vector<v1::Attempt>>(std::vector<uint32_t>)>
+        replay) {
+  const Quoter quote(run);
+  CANON_ASSIGN_OR_RETURN(const std::vector<OpId> ops,
+                         FindInputOps(run, quote.input(), target));
+  CANON_ASSIGN_OR_RETURN(const std::vector<v1::Attempt> attempts, replay(ops));
+  v1::WhyNotResponse response;
+  for (int64_t at = page.start(); at < std::ssize(attempts) && page.Admits(at);
+       ++at) {
+    v1::Attempt& attempt = *response.add_attempts() = attempts[at];
+    if (!std::ranges::binary_search(ops, static_cast<OpId>(attempt.op().id())))
+      return absl::InternalError("a replay gave an attempt on another op");
+    *attempt.mutable_op() = quote(DescribeOp(run, attempt.op().id()));
+    page.Count(attempt);
+  }
+  response.set_next_page_token(page.next_token());
   return response;
 }
 

@@ -1,10 +1,13 @@
-// Answers where an output line came from, and what became of an input line.
+// Answers where an output line came from, what became of an input line, and
+// what was tried on it.
 
 #ifndef CANON_CORE_QUERY_LINEAGE_H_
 #define CANON_CORE_QUERY_LINEAGE_H_
 
 #include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "canon/v1/trace_service.pb.h"
 #include "core/query/page.h"
@@ -17,6 +20,13 @@ absl::StatusOr<v1::WhyResponse> Why(const record::Run& run,
 
 absl::StatusOr<v1::FateResponse> Fate(const record::Run& run,
                                       const std::string& target, Page page);
+
+// `replay` lists the attempts on the ops that it is given.
+absl::StatusOr<v1::WhyNotResponse> WhyNot(
+    const record::Run& run, const std::string& target, Page page,
+    absl::FunctionRef<
+        absl::StatusOr<std::vector<v1::Attempt>>(std::vector<uint32_t>)>
+        replay);
 
 }  // namespace canon
 

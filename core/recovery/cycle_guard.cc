@@ -54,7 +54,7 @@ llvm::hash_code FormOf(mlir::Operation* op) {
 }  // namespace
 
 CycleGuard::CycleGuard(const RewriteOptions& options)
-    : allowed_length_(BaseLength(options)) {}
+    : base_length_(BaseLength(options)), allowed_length_(base_length_) {}
 
 void CycleGuard::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
   ids_ = &ids;
@@ -72,6 +72,7 @@ uint32_t& CycleGuard::LinkOf(OpId op) {
 }
 
 Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
+  if (IsPassEdit(attempt.key.kind)) return Verdict::kProceed;
   rule_ = attempt.pattern != nullptr
               ? static_cast<const void*>(attempt.pattern)
               : attempt.op->getName().getAsOpaquePointer();
@@ -85,17 +86,28 @@ Verdict CycleGuard::BeforeAttempt(const Attempt& attempt) {
   return Verdict::kProceed;
 }
 
-// The ops that a pass creates count as input.
-void CycleGuard::OnPassEffects(const Attempt&, const PassEffects& effects) {
-  link_of_.resize(ids_->next() - first_id_, 0);
-  for (const PassEffects::Created& each : effects.created) {
-    allowed_length_ += kLengthPerItem * (1 + each.op->getNumOperands());
-  }
+// To each pass, what the earlier ones have left is input.
+Verdict CycleGuard::BeforePass(const PassRun& pass) {
+  int64_t length = base_length_;
+  pass.op->walk([&](mlir::Operation* op) {
+    if (const std::optional<OpId> id = ids_->Find(op)) LinkOf(*id) = 0;
+    length += kLengthPerItem * (1 + op->getNumOperands());
+  });
+  allowed_length_ = std::max(allowed_length_, length);
+  forms_.clear();
+  return Verdict::kProceed;
 }
 
 void CycleGuard::AfterAttempt(const Attempt& attempt, bool is_step) {
-  if (!is_step || attempt.key.kind == StepKind::kPass ||
-      attempt.key.kind == StepKind::kDeadOp ||
+  if (IsPassEdit(attempt.key.kind)) {
+    // The ops that a pass creates by itself count as input too.
+    const size_t ops = ids_->next() - first_id_;
+    allowed_length_ +=
+        kLengthPerItem * static_cast<int64_t>(ops - link_of_.size());
+    link_of_.resize(ops, 0);
+    return;
+  }
+  if (!is_step || attempt.key.kind == StepKind::kDeadOp ||
       attempt.key.kind == StepKind::kConstantMerge) {
     return;
   }

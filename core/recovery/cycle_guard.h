@@ -34,8 +34,7 @@ class CycleGuard final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
-  void OnPassEffects(const Attempt& attempt,
-                     const PassEffects& effects) override;
+  Verdict BeforePass(const PassRun& pass) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
  private:
@@ -55,6 +54,7 @@ class CycleGuard final : public Observer {
 
   OpIds* ids_ = nullptr;
   OpId first_id_ = 0;
+  const int64_t base_length_;
   int64_t allowed_length_;
   std::vector<Link> links_ = {Link()};  // The first is the empty chain.
   // It has an entry for each op, from `first_id_` on.

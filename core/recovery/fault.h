@@ -14,6 +14,12 @@ AttemptKey KeyOf(const record::Fault& fault);
 
 void SetKey(const AttemptKey& key, record::Fault& fault);
 
+// Returns whether a pass as a whole is to blame, and no rewrite in it.
+inline bool IsPassFault(const record::Fault& fault) {
+  return fault.phase() == record::PHASE_ATTEMPT &&
+         IsPassEdit(KeyOf(fault).kind);
+}
+
 // Takes any bytes, and keeps the start of their first line.
 void SetDetail(const std::string& detail, record::Fault& fault);
 

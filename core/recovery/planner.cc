@@ -46,13 +46,17 @@ absl::Status Planner::Learn(record::Fault fault) {
     return absl::ResourceExhaustedError(DescribeFault(fault));
   }
   const record::Search& search = plan_.search();
-  const bool searched_in_vain = plan_.has_search() && search.good_step() == 0 &&
-                                search.symptom().module() == fault.module() &&
-                                search.bad_step() >= fault.step();
+  const bool searched_in_vain =
+      plan_.has_search() &&
+      search.good_step() == search.symptom().step_before_pass() &&
+      search.symptom().module() == fault.module() &&
+      search.bad_step() >= fault.step();
   if (fault.phase() == record::PHASE_AUDIT) {
     Narrow(fault);
-  } else if (MayBeSymptom(fault) && fault.step() > 0 && !searched_in_vain) {
-    plan_.mutable_search()->set_good_step(0);
+  } else if (MayBeSymptom(fault) && fault.step() > fault.step_before_pass() &&
+             !searched_in_vain) {
+    // The pass manager has verified the IR that the pass began with.
+    plan_.mutable_search()->set_good_step(fault.step_before_pass());
     plan_.mutable_search()->set_bad_step(fault.step());
     *plan_.mutable_search()->mutable_symptom() = std::move(fault);
   } else if (fault.phase() == record::PHASE_FINISH) {
@@ -73,6 +77,8 @@ void Planner::Narrow(const record::Fault& checkpoint) {
 
   record::Fault fault = checkpoint;
   fault.set_phase(record::PHASE_ATTEMPT);
+  if (search.symptom().pass() == fault.pass())
+    *fault.mutable_diagnostics() = search.symptom().diagnostics();
   if (fault.cause() != v1::CAUSE_INVALID_IR) {
     fault.set_detail("MLIR " + DescribeFailure(fault) + " over it");
     fault.set_cause(v1::CAUSE_INVALID_IR);
@@ -81,6 +87,8 @@ void Planner::Narrow(const record::Fault& checkpoint) {
 }
 
 void Planner::Add(record::Fault fault) {
+  // Unless the whole pass is left out, it will report these again.
+  if (!IsPassFault(fault)) fault.clear_diagnostics();
   // The steps after this fault will be different now, which makes the keys of
   // later faults meaningless.
   const auto is_void = [&](const record::Fault& known) {

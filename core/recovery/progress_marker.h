@@ -7,6 +7,7 @@
 #ifndef CANON_CORE_RECOVERY_PROGRESS_MARKER_H_
 #define CANON_CORE_RECOVERY_PROGRESS_MARKER_H_
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,7 @@
 #include "core/recovery/plan.pb.h"
 #include "core/recovery/time_limit.h"
 #include "core/rewrite/attempt_key.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace canon {
 
@@ -54,8 +56,32 @@ class ProgressMarker {
 
   void EndAttempt(bool is_step) {
     if (is_step) last_step_ = attempt_;
+    Resume();
+  }
+
+  // Says that the IR is being checked, and that `key` is to blame if it is bad.
+  void BeginAudit(const AttemptKey& key) {
+    suspect_ = key;
+    Enter(record::PHASE_AUDIT);
+  }
+
+  // Goes back to the pass or the rewrite that was under way.
+  void Resume() {
+    if (is_in_pass_) return BeginAttempt(pass_key_, pass_limit_);
     Enter(record::PHASE_REWRITE);
   }
+
+  // Faults from here on belong to the pass with this key, whose `pattern` is
+  // its number, or to none if that is 0.
+  void SetPass(const AttemptKey& key, llvm::StringRef name);
+  std::string pass_name() const;
+
+  // Between these two, the time outside any other attempt is the pass's own.
+  void EnterPass(TimeLimit limit);
+  void LeavePass();
+
+  // Keeps a diagnostic of the current pass, so that it outlives a crash.
+  void NoteDiagnostic(const v1::Diagnostic& diagnostic);
 
   void BeginParallelWork(TimeLimit limit) {
     has_run_in_parallel_ = true;
@@ -83,6 +109,15 @@ class ProgressMarker {
   uint32_t module_ = 0;
   AttemptKey attempt_;
   AttemptKey last_step_;
+  AttemptKey suspect_;
+
+  AttemptKey pass_key_;
+  TimeLimit pass_limit_;
+  bool is_in_pass_ = false;
+  std::array<char, 64> pass_name_ = {};
+  // This is a serialized record::Fault that has only diagnostics.
+  std::array<char, size_t{32} << 10> diagnostics_;
+  size_t diagnostics_size_ = 0;
 };
 
 }  // namespace canon

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ir/location_tag.h"
 #include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
 #include "core/recovery/fault.h"
@@ -35,7 +36,7 @@ std::string TypesOf(mlir::Operation* op) {
 
 // A merged constant has no location, and neither has what is made from it.
 mlir::Location NearestLocation(mlir::Operation* op) {
-  while (llvm::isa<mlir::UnknownLoc>(op->getLoc()) &&
+  while (llvm::isa<mlir::UnknownLoc>(WithoutTag(op->getLoc())) &&
          op->getParentOp() != nullptr) {
     op = op->getParentOp();
   }
@@ -77,20 +78,31 @@ SkipList::SkipList(const record::Plan& plan, bool strict, size_t input_bytes,
       faults_per_scope_(FaultsPerScope(input_bytes)),
       diagnostics_(diagnostics) {
   for (const record::Fault& fault : plan.faults()) {
-    if (fault.phase() == record::PHASE_ATTEMPT) blamed_.push_back({&fault});
+    if (fault.phase() == record::PHASE_ATTEMPT && !IsPassFault(fault)) {
+      blamed_.push_back({&fault});
+    }
   }
 }
 
 void SkipList::BeforeRewrite(mlir::Operation*, OpIds& ids) {
   ids_ = &ids;
-  stopped_at_pass_ = false;
   failed_ = strict_ && gave_up_;
 }
 
+Verdict SkipList::BeforePass(const PassRun& pass) {
+  error_if_pass_fails_.reset();
+  pass_is_ours_ = pass.is_ours;
+  return Verdict::kProceed;
+}
+
+void SkipList::OnPassFailure(std::optional<OpId>) {
+  if (const auto error = std::exchange(error_if_pass_fails_, std::nullopt))
+    diagnostics_.Add(v1::SEVERITY_ERROR, error->first, error->second);
+}
+
 Verdict SkipList::BeforeAttempt(const Attempt& attempt) {
-  // Unlike canonicalization, a pipeline's other passes are not optional.
-  const bool is_pass = attempt.key.kind == StepKind::kPass;
-  if (gave_up_ && !is_pass) return Verdict::kSkip;
+  if (IsPassEdit(attempt.key.kind)) return Verdict::kProceed;
+  if (gave_up_) return Verdict::kSkip;
   first_new_id_ = ids_->next();
   for (Blamed& blamed : blamed_) {
     AttemptKey key = KeyOf(*blamed.fault);
@@ -98,17 +110,12 @@ Verdict SkipList::BeforeAttempt(const Attempt& attempt) {
         blamed.op == attempt.op->getName()) {
       key.op = attempt.key.op;
     }
+    if (attempt.pattern != nullptr && attempt.pattern->name == blamed.pattern)
+      key.pattern = attempt.key.pattern;
     if (!key.Covers(attempt.key) || Excuse(attempt, blamed)) continue;
-    if (is_pass) {
-      stopped_at_pass_ = true;
-      diagnostics_.Add(v1::SEVERITY_ERROR, NearestLocation(attempt.op),
-                       "the pass " + attempt.pattern->name + " on '" +
-                           attempt.op->getName().getStringRef().str() + "' " +
-                           DescribeFailure(*blamed.fault));
-      return Verdict::kStop;
-    }
     if (!blamed.op) {
       blamed.op = attempt.op->getName();
+      if (attempt.pattern != nullptr) blamed.pattern = attempt.pattern->name;
       const v1::Cause cause = blamed.fault->cause();
       if (cause == v1::CAUSE_CYCLE) blamed.replacements.insert(key.op);
       gave_up_ = blamed.fault->is_last();
@@ -201,12 +208,16 @@ void SkipList::Report(const Attempt& attempt, const record::Fault& fault,
   }
   recovery.set_after_step(attempt.key.step - 1);
   recovery.set_scope(scope);
+  recovery.set_pass(attempt.pass.str());
+  const std::string in_pass =
+      pass_is_ours_ ? "" : "; this was in the pass " + recovery.pass();
 
   const mlir::Location location = NearestLocation(attempt.op);
   if (strict_) {
     failed_ = true;
     diagnostics_.Add(v1::SEVERITY_ERROR, location,
                      DescribeCulprit(recovery) + " " + DescribeFailure(fault) +
+                         in_pass +
                          "; without the strict option it is left out");
     return;
   }
@@ -214,8 +225,12 @@ void SkipList::Report(const Attempt& attempt, const record::Fault& fault,
       diagnostics_
           .Add(v1::SEVERITY_WARNING, location,
                "left out " + DescribeCulprit(recovery) + ", which " +
-                   DescribeFailure(fault) + DescribeScope(scope))
+                   DescribeFailure(fault) + in_pass + DescribeScope(scope))
           .location();
+  error_if_pass_fails_ = {location, "the pass " + recovery.pass() +
+                                        " failed after leaving out " +
+                                        DescribeCulprit(recovery) + ", which " +
+                                        DescribeFailure(fault)};
   recoveries_.push_back(std::move(recovery));
 }
 

@@ -39,10 +39,6 @@ class SkipList final : public Observer {
   // goes on all the same, as a later execution may put the blame elsewhere.
   bool failed() const { return failed_; }
 
-  // Returns whether the last module's fault was in a pass, which cannot be left
-  // out.
-  bool stopped_at_pass() const { return stopped_at_pass_; }
-
   // Returns whether it has ended all rewriting.
   bool gave_up() const { return gave_up_; }
 
@@ -51,6 +47,8 @@ class SkipList final : public Observer {
   bool IsKnownSlow(const Attempt& attempt) const;
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
+  Verdict BeforePass(const PassRun& pass) override;
+  void OnPassFailure(std::optional<OpId> op) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void OnRefusedFold(const Attempt& attempt, const std::string& why) override;
@@ -61,7 +59,9 @@ class SkipList final : public Observer {
     // A cycle would go on in the ops that have replaced its op.
     llvm::DenseSet<OpId> replacements = {};
     std::optional<mlir::OperationName> op =
-        std::nullopt;         // It is set once it is met.
+        std::nullopt;  // It is set once it is met.
+    // Another pass knows the same pattern only by this name.
+    std::string pattern = {};
     bool is_excused = false;  // It was slow, and did not hang.
   };
 
@@ -95,7 +95,9 @@ class SkipList final : public Observer {
   OpIds* ids_ = nullptr;
   OpId first_new_id_ = 0;
   bool failed_ = false;
-  bool stopped_at_pass_ = false;
+  // This is the error to give if the current pass fails after a recovery.
+  std::optional<std::pair<mlir::Location, std::string>> error_if_pass_fails_;
+  bool pass_is_ours_ = true;
   bool gave_up_ = false;
 };
 

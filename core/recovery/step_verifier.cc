@@ -33,16 +33,43 @@ void StepVerifier::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
   }
 }
 
-void StepVerifier::OnPassEffects(const Attempt&, const PassEffects& effects) {
-  for (const OpId op : effects.modified) Touch(op);
+Verdict StepVerifier::BeforePass(const PassRun& pass) {
+  pass_ = pass.number;
+  pass_has_edited_ = false;
+  // The search begins here, so what is wrong already is no step's fault in it.
+  if (search_ != nullptr && search_->symptom().pass() == pass_) {
+    root_->walk([this](mlir::Operation* op) { finder_.Examine(op); });
+  }
+  return fault_ ? Verdict::kStop : Verdict::kProceed;
+}
+
+void StepVerifier::AfterPass(const PassRun&) {
+  if (fault_) return progress_.Enter(record::PHASE_AUDIT);
+  if (deferred_step_)
+    Check({.step = *deferred_step_, .pattern = pass_, .kind = StepKind::kPass});
 }
 
 void StepVerifier::AfterAttempt(const Attempt& attempt, bool is_step) {
   if (!is_step) return;
   changed_ = true;
   Touch(attempt.key.op);
-  if (search_ != nullptr && IsCheckpoint(*search_, attempt.key.step)) {
-    CheckAfterStep();
+  if (search_ == nullptr) return;
+  pass_has_edited_ |= IsPassEdit(attempt.key.kind);
+  if (!deferred_step_ && !IsCheckpoint(*search_, attempt.key.step)) return;
+  // Once a pass is known to end badly, it is worth looking inside it.
+  if (attempt.is_uncommitted ||
+      (pass_has_edited_ && search_->symptom().pass() != pass_)) {
+    deferred_step_ = deferred_step_.value_or(attempt.key.step);
+    // A type or attribute is invalid even in IR that is halfway converted.
+    if (search_->symptom().is_invalid_element() &&
+        IsCheckpoint(*search_, attempt.key.step)) {
+      FindInvalidElement();
+      if (invalid_element_) Check(attempt.key);
+    }
+  } else if (deferred_step_) {
+    Check({.step = *deferred_step_, .pattern = pass_, .kind = StepKind::kPass});
+  } else {
+    Check(attempt.key);
   }
 }
 
@@ -68,19 +95,25 @@ void StepVerifier::FindInvalidElement() {
   });
 }
 
-void StepVerifier::CheckAfterStep() {
-  progress_.Enter(record::PHASE_AUDIT);
+void StepVerifier::Check(const AttemptKey& culprit) {
+  deferred_step_.reset();
+  progress_.BeginAudit(culprit);
   // The verifier's warnings are for the input and the output.
   const mlir::ScopedDiagnosticHandler silence(root_->getContext(),
                                               [](mlir::Diagnostic&) {});
-  FindInvalidElement();
+  if (!invalid_element_) FindInvalidElement();
   std::optional<std::string> error =
       invalid_element_ ? invalid_element_ : FindVerifierError(root_);
   if (!error && writes_ && mlir::failed(write_())) {
     error = search_->symptom().detail();
   }
-  if (error) fault_ = progress_.Here(v1::CAUSE_INVALID_IR, *error);
-  progress_.Enter(record::PHASE_REWRITE);
+  // After a fault the phase stays, since a pass that is under way may yet crash
+  // over the same IR.
+  if (error) {
+    fault_ = progress_.Here(v1::CAUSE_INVALID_IR, *error);
+  } else {
+    progress_.Resume();
+  }
 }
 
 std::optional<std::string> FindVerifierError(mlir::Operation* op) {

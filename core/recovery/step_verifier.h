@@ -6,6 +6,10 @@
 // quadratic time, and would reject the passing states through which mlir-opt
 // reaches a valid output.
 //
+// In the middle of a conversion, or of a pass's own edits, the IR need not be
+// valid. A checkpoint there is deferred, and if it then fails the pass as a
+// whole is to blame.
+//
 // It must come after the ProgressObserver. It serves one module, borrows its
 // arguments, and is not thread-safe.
 
@@ -46,8 +50,11 @@ class StepVerifier final : public Observer {
   Verdict BeforeAttempt(const Attempt&) override {
     return fault_ ? Verdict::kStop : Verdict::kProceed;
   }
-  void OnPassEffects(const Attempt& attempt,
-                     const PassEffects& effects) override;
+  void OnVeto(const Attempt&) override {
+    if (fault_) progress_.Enter(record::PHASE_AUDIT);
+  }
+  Verdict BeforePass(const PassRun& pass) override;
+  void AfterPass(const PassRun& pass) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void AfterRewrite(mlir::Operation* root) override;
   void notifyOperationModified(mlir::Operation* op) override;
@@ -55,7 +62,7 @@ class StepVerifier final : public Observer {
  private:
   void Touch(OpId op);
   void FindInvalidElement();
-  void CheckAfterStep();
+  void Check(const AttemptKey& culprit);
 
   ProgressMarker& progress_;
   const record::Search* const search_;
@@ -67,6 +74,10 @@ class StepVerifier final : public Observer {
   // It has a bit for each op of the input. New ops always count as touched.
   std::vector<bool> touched_;
   bool changed_ = false;
+  uint32_t pass_ = 0;
+  bool pass_has_edited_ = false;
+  // This checkpoint came while the IR did not have to be valid.
+  std::optional<int64_t> deferred_step_;
   InvalidElementFinder finder_;
   std::optional<std::string> invalid_element_;
   std::optional<record::Fault> fault_;

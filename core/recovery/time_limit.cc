@@ -75,6 +75,13 @@ uint32_t TimeScaleFor(mlir::Operation* op) {
   return static_cast<uint32_t>(std::min(scale, kMaxScale));
 }
 
+// A pass that is taken for hung cannot be left out, but fails its module. So it
+// gets far more time, which allows for analyses that take quadratic time.
+uint32_t TimeScaleForPass(mlir::Operation* op) {
+  const double size = CountOps(op) / 200;
+  return static_cast<uint32_t>(std::min(5 + size + size * size, 1e6));
+}
+
 bool HasManyValues(mlir::Operation* op) {
   return CountValues(op) >= kValuesOfOneOp;
 }

@@ -30,6 +30,9 @@ struct TimeLimit {
 // which is too slow to do for every attempt.
 uint32_t TimeScaleFor(mlir::Operation* op);
 
+// Returns the scale for what a pass on `op` does between two attempts.
+uint32_t TimeScaleForPass(mlir::Operation* op);
+
 // Returns whether `op` has so many operands, results and successors that its
 // scale is above 1.
 bool HasManyValues(mlir::Operation* op);

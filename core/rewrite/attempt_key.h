@@ -21,8 +21,14 @@ enum class StepKind : uint8_t {
   kUnreachableBlocks,
   kRegionSimplify,
   kCse,
-  kPass,  // This is one of MLIR's passes, run on one op.
+  // These are what a pass does by itself, and what a conversion's driver does.
+  kPass,
+  kCommit,
 };
+
+// Returns whether a step of this kind is only seen once it is under way. It
+// cannot be left out, and a fault in it is its pass's.
+constexpr bool IsPassEdit(StepKind kind) { return kind >= StepKind::kPass; }
 
 // Returns whether a step of this kind runs a dialect's code, which may create
 // ops.
@@ -46,7 +52,9 @@ struct AttemptKey {
   // The attempt gets this number, from 1, if it changes the IR.
   int64_t step = 0;
   OpId op = 0;
-  uint32_t pattern = 0;  // For kPattern, this is PatternInfo::index.
+  // This is PatternInfo::index for kPattern, and PassRun::number for a pass's
+  // edit.
+  uint32_t pattern = 0;
   StepKind kind = StepKind::kPattern;
 };
 static_assert(std::is_trivially_copyable_v<AttemptKey>);

@@ -21,7 +21,7 @@ enum class Ending : uint8_t {
 // input share one, so that a number means one thing in the whole run.
 struct Numbering {
   int64_t steps = 0;
-  int64_t idle_steps = 0;  // This counts the passes that changed nothing.
+  int64_t idle_steps = 0;  // These changed nothing, or were rolled back.
   OpId ops = 0;
 };
 

@@ -34,6 +34,11 @@ class Driver {
         worklist_(root, root == stepper.root() ? stepper.ids().size() : 0),
         stepper_(stepper) {
     stepper_.set_worklist(&worklist_);
+    const auto describe = [&](const mlir::Pattern& each) -> const PatternInfo& {
+      return patterns.Info(each);
+    };
+    stepper_.Notify(&Observer::OnPatterns, patterns.frozen(),
+                    DescribePattern(describe), stepper.pass_name());
   }
 
   ~Driver() {
@@ -151,8 +156,10 @@ bool Driver::EraseIfDead(mlir::Operation* op) {
 
 bool Driver::TryFold(mlir::Operation* op) {
   // A constant folds to itself, and would be rebuilt forever.
-  if (!options_.fold || op->hasTrait<mlir::OpTrait::ConstantLike>() ||
+  if (op->hasTrait<mlir::OpTrait::ConstantLike>()) return false;
+  if (!options_.fold ||
       !options_.filter.AllowsFold(op->getName().getStringRef())) {
+    stepper_.NoteFiltered(op, /*pattern=*/nullptr);
     return false;
   }
   return stepper_.MakeAttempt(StepKind::kFold, op, [&] {
@@ -166,8 +173,10 @@ bool Driver::TryPatterns(mlir::Operation* op) {
   const llvm::StringRef op_name = op->getName().getStringRef();
   const auto can_apply = [&](const mlir::Pattern& pattern) {
     const PatternInfo& info = patterns_.Info(pattern);
-    return options_.filter.AllowsPattern(info, op_name) &&
-           stepper_.Begin(StepKind::kPattern, op, &info);
+    if (options_.filter.AllowsPattern(info, op_name))
+      return stepper_.Begin(StepKind::kPattern, op, &info);
+    stepper_.NoteFiltered(op, &info);
+    return false;
   };
   const auto on_failure = [&](const mlir::Pattern&) {
     stepper_.End(/*applied=*/false);

@@ -31,13 +31,15 @@ bool Stepper::MakeAttempt(StepKind kind, mlir::Operation* op,
   return applied;
 }
 
+bool Stepper::HasStopped() {
+  if (!stopped_ && numbering_.steps >= options_.stop_after_step)
+    stopped_ = Ending::kStopAfterStep;
+  return stopped_.has_value();
+}
+
 bool Stepper::Begin(StepKind kind, mlir::Operation* op,
                     const PatternInfo* pattern) {
-  if (stopped_) return false;
-  if (numbering_.steps >= options_.stop_after_step) {
-    stopped_ = Ending::kStopAfterStep;
-    return false;
-  }
+  if (HasStopped()) return false;
   // An op's attempts follow one another. Only a step can give its address to
   // another.
   attempt_.is_on_same_ir =
@@ -64,30 +66,73 @@ bool Stepper::Begin(StepKind kind, mlir::Operation* op,
 void Stepper::End(bool applied) {
   // Some patterns change the IR and then report failure. That is a step too.
   bool is_step = applied || touched_older_op_;
-  if (is_step && BuildsOps(attempt_.key.kind)) AdoptOpsBuiltBesideRoot();
+  const bool is_rewrite = BuildsOps(attempt_.key.kind);
+  if (is_step && is_rewrite && !IsWatching()) AdoptOpsBuiltBesideRoot();
   while (!created_.empty()) {
     const auto [op, id] = created_.pop_back_val();
     if (ids_.Find(op) != id) continue;
     is_step = true;
-    AdoptProducersOf(op->getOperands());
-    AdoptOpsBuiltInside(op);
-    if (options_.locations == LocationPolicy::kUnfused &&
+    if (!IsWatching()) {
+      AdoptProducersOf(op->getOperands());
+      AdoptOpsBuiltInside(op);
+    }
+    if (is_rewrite && options_.locations == LocationPolicy::kUnfused &&
         llvm::isa<mlir::FusedLoc>(op->getLoc())) {
       op->setLoc(attempt_location_);
     }
   }
   if (is_step) ++numbering_.steps;
+  if (is_step && IsWatching()) standing_steps_.push_back(numbering_.steps);
   for (Observer* observer : observers_) {
     observer->AfterAttempt(attempt_, is_step);
   }
   touched_older_op_ = false;
 }
 
-void Stepper::EndPass(const PassEffects& effects) {
+void Stepper::Cancel() {
+  created_.clear();
+  touched_older_op_ = false;
+  End(/*applied=*/false);
+}
+
+Verdict Stepper::BeginPass(PassRun& pass) {
+  if (HasStopped()) return Verdict::kStop;
+  pass.number = ++passes_;
+  pass.first_step = numbering_.steps + 1;
+  Verdict verdict = Verdict::kProceed;
   for (Observer* observer : observers_)
-    observer->OnPassEffects(attempt_, effects);
-  if (!effects.changed) ++numbering_.idle_steps;
+    verdict = std::max(verdict, observer->BeforePass(pass));
+  if (verdict == Verdict::kStop) {
+    Stop();
+  } else {
+    pass_ = &pass;
+    attempt_ = {.key = {}, .pass = pass.name};
+  }
+  return verdict;
+}
+
+void Stepper::EndPass() {
+  Notify(&Observer::AfterPass, *std::exchange(pass_, nullptr));
+  attempt_ = {};
+  standing_steps_.clear();
+}
+
+void Stepper::EndLastEdit() {
+  const bool has_created = llvm::any_of(created_, [this](const auto& each) {
+    return ids_.Find(each.first) == each.second;
+  });
+  if (!has_created && !touched_older_op_) ++numbering_.idle_steps;
   End(/*applied=*/true);
+}
+
+void Stepper::RollBack(int64_t first_step,
+                       llvm::ArrayRef<mlir::Operation*> restored) {
+  while (!standing_steps_.empty() && standing_steps_.back() >= first_step) {
+    standing_steps_.pop_back();
+    ++numbering_.idle_steps;
+  }
+  attempt_.op = nullptr;  // The next attempt is not on the same IR.
+  Notify(&Observer::OnRollback, first_step, restored);
 }
 
 void Stepper::Adopt(mlir::Operation* op) {
@@ -151,12 +196,12 @@ bool Stepper::NoteTouched(mlir::Operation* op) {
 
 void Stepper::notifyOperationInserted(mlir::Operation* op,
                                       mlir::OpBuilder::InsertPoint previous) {
-  worklist_->notifyOperationInserted(op, previous);
+  if (!IsWatching()) worklist_->notifyOperationInserted(op, previous);
   if (previous.isSet() && NoteTouched(op)) {
     for (Observer* observer : observers_) {
       observer->notifyOperationInserted(op, previous);
     }
-  } else if (root_->isProperAncestor(op)) {
+  } else if (!IsWatching() && root_->isProperAncestor(op)) {
     // An op is numbered only now, because a pattern may destroy a detached op
     // without notice. Some do that to old ops too, whose id then lingers at
     // this address.
@@ -166,7 +211,7 @@ void Stepper::notifyOperationInserted(mlir::Operation* op,
 }
 
 void Stepper::notifyOperationModified(mlir::Operation* op) {
-  worklist_->notifyOperationModified(op);
+  if (!IsWatching()) worklist_->notifyOperationModified(op);
   if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationModified(op);
 }
@@ -174,14 +219,15 @@ void Stepper::notifyOperationModified(mlir::Operation* op) {
 void Stepper::notifyOperationReplaced(mlir::Operation* op,
                                       mlir::ValueRange replacement) {
   if (!NoteTouched(op)) return;
-  if (BuildsOps(attempt_.key.kind)) AdoptProducersOf(replacement);
+  if (BuildsOps(attempt_.key.kind) && !IsWatching())
+    AdoptProducersOf(replacement);
   for (Observer* observer : observers_) {
     observer->notifyOperationReplaced(op, replacement);
   }
 }
 
 void Stepper::notifyOperationErased(mlir::Operation* op) {
-  worklist_->notifyOperationErased(op);
+  if (!IsWatching()) worklist_->notifyOperationErased(op);
   if (!NoteTouched(op)) return;
   for (Observer* observer : observers_) observer->notifyOperationErased(op);
   ids_.Forget(op);
@@ -192,6 +238,13 @@ void Stepper::notifyBlockInserted(mlir::Block* block, mlir::Region* previous,
   for (Observer* observer : observers_) {
     observer->notifyBlockInserted(block, previous, previous_place);
   }
+}
+
+void Stepper::notifyMatchFailure(
+    mlir::Location location,
+    llvm::function_ref<void(mlir::Diagnostic&)> give_reason) {
+  for (Observer* observer : observers_)
+    observer->notifyMatchFailure(location, give_reason);
 }
 
 void Stepper::notifyBlockErased(mlir::Block* block) {

@@ -2,7 +2,8 @@
 // change on to the worklist and the observers.
 //
 // Everything that changes the IR does so inside an attempt and through
-// `rewriter()`. It borrows all its arguments. It is not thread-safe.
+// `rewriter()`, or else is reported to the stepper as a listener. It borrows
+// all its arguments. It is not thread-safe.
 
 #ifndef CANON_CORE_REWRITE_STEPPER_H_
 #define CANON_CORE_REWRITE_STEPPER_H_
@@ -11,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/rewrite/observer.h"
 #include "core/rewrite/op_ids.h"
@@ -23,7 +25,7 @@
 
 namespace canon {
 
-class Stepper final : private mlir::RewriterBase::Listener {
+class Stepper final : public mlir::RewriterBase::Listener {
  public:
   Stepper(mlir::Operation* root, const RewriteOptions& options,
           Numbering& numbering, llvm::ArrayRef<Observer*> observers);
@@ -38,6 +40,16 @@ class Stepper final : private mlir::RewriterBase::Listener {
   void set_worklist(Listener* worklist) { worklist_ = worklist; }
 
   void set_iteration(int64_t iteration) { attempt_.iteration = iteration; }
+
+  // See Attempt for these.
+  llvm::StringRef pass_name() const { return attempt_.pass; }
+  void set_pass_name(llvm::StringRef name) { attempt_.pass = name; }
+  void set_uncommitted(bool value) { attempt_.is_uncommitted = value; }
+
+  const RewriteOptions& options() const { return options_; }
+  int64_t steps() const { return numbering_.steps; }
+
+  void Stop() { stopped_ = stopped_.value_or(Ending::kStoppedByObserver); }
 
   // Returns the reason why no more attempts will run, once there is one.
   std::optional<Ending> stopped() const { return stopped_; }
@@ -56,26 +68,41 @@ class Stepper final : private mlir::RewriterBase::Listener {
              const PatternInfo* pattern = nullptr);
   void End(bool applied);
 
-  // This takes the place of End for a kPass.
-  void EndPass(const PassEffects& effects);
+  // Ends an attempt whose changes were all undone, so that it is no step.
+  void Cancel();
+
+  // Sets the number and the first step of `pass`, which must live until
+  // EndPass. Call that unless the verdict is kStop.
+  Verdict BeginPass(PassRun& pass);
+  void EndPass();
+
+  // Ends the last attempt of a pass, which is a step even if it changed
+  // nothing.
+  void EndLastEdit();
+
+  // See Observer::OnRollback.
+  void RollBack(int64_t first_step, llvm::ArrayRef<mlir::Operation*> restored);
+
+  // Numbers a new op and announces it to the observers.
+  void Adopt(mlir::Operation* op);
+
+  // Calls a method of every observer.
+  template <typename... Parameters, typename... Arguments>
+  void Notify(void (Observer::*method)(Parameters...),
+              const Arguments&... arguments) {
+    for (Observer* observer : observers_) (observer->*method)(arguments...);
+  }
 
   // Makes the attempt a step, for a change that the rewriter did not report.
   void NoteSilentChange() { touched_older_op_ = true; }
 
   void NoteRefusedFold(const std::string& why) {
-    for (Observer* observer : observers_)
-      observer->OnRefusedFold(attempt_, why);
+    Notify(&Observer::OnRefusedFold, attempt_, why);
   }
 
- private:
-  // Numbers a new op and announces it to the observers.
-  void Adopt(mlir::Operation* op);
-  void AdoptProducersOf(mlir::ValueRange values);
-  void AdoptOpsBuiltBesideRoot();
-  void AdoptOpsBuiltInside(mlir::Operation* op);
-
-  // Returns whether the observers know `op`.
-  bool NoteTouched(mlir::Operation* op);
+  void NoteFiltered(mlir::Operation* op, const PatternInfo* pattern) {
+    Notify(&Observer::OnFiltered, op, pattern, attempt_.pass);
+  }
 
   void notifyOperationInserted(mlir::Operation* op,
                                mlir::OpBuilder::InsertPoint previous) override;
@@ -87,6 +114,20 @@ class Stepper final : private mlir::RewriterBase::Listener {
   void notifyBlockInserted(mlir::Block* block, mlir::Region* previous,
                            mlir::Region::iterator previous_place) override;
   void notifyBlockErased(mlir::Block* block) override;
+  void notifyMatchFailure(
+      mlir::Location location,
+      llvm::function_ref<void(mlir::Diagnostic&)> give_reason) override;
+
+ private:
+  // In a pass that is not ours, the caller adopts each new op.
+  bool IsWatching() const { return pass_ != nullptr && !pass_->is_ours; }
+  bool HasStopped();
+  void AdoptProducersOf(mlir::ValueRange values);
+  void AdoptOpsBuiltBesideRoot();
+  void AdoptOpsBuiltInside(mlir::Operation* op);
+
+  // Returns whether the observers know `op`.
+  bool NoteTouched(mlir::Operation* op);
 
   mlir::Operation* const root_;
   const RewriteOptions& options_;
@@ -97,6 +138,11 @@ class Stepper final : private mlir::RewriterBase::Listener {
   OpIds ids_;
   std::optional<Ending> stopped_;
   bool reached_outside_ = false;
+
+  const PassRun* pass_ = nullptr;
+  uint32_t passes_ = 0;
+  // These steps of that pass changed the IR, and have not been rolled back.
+  std::vector<int64_t> standing_steps_;
 
   // These describe the attempt under way.
   Attempt attempt_;

@@ -16,8 +16,11 @@ namespace {
 
 class Attribution {
  public:
-  Attribution(const Changes& changes, record::Run& run)
+  Attribution(const Changes& changes, LocationSources& sources,
+              record::Run& run, std::vector<FormerHead>* former_heads)
       : changes_(changes),
+        sources_(sources),
+        former_heads_(former_heads),
         run_(run),
         number_(run.steps_size()),
         step_(*run.steps().rbegin()),
@@ -30,7 +33,13 @@ class Attribution {
         return Rewritten();
       case v1::STEP_KIND_CONSTANT_HOIST:
         return SetHead(root_, {From(root_, v1::REASON_HOISTED)});
+      case v1::STEP_KIND_PASS:
+      case v1::STEP_KIND_COMMIT:
+        CreatedByHand();
+        Relocated();
+        return ReplacedByHand();
       default:
+        CreatedByHand();
         return Merged();
     }
   }
@@ -43,6 +52,8 @@ class Attribution {
   void ShareHead(OpId op, Ref head) { MutableOpAt(run_, op).set_head(head); }
 
   void SetHead(OpId op, llvm::ArrayRef<Edge> edges) {
+    if (former_heads_ != nullptr && !IsNew(op))
+      former_heads_->push_back({number_, op, OpAt(run_, op).head()});
     ShareHead(op, AddNode(run_, number_, edges));
   }
 
@@ -84,7 +95,7 @@ class Attribution {
       if (!shared) shared = AddNode(run_, number_, inputs);
       return *shared;
     };
-    if (!changes_.created.empty()) Created(all_inputs());
+    if (!changes_.created.empty()) Created(inputs, all_inputs());
 
     for (const auto [replaced, replacement] : changes_.replaced) {
       if (!replacement || *replacement == replaced || IsNew(*replacement))
@@ -103,7 +114,7 @@ class Attribution {
   }
 
   // A new op with the name and location of an erased one is a copy of it.
-  void Created(Ref all_inputs) {
+  void Created(llvm::ArrayRef<Edge> inputs, Ref all_inputs) {
     using Look = std::pair<mlir::OperationName, mlir::Location>;
     llvm::SmallDenseMap<Look, llvm::SmallVector<const Changes::Op*, 1>>
         originals;
@@ -117,10 +128,20 @@ class Attribution {
       std::ranges::sort(ops, std::greater(), &Changes::Op::id);
     }
 
+    llvm::SmallDenseMap<mlir::Location, Ref> head_at;
     for (const Changes::Op& created : changes_.created) {
+      // A clone of the root takes its place, like any other new op.
+      if (const std::optional<OpId> original = OriginalOf(created);
+          original && original != root_ && !IsErased(*original)) {
+        SetHead(created.id, {From(*original, v1::REASON_COPIED)});
+        continue;
+      }
       const auto match = originals.find({created.name, created.location});
       if (match == originals.end() || match->second.empty()) {
-        ShareHead(created.id, all_inputs);
+        const auto [head, is_first] = head_at.try_emplace(created.location);
+        if (is_first)
+          head->second = WithSourcesOf(created.location, inputs, all_inputs);
+        ShareHead(created.id, head->second);
         continue;
       }
       const Changes::Op& original = *match->second.pop_back_val();
@@ -133,7 +154,105 @@ class Attribution {
     }
   }
 
+  // A pattern may give a new op the location of an op that it only read.
+  Ref WithSourcesOf(mlir::Location location, llvm::ArrayRef<Edge> inputs,
+                    Ref all_inputs) {
+    llvm::SmallVector<Edge> edges;
+    for (const Ref source : sources_.Find(location, changes_.root_location)) {
+      if (!llvm::is_contained(
+              llvm::map_range(inputs, std::mem_fn(&Edge::parent)), source))
+        edges.push_back({source, v1::REASON_SAME_LOCATION});
+    }
+    if (edges.empty()) return all_inputs;
+    // If the location is that op's alone, the new op descends from it.
+    edges.insert(
+        llvm::isa<mlir::FusedLoc>(location) ? edges.begin() : edges.end(),
+        {all_inputs, v1::REASON_KEPT});
+    return AddNode(run_, number_, edges);
+  }
+
+  // Outside a pattern, only a clone's original is known for sure.
+  void CreatedByHand() {
+    llvm::SmallDenseMap<mlir::Location, std::optional<Ref>> head_at;
+    llvm::SmallDenseMap<OpId, std::optional<OpId>> parent_of_unknown;
+    for (const Changes::Op& created : changes_.created) {
+      const std::optional<OpId> original = OriginalOf(created);
+      const auto [shared, is_first] = head_at.try_emplace(created.location);
+      if (!original && !is_first && shared->second) {
+        ShareHead(created.id, *shared->second);
+        continue;
+      }
+      llvm::SmallVector<Edge> edges;
+      if (original) edges.push_back(From(*original, v1::REASON_COPIED));
+      // An inlined op has the location of its call as well.
+      for (const Ref source :
+           sources_.Find(created.location, /*known=*/nullptr)) {
+        if (!original || source != edges.front().parent)
+          edges.push_back({source, v1::REASON_SAME_LOCATION});
+      }
+      if (edges.empty()) {
+        parent_of_unknown[created.id] = created.parent;
+        continue;
+      }
+      SetHead(created.id, edges);
+      if (!original) shared->second = HeadOf(run_, created.id);
+    }
+    for (const Changes::Op& created : changes_.created) {
+      if (!parent_of_unknown.contains(created.id)) continue;
+      std::optional<OpId> around = created.id;
+      while (around && parent_of_unknown.contains(*around))
+        around = parent_of_unknown[*around];
+      SetHead(created.id,
+              {{InputRef(FirstOriginOf(run_, around.value_or(root_))),
+                v1::REASON_NOT_FOLLOWED}});
+    }
+  }
+
+  void Relocated() {
+    for (const Changes::Op& op : changes_.relocated) {
+      if (IsNew(op.id) || IsErased(op.id)) continue;
+      llvm::SmallVector<Edge> edges = {From(op.id, v1::REASON_KEPT)};
+      for (const Ref source : sources_.Find(op.location, /*known=*/nullptr)) {
+        if (source != edges.front().parent &&
+            source != InputRef(FirstOriginOf(run_, op.id)))
+          edges.push_back({source, v1::REASON_SAME_LOCATION});
+      }
+      if (edges.size() > 1) SetHead(op.id, edges);
+    }
+  }
+
+  void ReplacedByHand() {
+    for (const auto [replaced, replacement] : changes_.replaced) {
+      if (!replacement) continue;
+      const Ref head = HeadOf(run_, *replacement);
+      const Edge gained = From(replaced, OpAt(run_, replaced).name() ==
+                                                 OpAt(run_, *replacement).name()
+                                             ? v1::REASON_MERGED
+                                             : v1::REASON_REPLACED);
+      const record::Node* node =
+          IsNode(head) ? &run_.nodes(IndexOf(head)) : nullptr;
+      if (node != nullptr && node->reasons_size() == 1 &&
+          node->reasons(0) == v1::REASON_NOT_FOLLOWED) {
+        SetHead(*replacement, {{gained.parent, v1::REASON_REPLACED}});
+      } else if (head != gained.parent &&
+                 (node == nullptr ||
+                  !llvm::is_contained(node->parents(), gained.parent))) {
+        SetHead(*replacement, {{head, v1::REASON_KEPT}, gained});
+      }
+    }
+  }
+
+  std::optional<OpId> OriginalOf(const Changes::Op& created) const {
+    const auto entry = changes_.originals.find(created.id);
+    return entry == changes_.originals.end() ? std::nullopt
+                                             : std::optional(entry->second);
+  }
+
+  bool IsErased(OpId op) const { return OpAt(run_, op).erased_by() == number_; }
+
   const Changes& changes_;
+  LocationSources& sources_;
+  std::vector<FormerHead>* const former_heads_;
   record::Run& run_;
   const uint32_t number_;
   const record::Step& step_;
@@ -142,46 +261,10 @@ class Attribution {
 
 }  // namespace
 
-void AttributeLastStep(const Changes& changes, record::Run& run) {
-  Attribution(changes, run).Apply();
-}
-
-void AttributeLastPass(const PassEffects& effects, record::Run& run) {
-  const uint32_t number = run.steps_size();
-  std::vector<std::optional<Ref>> nodes(effects.parents.size());
-  llvm::DenseMap<OpId, const PassEffects::Parents*> parents_of;
-  // An op comes before the ops nested in it, whose origin it may be guessed to
-  // be.
-  for (const PassEffects::Created& created : effects.created) {
-    const PassEffects::Parents& parents = effects.parents[created.parents];
-    parents_of[created.id] = &parents;
-    std::optional<Ref>& node = nodes[created.parents];
-    if (!node) {
-      llvm::SmallVector<Edge> edges;
-      for (const OpId op : parents.ops) {
-        edges.push_back(
-            {HeadOf(run, op), parents.is_guess ? v1::REASON_NOT_FOLLOWED
-                              : MutableOpAt(run, op).erased_by() == number
-                                  ? v1::REASON_REPLACED
-                                  : v1::REASON_SAME_LOCATION});
-      }
-      node = AddNode(run, number, edges);
-    }
-    MutableOpAt(run, created.id).set_head(*node);
-  }
-  for (const auto& [replaced, replacement] : effects.replaced) {
-    const PassEffects::Parents* parents = parents_of.lookup(replacement);
-    if (parents != nullptr && llvm::is_contained(parents->ops, replaced))
-      continue;
-    const bool is_duplicate = MutableOpAt(run, replaced).name() ==
-                              MutableOpAt(run, replacement).name();
-    MutableOpAt(run, replacement)
-        .set_head(AddNode(
-            run, number,
-            {{HeadOf(run, replacement), v1::REASON_KEPT},
-             {HeadOf(run, replaced),
-              is_duplicate ? v1::REASON_MERGED : v1::REASON_REPLACED}}));
-  }
+void AttributeLastStep(const Changes& changes, LocationSources& sources,
+                       record::Run& run,
+                       std::vector<FormerHead>* former_heads) {
+  Attribution(changes, sources, run, former_heads).Apply();
 }
 
 }  // namespace canon

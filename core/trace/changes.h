@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/rewrite/op_ids.h"
+#include "llvm/ADT/DenseMap.h"
 #include "mlir/IR/Location.h"
 #include "mlir/IR/OperationSupport.h"
 
@@ -33,16 +34,25 @@ struct Changes {
     created.clear();
     erased.clear();
     modified.clear();
+    relocated.clear();
     replaced.clear();
     left_dead.clear();
+    originals.clear();
   }
 
   std::vector<Op> created;
   std::vector<Op> erased;
   std::vector<OpId> modified;
+  // A pass gave these a new location, as the inliner does to an op that it
+  // moves.
+  std::vector<Op> relocated;
   std::vector<Replacement> replaced;
   // These ops are still there, but the step took away their last live user.
   std::vector<OpId> left_dead;
+  // For each new op that is a clone, this has the op that it was cloned from.
+  llvm::SmallDenseMap<OpId, OpId> originals;
+  // This is the location that the step's own op had before it.
+  mlir::LocationAttr root_location;
 };
 
 }  // namespace canon

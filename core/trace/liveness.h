@@ -29,8 +29,6 @@ class Liveness {
   void FindNewlyDead(llvm::SmallVectorImpl<mlir::Operation*>& suspects,
                      std::vector<OpId>& found);
 
-  void MarkDead(mlir::Operation* op) { dead_.insert(op); }
-
   // Call this for an op that is erased, or that has taken over live uses.
   void Forget(mlir::Operation* op) { dead_.erase(op); }
 

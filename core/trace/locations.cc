@@ -78,17 +78,37 @@ void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
 
 mlir::Location FuseOrigins(
     const record::Run& run, OpId op,
-    llvm::function_ref<mlir::Location(OpId)> location_of_input) {
-  const mlir::Location first = location_of_input(FirstOriginOf(run, op));
-  if (!HasSeveralOrigins(run, op)) return first;
+    llvm::function_ref<mlir::Location(OpId)> location_of_input,
+    mlir::LocationAttr own) {
+  const bool keeps_own = own && !llvm::isa<mlir::UnknownLoc>(own);
+  const mlir::Location first = keeps_own
+                                   ? mlir::Location(own)
+                                   : location_of_input(FirstOriginOf(run, op));
+  if (!HasSeveralOrigins(run, op)) {
+    const bool is_unknown =
+        own && OriginsOf(run, op, /*limit=*/1).list[0].reason ==
+                   v1::REASON_NOT_FOLLOWED;
+    return is_unknown ? mlir::Location(own) : first;
+  }
 
   const Origins origins = OriginsOf(run, op, kMaxFusedOrigins);
   llvm::SetVector<mlir::Location> parts;
   llvm::DenseSet<mlir::Location> opened;
   bool whole = !origins.truncated;
   uint32_t last_step = 1;
+  llvm::DenseSet<mlir::Location> named;
+  if (keeps_own) {
+    whole &= Flatten(own, parts, opened);
+    own.walk([&](mlir::Location part) {
+      return named.size() < kMaxVisits && named.insert(part).second
+                 ? mlir::WalkResult::advance()
+                 : mlir::WalkResult::skip();
+    });
+  }
   for (const Origin& origin : origins.list) {
-    whole &= Flatten(location_of_input(origin.op), parts, opened);
+    if (origin.reason == v1::REASON_NOT_FOLLOWED) continue;
+    const mlir::Location location = location_of_input(origin.op);
+    if (!named.contains(location)) whole &= Flatten(location, parts, opened);
     if (Joins(origin.reason)) last_step = std::max(last_step, origin.step);
   }
   if (parts.empty()) return first;

@@ -18,10 +18,13 @@ void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
                   StringTable& strings, record::Op& op);
 
 // Returns the location of the only origin of `op`, or else one flat FusedLoc of
-// its origins, in the order of OriginsOf.
+// its origins, in the order of OriginsOf. If `own` is given, it is the location
+// that the passes gave the op. That may say more, such as where the op was
+// inlined, so it comes first and replaces the origins that it names.
 mlir::Location FuseOrigins(
     const record::Run& run, OpId op,
-    llvm::function_ref<mlir::Location(OpId)> location_of_input);
+    llvm::function_ref<mlir::Location(OpId)> location_of_input,
+    mlir::LocationAttr own);
 
 }  // namespace canon
 

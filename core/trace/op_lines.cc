@@ -16,32 +16,6 @@ namespace {
 constexpr size_t kMaxLineBytes = 1000;
 constexpr int64_t kMaxElements = 16;
 
-// Visits each value and block in `root` with a hash of its place. The hash
-// changes if a pass adds or drops a sibling, as the place may then be
-// another's.
-void ForEachNameable(mlir::Operation* root, OpIds& ids,
-                     llvm::function_ref<void(const void*, size_t)> visit) {
-  const auto visit_all = [&](mlir::ValueRange values, llvm::hash_code owner) {
-    for (const auto [index, value] : llvm::enumerate(values)) {
-      visit(value.getAsOpaquePointer(),
-            llvm::hash_combine(owner, values.size(), index));
-    }
-  };
-  root->walk([&](mlir::Operation* op) {
-    const llvm::hash_code id = llvm::hash_value(ids.Of(op));
-    visit_all(op->getResults(), id);
-    for (mlir::Region& region : op->getRegions()) {
-      const size_t blocks = region.getBlocks().size();
-      for (auto [index, block] : llvm::enumerate(region)) {
-        const llvm::hash_code place = llvm::hash_combine(
-            id, region.getRegionNumber(), index, index == 0 ? 0 : blocks);
-        visit(&block, place);
-        visit_all(block.getArguments(), place);
-      }
-    }
-  });
-}
-
 }  // namespace
 
 // An op's own `print` method writes to this.
@@ -244,20 +218,6 @@ void OpLines::Forget(mlir::Block* block) {
   names_.erase(block);
   for (const mlir::Value each : block->getArguments())
     names_.erase(each.getAsOpaquePointer());
-}
-
-void OpLines::SaveNames(mlir::Operation* root, OpIds& ids) {
-  saved_names_ = {};
-  ForEachNameable(root, ids, [this](const void* address, size_t place) {
-    saved_names_[place] = std::move(names_[address]);
-    names_.erase(address);
-  });
-}
-
-void OpLines::RestoreNames(mlir::Operation* root, OpIds& ids) {
-  ForEachNameable(root, ids, [this](const void* address, size_t place) {
-    names_[address] = std::move(saved_names_[place]);
-  });
 }
 
 const std::string& OpLines::NameOf(mlir::Value value) {

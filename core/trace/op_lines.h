@@ -10,10 +10,8 @@
 #define CANON_CORE_TRACE_OP_LINES_H_
 
 #include <string>
-#include <unordered_map>
 #include <utility>
 
-#include "core/rewrite/op_ids.h"
 #include "llvm/ADT/DenseMap.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Value.h"
@@ -34,11 +32,6 @@ class OpLines {
   void Forget(mlir::Operation* op);
   void Forget(mlir::Block* block);
 
-  // A pass destroys ops without notice. So call these before and after it runs
-  // on `root`, and in between the names are kept by the ids of their ops.
-  void SaveNames(mlir::Operation* root, OpIds& ids);
-  void RestoreNames(mlir::Operation* root, OpIds& ids);
-
   std::string Print(mlir::Operation* op);
 
  private:
@@ -49,7 +42,6 @@ class OpLines {
   mlir::AsmState state_;
   // The keys are values and blocks.
   llvm::DenseMap<const void*, std::string> names_;
-  std::unordered_map<size_t, std::string> saved_names_;
   int new_values_ = 0;
   int blocks_ = 0;
 };

@@ -25,19 +25,30 @@ bool IsSeveral(const record::Run& run, Ref ref) {
 Origin FirstOrigin(const record::Run& run, Ref ref) {
   if (!IsNode(ref)) return {.op = static_cast<OpId>(IndexOf(ref))};
   const record::Node& node = run.nodes(IndexOf(ref));
-  return {node.first_origin(), node.first_origin_step(),
-          node.first_origin_reason()};
+  return {
+      node.first_origin(), node.first_origin_step(), node.first_origin_reason(),
+      // Runs of an earlier release lack the field.
+      node.first_origin_inferred() || IsInferred(run, node.first_origin_step(),
+                                                 node.first_origin_reason())};
 }
 
 // A path to an origin is described by its weightiest edge, and among equals by
 // the earliest. So a constant that was merged and then hoisted counts as
 // merged.
 int Weight(v1::Reason reason) {
+  if (reason == v1::REASON_NOT_FOLLOWED) return 3;
   if (Joins(reason)) return 2;
   return reason == v1::REASON_KEPT ? 0 : 1;
 }
 
 }  // namespace
+
+bool IsInferred(const record::Run& run, uint32_t step, v1::Reason reason) {
+  if (reason == v1::REASON_MERGED || reason == v1::REASON_REPLACED)
+    return StepAt(run, step).kind() == v1::STEP_KIND_PASS;
+  return reason == v1::REASON_SAME_LOCATION ||
+         reason == v1::REASON_NOT_FOLLOWED;
+}
 
 bool Joins(v1::Reason reason) {
   return reason != v1::REASON_KEPT && reason != v1::REASON_HOISTED &&
@@ -59,6 +70,8 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
     if (!dead && IsDead(run, edge.parent)) continue;
     Origin first = FirstOrigin(run, edge.parent);
     if (node.parents().empty()) {
+      node.set_first_origin_inferred(first.inferred ||
+                                     IsInferred(run, step, edge.reason));
       if (first.step == 0 || Weight(edge.reason) > Weight(first.reason)) {
         first = {first.op, step, edge.reason};
       }
@@ -103,6 +116,8 @@ Origins OriginsOf(const record::Run& run, OpId op, size_t limit) {
       if (Weight(node.reasons(i)) >= Weight(path.reason)) {
         origin = {.step = node.step(), .reason = node.reasons(i)};
       }
+      origin.inferred =
+          path.inferred || IsInferred(run, node.step(), node.reasons(i));
       if (IsNode(parent) ? queue.size() / kNodesPerOrigin >= limit
                          : origins.list.size() >= limit) {
         origins.truncated = true;

@@ -37,6 +37,7 @@ struct Origin {
   OpId op = 0;
   uint32_t step = 0;
   v1::Reason reason = v1::REASON_KEPT;
+  bool inferred = false;  // See v1::Origin.
 };
 
 struct Origins {
@@ -63,6 +64,10 @@ bool HasSeveralOrigins(const record::Run& run, OpId op);
 
 // With a `limit` it takes time in proportion to that, whatever the graph is.
 Origins OriginsOf(const record::Run& run, OpId op, size_t limit = SIZE_MAX);
+
+// Returns whether an edge of `step` with `reason` was inferred, and not
+// recorded.
+bool IsInferred(const record::Run& run, uint32_t step, v1::Reason reason);
 
 // Returns whether `reason` brings in another op, as opposed to continuing the
 // same one.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/trace/attribution.h"
+#include "core/ir/location_tag.h"
 #include "core/trace/locations.h"
 #include "core/trace/origin_graph.h"
 #include "core/trace/record_access.h"
@@ -77,7 +77,7 @@ void Recorder::RecordUnannounced(mlir::Operation* op, OpId id) {
       input_at_.try_emplace(at, input++);
     }
   }
-  const OpId source = input_at_.lookup_or(op->getLoc(), first_id_);
+  const OpId source = input_at_.lookup_or(WithoutTag(op->getLoc()), first_id_);
   record::Op& entry = Entry(id);
   entry.set_name(strings_.IndexOf(op->getName().getStringRef()));
   entry.set_head(InputRef(source));
@@ -101,17 +101,9 @@ Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
     RecordUnannounced(attempt.op, attempt.key.op);
   }
   kind_ = attempt.key.kind;
-  if (kind_ == StepKind::kPass) {
-    // A pass may give an op's address to another op, so ops are known by their
-    // ids while it runs.
-    attempt.op->walk([this](mlir::Operation* op) {
-      const OpId id = IdOfOlder(op);
-      if (liveness_->IsDead(op)) dead_before_pass_.insert(id);
-      liveness_->Forget(op);
-    });
-  }
   first_new_id_ = ids_->next();
   changes_.Clear();
+  changes_.root_location = attempt.op->getLoc();
   if (!has_suspects) {
     suspects_.clear();
     // A rewrite in place does not say which operands it dropped.
@@ -161,7 +153,10 @@ void Recorder::notifyOperationInserted(mlir::Operation* op,
 }
 
 void Recorder::notifyOperationModified(mlir::Operation* op) {
-  if (!overflowed_) changes_.modified.push_back(ids_->Of(op));
+  if (overflowed_) return;
+  changes_.modified.push_back(ids_->Of(op));
+  if (kind_ == StepKind::kPass && sources_.IsNew(op->getLoc()))
+    changes_.relocated.push_back(Describe(op));
 }
 
 void Recorder::notifyOperationReplaced(mlir::Operation* op,
@@ -201,7 +196,7 @@ void Recorder::notifyOperationErased(mlir::Operation* op) {
 void Recorder::AfterAttempt(const Attempt& attempt, bool is_step) {
   block_merges_.reset();
   if (overflowed_ || !is_step) return;
-  if (kind_ != StepKind::kPass) RecordStep(attempt);
+  RecordStep(attempt);
   overflowed_ = attempt.key.step >= last_allowed_step_;
 }
 
@@ -211,37 +206,64 @@ record::Step& Recorder::AddStep(const Attempt& attempt) {
   step.set_iteration(attempt.iteration);
   step.set_root(attempt.key.op);
   step.set_end_nanos((std::chrono::steady_clock::now() - start_).count());
-  if (attempt.pattern != nullptr) {
+  if (!attempt.pass.empty()) step.set_pass_name(strings_.IndexOf(attempt.pass));
+  if (attempt.pattern != nullptr && kind_ != StepKind::kCommit) {
     step.set_pattern_name(strings_.IndexOf(attempt.pattern->name));
     step.set_pattern_full_name(strings_.IndexOf(attempt.pattern->full_name));
   }
   return step;
 }
 
-void Recorder::OnPassEffects(const Attempt& attempt,
-                             const PassEffects& effects) {
-  if (overflowed_) return;
-  const auto number = static_cast<uint32_t>(attempt.key.step);
-  record::Step& step = AddStep(attempt);
-  attempt.op->walk([this](mlir::Operation* op) {
-    liveness_->Forget(op);
-    if (dead_before_pass_.erase(ids_->Of(op))) liveness_->MarkDead(op);
-  });
-  for (const PassEffects::Created& each : effects.created) {
-    Entry(each.id).set_name(
-        strings_.IndexOf(each.op->getName().getStringRef()));
-    Entry(each.id).set_created_by(number);
-    step.add_created(each.id);
+Verdict Recorder::BeforePass(const PassRun& pass) {
+  has_passes_ = true;
+  if (overflowed_) {
+    sources_.RemoveTags(pass.op);
+    return Verdict::kProceed;
   }
-  for (const OpId id : effects.erased) Entry(id).set_erased_by(number);
-  step.mutable_erased()->Add(effects.erased.begin(), effects.erased.end());
-  step.mutable_modified()->Add(effects.modified.begin(),
-                               effects.modified.end());
-  for (const auto& [replaced, replacement] : effects.replaced)
-    step.add_replaced(replaced);
-  SortAndDeduplicate(*step.mutable_replaced());
-  last_allowed_step_ += MaxSteps(std::ssize(effects.created)) - MaxSteps(0);
-  AttributeLastPass(effects, run_);
+  pass.op->walk<mlir::WalkOrder::PreOrder>(
+      [this](mlir::Operation* op) { IdOfOlder(op); });
+  sources_.BeginPass(pass, *ids_);
+  former_heads_.reset();
+  if (!pass.is_ours) former_heads_.emplace();
+  last_allowed_step_ = pass.first_step + MaxSteps(ids_->size());
+  return Verdict::kProceed;
+}
+
+void Recorder::OnPassFailure(std::optional<OpId> op) {
+  if (overflowed_) return;
+  record::Step& step = *run_.mutable_steps()->rbegin();
+  step.set_failed(true);
+  if (op) step.set_root(*op);
+}
+
+void Recorder::OnCopy(OpId copy, OpId original) {
+  if (original < first_new_id_) {
+    changes_.originals[copy] = original;
+  } else if (const auto entry = changes_.originals.find(original);
+             entry != changes_.originals.end()) {
+    const OpId older = entry->second;
+    changes_.originals[copy] = older;
+  }
+}
+
+void Recorder::OnInferredReplacement(OpId replaced, OpId replacement) {
+  changes_.replaced.push_back({replaced, replacement});
+}
+
+void Recorder::OnRollback(int64_t first_step,
+                          llvm::ArrayRef<mlir::Operation*> restored) {
+  if (overflowed_ || !former_heads_) return;
+  for (int number = run_.steps_size(); number >= first_step; --number) {
+    record::Step& step = *run_.mutable_steps(number - 1);
+    if (step.rolled_back()) continue;
+    step.set_rolled_back(true);
+    for (const OpId op : step.erased()) Entry(op).clear_erased_by();
+    for (const OpId op : step.created()) Entry(op).set_erased_by(number);
+  }
+  for (; !former_heads_->empty() && former_heads_->back().step >= first_step;
+       former_heads_->pop_back()) {
+    Entry(former_heads_->back().op).set_head(former_heads_->back().head);
+  }
 }
 
 void Recorder::RecordStep(const Attempt& attempt) {
@@ -281,10 +303,12 @@ void Recorder::RecordStep(const Attempt& attempt) {
   SortAndDeduplicate(*step.mutable_erased());
 
   FindLeftDead();
-  AttributeLastStep(changes_, run_);
+  AttributeLastStep(changes_, sources_, run_,
+                    former_heads_ ? &*former_heads_ : nullptr);
 }
 
 void Recorder::AfterRewrite(mlir::Operation* root) {
+  sources_.RemoveTags(root);
   if (overflowed_) return;
   const auto location_of_input = [this](OpId id) {
     return input_locations_[id - first_id_];
@@ -298,7 +322,9 @@ void Recorder::AfterRewrite(mlir::Operation* root) {
       entry.set_lost_location(true);
     }
     if (options_.fuse_locations) {
-      op->setLoc(FuseOrigins(run_, id, location_of_input));
+      op->setLoc(FuseOrigins(
+          run_, id, location_of_input,
+          has_passes_ ? mlir::LocationAttr(op->getLoc()) : nullptr));
     }
     output_ops_.emplace_back(op, id);
   });

@@ -14,9 +14,11 @@
 
 #include "core/ir/source.h"
 #include "core/rewrite/observer.h"
+#include "core/trace/attribution.h"
 #include "core/trace/block_merges.h"
 #include "core/trace/changes.h"
 #include "core/trace/liveness.h"
+#include "core/trace/location_sources.h"
 #include "core/trace/record.pb.h"
 #include "core/trace/string_table.h"
 
@@ -45,7 +47,7 @@ class Recorder final : public Observer {
   }
 
   Recorder(record::Run& run, StringTable& strings, const Options& options)
-      : run_(run), strings_(strings), options_(options) {}
+      : run_(run), strings_(strings), options_(options), sources_(run) {}
 
   record::Run& run() { return run_; }
   StringTable& strings() { return strings_; }
@@ -67,8 +69,12 @@ class Recorder final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
-  void OnPassEffects(const Attempt& attempt,
-                     const PassEffects& effects) override;
+  Verdict BeforePass(const PassRun& pass) override;
+  void OnPassFailure(std::optional<OpId> op) override;
+  void OnCopy(OpId copy, OpId original) override;
+  void OnInferredReplacement(OpId replaced, OpId replacement) override;
+  void OnRollback(int64_t first_step,
+                  llvm::ArrayRef<mlir::Operation*> restored) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void AfterRewrite(mlir::Operation* root) override;
 
@@ -112,13 +118,17 @@ class Recorder final : public Observer {
   int64_t last_allowed_step_ = 0;
   bool overflowed_ = false;
 
+  LocationSources sources_;
+  bool has_passes_ = false;
+  // It is set in a pass whose steps may be rolled back.
+  std::optional<std::vector<FormerHead>> former_heads_;
+
   // These describe the attempt under way.
   StepKind kind_ = StepKind::kPattern;
   OpId first_new_id_ = 0;
   Changes changes_;
   llvm::SmallVector<Suspect> suspects_;
   std::optional<BlockMerges> block_merges_;
-  llvm::DenseSet<OpId> dead_before_pass_;
 };
 
 }  // namespace canon

@@ -28,7 +28,9 @@ void Snapshotter::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
 std::string Snapshotter::PrintModule() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  module_.op()->print(stream);
+  // The custom printers count on valid IR.
+  module_.op()->print(
+      stream, mlir::OpPrintingFlags().printGenericOpForm(is_uncommitted_));
   return ToUtf8(text);
 }
 
@@ -36,21 +38,31 @@ Verdict Snapshotter::BeforeAttempt(const Attempt& attempt) {
   touched_.clear();
   // A folder or pattern may change its root without saying so.
   touched_[attempt.key.op].op = attempt.op;
-  if (request_.ir && module_text_.empty() && Wants(attempt.key.step)) {
-    module_text_ = PrintModule();
-  }
-  if (request_.diffs && attempt.key.kind == StepKind::kPass) {
-    lines_.SaveNames(attempt.op, *ids_);
-  }
+  is_uncommitted_ = attempt.is_uncommitted;
+  // A pass's edit is under way by now, so the IR before it was kept earlier.
+  if (!IsPassEdit(attempt.key.kind)) KeepIrBefore(attempt.key.step);
   return Verdict::kProceed;
 }
 
-void Snapshotter::OnPassEffects(const Attempt& attempt,
-                                const PassEffects& effects) {
-  if (request_.diffs) lines_.RestoreNames(attempt.op, *ids_);
-  for (const OpId id : effects.erased) touched_[id].op = nullptr;
-  attempt.op->walk(
-      [this](mlir::Operation* op) { touched_[ids_->Of(op)].op = op; });
+void Snapshotter::KeepIrBefore(int64_t step) {
+  if (request_.ir && module_text_.empty() && Wants(step))
+    module_text_ = PrintModule();
+}
+
+Verdict Snapshotter::BeforePass(const PassRun& pass) {
+  is_in_pass_ = !pass.is_ours;
+  is_uncommitted_ = false;
+  KeepIrBefore(pass.first_step);
+  return Verdict::kProceed;
+}
+
+void Snapshotter::OnRollback(int64_t,
+                             llvm::ArrayRef<mlir::Operation*> restored) {
+  module_text_.clear();
+  KeepIrBefore(steps_ + 1);
+  if (!request_.diffs) return;
+  for (mlir::Operation* op : restored)
+    line_of_[ids_->Of(op)] = lines_.Print(op);
 }
 
 void Snapshotter::AfterAttempt(const Attempt& attempt, bool is_step) {
@@ -58,8 +70,12 @@ void Snapshotter::AfterAttempt(const Attempt& attempt, bool is_step) {
   Snapshot snapshot;
   if (request_.diffs) snapshot.diff = UpdateLines(attempt);
   snapshot.ir_before = std::exchange(module_text_, {});
-  if (!Wants(attempt.key.step)) return;
-  if (request_.ir) snapshot.ir_after = module_text_ = PrintModule();
+  steps_ = attempt.key.step;
+  is_uncommitted_ = attempt.is_uncommitted;
+  if (is_in_pass_) KeepIrBefore(steps_ + 1);
+  if (!Wants(steps_)) return;
+  KeepIrBefore(steps_);
+  snapshot.ir_after = module_text_;
   bytes_ += snapshot.diff.size() + snapshot.ir_before.size() +
             snapshot.ir_after.size();
   snapshots_[attempt.key.step] = std::move(snapshot);
@@ -96,6 +112,7 @@ std::string Snapshotter::UpdateLines(const Attempt& attempt) {
 
 void Snapshotter::notifyOperationInserted(
     mlir::Operation* op, mlir::OpBuilder::InsertPoint previous) {
+  if (!previous.isSet()) lines_.Forget(op);
   touched_[ids_->Of(op)] = {.op = op, .moved = previous.isSet()};
 }
 
@@ -105,7 +122,8 @@ void Snapshotter::notifyOperationModified(mlir::Operation* op) {
 
 void Snapshotter::notifyOperationErased(mlir::Operation* op) {
   touched_[ids_->Of(op)].op = nullptr;
-  lines_.Forget(op);
+  // A conversion may bring the op back.
+  if (!is_uncommitted_) lines_.Forget(op);
 }
 
 void Snapshotter::notifyBlockErased(mlir::Block* block) {

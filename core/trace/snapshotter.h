@@ -27,8 +27,9 @@ class Snapshotter final : public Observer {
 
   void BeforeRewrite(mlir::Operation* root, OpIds& ids) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
-  void OnPassEffects(const Attempt& attempt,
-                     const PassEffects& effects) override;
+  Verdict BeforePass(const PassRun& pass) override;
+  void OnRollback(int64_t first_step,
+                  llvm::ArrayRef<mlir::Operation*> restored) override;
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
   void notifyOperationInserted(mlir::Operation* op,
@@ -46,6 +47,7 @@ class Snapshotter final : public Observer {
   bool Full() const { return bytes_ > request_.max_bytes; }
   bool Wants(int64_t step) const { return !Full() && request_.wants(step); }
   std::string PrintModule() const;
+  void KeepIrBefore(int64_t step);
   std::string UpdateLines(const Attempt& attempt);
 
   const Module& module_;
@@ -59,6 +61,9 @@ class Snapshotter final : public Observer {
   // before an op changes.
   llvm::DenseMap<OpId, std::string> line_of_;
   std::map<OpId, Touch> touched_;
+  bool is_uncommitted_ = false;
+  bool is_in_pass_ = false;
+  int64_t steps_ = 0;
   std::string module_text_;  // It is empty unless it is up to date.
 };
 

@@ -26,6 +26,8 @@ inline v1::StepKind ToProto(StepKind kind) {
       return v1::STEP_KIND_REGION_SIMPLIFY;
     case StepKind::kPass:
       return v1::STEP_KIND_PASS;
+    case StepKind::kCommit:
+      return v1::STEP_KIND_COMMIT;
     case StepKind::kCse:
       return v1::STEP_KIND_CSE;
   }

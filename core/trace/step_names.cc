@@ -28,7 +28,9 @@ std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
       tally;
   for (const record::Step& step : run.steps()) {
     const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
-    if (!is_fold && step.kind() != v1::STEP_KIND_PATTERN) continue;
+    if ((!is_fold && step.kind() != v1::STEP_KIND_PATTERN) ||
+        step.rolled_back())
+      continue;
     auto& [example, count] =
         tally[{step.kind(),
                is_fold ? OpAt(run, step.root()).name() : step.pattern_name()}];

@@ -60,6 +60,7 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module) {
     observers.push_back(&snapshotter_.emplace(module, options_.snapshots,
                                               snapshots_, snapshot_bytes_));
   }
+  if (options_.observer != nullptr) observers.push_back(options_.observer);
   return observers;
 }
 

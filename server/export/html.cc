@@ -66,6 +66,10 @@ Array Steps(const record::Run& run, const absl::StatusOr<Snapshots>& diffs) {
         {"name", StepName(run, step)},
         {"kind", ToWord(step.kind())},
         {"iteration", step.iteration()},
+        {"pass", StringAt(run, step.pass_name())},
+        {"mark", step.failed()        ? "failed"
+                 : step.rolled_back() ? "rolled back"
+                                      : ""},
         {"root", step.root()},
         {"created", Array(step.created())},
         {"erased", Array(step.erased())},
@@ -86,8 +90,17 @@ Array Recoveries(const record::Run& run) {
 Array Nodes(const record::Run& run) {
   Array nodes;
   for (const record::Node& node : run.nodes()) {
-    nodes.push_back(
-        Object{{"step", node.step()}, {"parents", Array(node.parents())}});
+    Array parents;
+    bool is_inferred = false;
+    for (const auto [parent, reason] :
+         llvm::zip(node.parents(), node.reasons())) {
+      if (reason != v1::REASON_NOT_FOLLOWED) parents.push_back(parent);
+      is_inferred |=
+          IsInferred(run, node.step(), static_cast<v1::Reason>(reason));
+    }
+    nodes.push_back(Object{{"step", node.step()},
+                           {"parents", std::move(parents)},
+                           {"inferred", is_inferred}});
   }
   return nodes;
 }

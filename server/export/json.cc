@@ -33,7 +33,13 @@ std::string ExportJson(const record::Run& run) {
     entry.set_erased_by(static_cast<int>(op.erased_by()));
     if (!op.survives()) continue;
     for (const Origin& origin : OriginsOf(run, id, kMaxFusedOrigins).list) {
+      if (origin.reason == v1::REASON_NOT_FOLLOWED) {
+        entry.set_origin_unknown(true);
+        continue;
+      }
       entry.add_origins(static_cast<int>(origin.op));
+      if (origin.inferred)
+        entry.add_inferred_origins(static_cast<int>(origin.op));
     }
   }
   return ToJson(all);

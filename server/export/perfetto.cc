@@ -67,6 +67,9 @@ std::string ExportPerfetto(const record::Run& run) {
           Object{{"step", number},
                  {"op", OpName(run, step.root())},
                  {"location", FormatLocations(DescribeOp(run, step.root()))}};
+      if (step.pass_name() != 0)
+        (*slice.getObject("args"))["pass"] = StringAt(run, step.pass_name());
+      if (step.rolled_back()) (*slice.getObject("args"))["rolledBack"] = true;
       json.value(std::move(slice));
       if (number == run.steps_size() ||
           StepAt(run, number + 1).iteration() != step.iteration()) {

@@ -29,6 +29,11 @@ class ServerThreadExecutor final : public Executor {
     return OnLargeStack([&] { return executor_.Replay(run, wanted); });
   }
 
+  absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
+      const record::Run& run, const AttemptQuery& query) override {
+    return OnLargeStack([&] { return executor_.ListAttempts(run, query); });
+  }
+
  private:
   template <typename Work>
   static std::invoke_result_t<Work> OnLargeStack(Work work) {

@@ -91,6 +91,21 @@ class TraceService final : public v1::TraceService::Service {
                          });
   }
 
+  grpc::Status WhyNot(ServerContext* context, const v1::WhyNotRequest* request,
+                      v1::WhyNotResponse* response) override {
+    return ReplyWithPage(
+        context, *request, response,
+        [&](Call& call, const record::Run& run, const Page& page) {
+          return canon::WhyNot(
+              run, request->target(), page, [&](std::vector<uint32_t> ops) {
+                return InTurn(call, run, [&](Executor& executor) {
+                  return executor.ListAttempts(
+                      run, {std::move(ops), request->pattern()});
+                });
+              });
+        });
+  }
+
   grpc::Status GetPatternStats(ServerContext* context,
                                const v1::GetPatternStatsRequest* request,
                                v1::GetPatternStatsResponse* response) override {
@@ -175,11 +190,21 @@ class TraceService final : public v1::TraceService::Service {
 
   absl::StatusOr<Snapshots> Replay(const Call& call, const record::Run& run,
                                    const SnapshotRequest& wanted) {
+    return InTurn(call, run, [&](Executor& executor) {
+      return executor.Replay(run, wanted);
+    });
+  }
+
+  // A replay waits for a worker like any other request.
+  template <typename Work>
+  std::invoke_result_t<Work, Executor&> InTurn(const Call& call,
+                                               const record::Run& run,
+                                               Work work) {
     CANON_ASSIGN_OR_RETURN(
         const Queue::Turn turn,
         backend_.queue.Enter(std::ssize(run.request().input()),
                              call.interruption()));
-    return backend_.NewExecutor(call.interruption())->Replay(run, wanted);
+    return work(*backend_.NewExecutor(call.interruption()));
   }
 
   absl::StatusOr<v1::ListStepsResponse> StepsWithSnapshots(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB, many_functions
+from tests.support.modules import ADD_ZERO, CALLED_LOOP, DYNAMIC_XOR, SELF_FEEDING, UNRANKED_SUB, many_functions
 from tests.support.programs import mlir_opt
 
 TWICE = b"""func.func @zero(%a: i32, %b: i32) -> i32 {
@@ -12,19 +12,6 @@ TWICE = b"""func.func @zero(%a: i32, %b: i32) -> i32 {
   %right = arith.muli %other, %b : i32
   %none = arith.xori %left, %right : i32
   return %none : i32
-}
-"""
-
-LOOP = b"""func.func private @add(%x: f32) -> f32 {
-  %y = arith.addf %x, %x : f32
-  return %y : f32
-}
-func.func @fill(%m: memref<8xf32>, %x: f32) {
-  affine.for %i = 0 to 8 {
-    %y = func.call @add(%x) : (f32) -> f32
-    affine.store %y, %m[%i] : memref<8xf32>
-  }
-  return
 }
 """
 
@@ -52,7 +39,7 @@ def input_lines(server, line):
     ],
 )
 def test_gives_what_mlir_opt_gives_and_can_replay_it(server, folder, flags):
-    (folder / "in.mlir").write_bytes(TWICE + LOOP + ADD_ZERO)
+    (folder / "in.mlir").write_bytes(TWICE + CALLED_LOOP + ADD_ZERO)
     ours, theirs = server.canon("opt", *flags, "in.mlir", cwd=folder), mlir_opt(*flags, "in.mlir", cwd=folder)
     assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
     server.canon("trace", "show", "last", "--diff", check=True)
@@ -68,7 +55,7 @@ def test_origins_carry_across_cse(server):
 
 
 def test_origins_carry_across_inlining_and_lowering(server):
-    output = server.canon("opt", "--inline", "--lower-affine", stdin=LOOP).stdout.decode().splitlines()
+    output = server.canon("opt", "--inline", "--lower-affine", stdin=CALLED_LOOP).stdout.decode().splitlines()
     for op, line in (("arith.addf", 2), ("memref.store", 8), ("scf.for", 6)):
         [number] = [number for number, text in enumerate(output, start=1) if op in text]
         assert line in {each[0] for each in input_lines(server, number)}
@@ -98,12 +85,6 @@ def test_ops_that_share_a_location_keep_their_identity_when_one_moves(server):
       return
     }""")
     assert {each[0] for each in input_lines(server, 3)} == {4}
-
-
-def test_the_trace_says_where_it_cannot_follow(server):
-    server.canon("opt", "--strip-debuginfo", "--lower-affine", stdin=LOOP)
-    assert b"not-followed in step 2 (pass lower-affine)" in server.canon("trace", "why", "last", "7").stdout
-    assert b"could not be followed" in server.canon("trace", "fate", "last", "8").stdout
 
 
 def test_a_pass_that_changes_nothing_is_a_step_but_no_change(server):
@@ -147,11 +128,6 @@ def test_a_canonicalize_in_a_pipeline_is_recovered_from(server, text):
                           stdin=TWICE + text)
     assert result.returncode == 0 and b"warning: left out" in result.stderr
     assert b"arith.muli" not in mlir_opt(stdin=result.stdout, check=True).stdout
-
-
-def test_a_crash_inside_one_of_mlirs_passes_names_that_pass(server):
-    result = server.canon("opt", "--cse", "--inline", stdin=UNRANKED_SUB)
-    assert result.returncode == 1 and b"error: the pass inline on 'builtin.module' crashed" in result.stderr
 
 
 SCRIPT = b"""module attributes {transform.with_named_sequence} {

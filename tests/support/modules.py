@@ -37,6 +37,31 @@ UNRANKED_SUB = b"""func.func @negate(%a: tensor<*xi16>, %b: tensor<*xi16>) -> te
 }
 """
 
+CALLED_LOOP = b"""func.func private @add(%x: f32) -> f32 {
+  %y = arith.addf %x, %x : f32
+  return %y : f32
+}
+func.func @fill(%m: memref<8xf32>, %x: f32) {
+  affine.for %i = 0 to 8 {
+    %y = func.call @add(%x) : (f32) -> f32
+    affine.store %y, %m[%i] : memref<8xf32>
+  }
+  return
+}
+"""
+
+TOSA_MODEL = b"""func.func @gate(%x: tensor<1x4x8xf32>, %w: tensor<1x8x2xf32>, %b: tensor<1x4x2xf32>) -> tensor<8xf32> {
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %product = tosa.matmul %x, %w, %zero, %zero
+    : (tensor<1x4x8xf32>, tensor<1x8x2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x4x2xf32>
+  %biased = tosa.add %product, %b : (tensor<1x4x2xf32>, tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %size = tosa.abs %biased : (tensor<1x4x2xf32>) -> tensor<1x4x2xf32>
+  %shape = tosa.const_shape {values = dense<8> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %flat = tosa.reshape %size, %shape : (tensor<1x4x2xf32>, !tosa.shape<1>) -> tensor<8xf32>
+  return %flat : tensor<8xf32>
+}
+"""
+
 
 def faulty(name: str, attributes: str = "") -> bytes:
     """An op of core/testing/faulty_dialect.h, which FAULTY_CANOND knows."""

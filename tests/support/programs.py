@@ -40,6 +40,11 @@ def mlir_opt(*arguments: Argument, **options: Any) -> Finished:
     return run(MLIR_OPT, *arguments, **options)
 
 
+def mlir_opt_varies(*arguments: Argument, **options: Any) -> bool:
+    """A few passes go by addresses, and then mlir-opt has no one output to compare with."""
+    return len({mlir_opt(*arguments, **options).stdout for _ in range(20)}) > 1
+
+
 def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:
     deadline = time.monotonic() + timeout
     while not condition():

@@ -17,16 +17,31 @@ std::string HowToDisable(const v1::Step& step, const v1::Config& config) {
   const auto flag = [](const std::string& option) {
     return "to disable it: --canonicalize=" + option + "\n";
   };
+  // Only the steps of a canonicalize that the request names have iterations.
+  const bool is_ours = step.iteration() > 0;
+  const auto disable = [&](const std::string& entry) {
+    return is_ours ? flag("disable-patterns=" + entry)
+                   : "to disable it: --disable-patterns=" + entry + "\n";
+  };
+  if (step.failed()) return "";
+  if (step.kind() == v1::STEP_KIND_COMMIT) {
+    return "a conversion takes effect only as a whole; `canon trace show last` "
+           "lists its patterns before this step\n";
+  }
+  if (!is_ours && step.kind() != v1::STEP_KIND_PATTERN &&
+      step.kind() != v1::STEP_KIND_FOLD) {
+    return "to disable it, take " +
+           step.pass().substr(0, step.pass().find('/')) +
+           " out of the pipeline\n";
+  }
   switch (step.kind()) {
     case v1::STEP_KIND_PATTERN:
-      return flag("disable-patterns=" + step.pattern());
+      return disable(step.pattern());
     case v1::STEP_KIND_FOLD:
-      return flag("disable-patterns=fold:" + step.root().name());
+      return disable("fold:" + step.root().name());
     case v1::STEP_KIND_CONSTANT_MERGE:
     case v1::STEP_KIND_CONSTANT_HOIST:
       return flag("cse-constants=false");
-    case v1::STEP_KIND_PASS:
-      return "to disable it, take " + step.pattern() + " out of the pipeline\n";
     case v1::STEP_KIND_CSE:
       return flag("cse-between-iterations=false");
     case v1::STEP_KIND_REGION_SIMPLIFY:
@@ -55,13 +70,12 @@ class Bisection {
   Result Run() {
     CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse whole,
                            Send(shared_, flags_, request_));
-    // Output that does not verify is no reason to stop, since the step that
-    // broke it is worth finding.
-    if (whole.outcome() != v1::OUTCOME_OK &&
-        whole.outcome() != v1::OUTCOME_INVALID_OUTPUT) {
+    // A pipeline that fails is no reason to stop, since the step that broke it
+    // is worth finding.
+    if (whole.outcome() != v1::OUTCOME_OK) {
       for (const v1::Diagnostic& each : whole.diagnostics())
         std::cerr << FormatDiagnostic(each);
-      return ExitStatus::kBadInput;
+      if (whole.summary().steps() == 0) return ExitStatus::kBadInput;
     }
     int64_t good = 0;
     int64_t bad = whole.summary().steps();
@@ -90,7 +104,10 @@ class Bisection {
     CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeResponse response,
                            Send(shared_, flags_, request_));
     if (response.outcome() != v1::OUTCOME_OK) {
-      std::cerr << "after step " << step << ": the IR does not verify\n";
+      std::cerr << "after step " << step
+                << (response.outcome() == v1::OUTCOME_INVALID_OUTPUT
+                        ? ": the IR does not verify\n"
+                        : ": the pipeline fails\n");
       return TestResult();
     }
     CANON_ASSIGN_OR_RETURN(TestResult result,

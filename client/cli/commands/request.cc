@@ -115,6 +115,14 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
       Attach(flags.transform_scripts, *request.mutable_transform_scripts()));
   CANON_RETURN_IF_ERROR(
       Attach(flags.pdl_patterns, *request.mutable_pdl_patterns()));
+  for (const std::string& list : flags.disabled_patterns) {
+    CANON_ASSIGN_OR_RETURN(const v1::Config config,
+                           ParsePassOptions("disable-patterns=" + list));
+    request.mutable_config()->mutable_disable_patterns()->MergeFrom(
+        config.disable_patterns());
+  }
+  if (flags.stop_after_step)
+    request.mutable_config()->set_stop_after_step(*flags.stop_after_step);
   if (flags.strict) request.mutable_config()->set_strict(true);
   *request.mutable_output_options() = MakeOutputOptions(flags);
   v1::InputOptions& input = *request.mutable_input_options();

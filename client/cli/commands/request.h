@@ -31,6 +31,9 @@ struct RequestFlags {
   std::vector<std::string> verify_diagnostics;
   std::vector<std::string> split_markers;
   std::optional<std::string> output_split_marker;
+  // These two hold for every pass.
+  std::vector<std::string> disabled_patterns;
+  std::optional<int64_t> stop_after_step;
   bool allow_unregistered = false;
   bool strict = false;
   bool no_cache = false;

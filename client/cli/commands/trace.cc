@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "client/cli/commands/request.h"
+#include "client/cli/format/attempt_report.h"
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
 #include "client/cli/format/trace_report.h"
@@ -226,6 +227,18 @@ Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
   return shared.Report(all, [&] {
     return run.Heading() + Paragraphs(all.descents(), FormatDescent);
   });
+}
+
+Result TraceWhyNot(const SharedFlags& shared, const TraceFlags& flags) {
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
+  v1::WhyNotRequest request;
+  request.set_target(MaskInvalidUtf8(flags.target));
+  request.set_pattern(flags.pattern);
+  request.set_page_size(INT32_MAX);  // Each page costs a replay.
+  CANON_ASSIGN_OR_RETURN(const v1::WhyNotResponse all,
+                         run.AllPages(&Client::WhyNot, request));
+  return shared.Report(
+      all, [&] { return run.Heading() + FormatAttempts(all.attempts()); });
 }
 
 Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {

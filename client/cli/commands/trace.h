@@ -43,6 +43,7 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags);
+Result TraceWhyNot(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceStats(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceExport(const SharedFlags& shared, const TraceFlags& flags);

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -30,17 +31,29 @@ std::string Action(v1::StepKind kind, const std::string& pattern) {
   return ToWord(kind) + (pattern.empty() ? "" : " " + pattern);
 }
 
+// A pass's own step is named after it already.
+std::string InPass(v1::StepKind kind, const std::string& pass) {
+  return pass.empty() ||
+                 (kind == v1::STEP_KIND_PASS && !absl::StrContains(pass, '/'))
+             ? ""
+             : " in " + pass;
+}
+
 std::string Headline(const v1::Step& step) {
   std::string line = absl::StrCat(
-      "step ", step.number(),
+      "step ", step.number(), InPass(step.kind(), step.pass()),
       step.iteration() == 0 ? ""
                             : absl::StrCat(", iteration ", step.iteration()),
       ": ", Action(step.kind(), step.pattern()));
   if (step.kind() != v1::STEP_KIND_REGION_SIMPLIFY &&
-      step.kind() != v1::STEP_KIND_CSE) {
-    absl::StrAppend(&line, " on ", step.root().name(), " at ",
-                    FormatLocations(step.root()));
+      step.kind() != v1::STEP_KIND_CSE && step.kind() != v1::STEP_KIND_COMMIT) {
+    absl::StrAppend(&line, step.failed() ? " FAILED" : "", " on ",
+                    step.root().name());
+    // The module around an input is often implicit, and then has no place.
+    if (!step.root().has_input() || step.root().input().line() > 0)
+      absl::StrAppend(&line, " at ", FormatLocations(step.root()));
   }
+  if (step.rolled_back()) line += ", rolled back";
   return line + "\n";
 }
 
@@ -65,13 +78,22 @@ std::string CountByName(const char* verb, const List<v1::Op>& ops) {
 std::string DescribeOrigin(const v1::Origin& origin) {
   if (origin.step() == 0) return "untouched";
   return absl::StrCat(ToWord(origin.reason()), " in step ", origin.step(), " (",
-                      Action(origin.kind(), origin.pattern()), ")");
+                      Action(origin.kind(), origin.pattern()),
+                      InPass(origin.kind(), origin.pass()), ")",
+                      origin.inferred() ? ", inferred" : "");
 }
 
 std::string OriginTable(const List<v1::Origin>& origins) {
   Rows rows;
   for (const v1::Origin& origin : origins) {
     const v1::Op& op = origin.op();
+    if (origin.reason() == v1::REASON_NOT_FOLLOWED) {
+      rows.push_back(
+          {"not known", "", "",
+           absl::StrCat(DescribeOrigin(origin), " to lie within ", op.name(),
+                        " of input line ", op.input().line())});
+      continue;
+    }
     rows.push_back({absl::StrCat(op.input().implicit() ? "implicit at line "
                                                        : "input line ",
                                  op.input().line()),
@@ -154,13 +176,19 @@ std::string FormatDescent(const v1::Descent& descent) {
   std::string text = absl::StrCat("input line ", at.line(), ": ", at.text(),
                                   "\n", descent.op().name(), " ",
                                   DescribeFate(descent.fate()), "\n");
-  if (descent.fate() == v1::OP_FATE_ERASED && !descent.steps().empty() &&
-      descent.steps().rbegin()->kind() == v1::STEP_KIND_PASS) {
-    text += "  as far as is known: it could not be followed through the pass\n";
+  if (descent.inferred()) {
+    text += descent.descendants().empty() ? "  as far as is known: it could "
+                                            "not be followed through the pass\n"
+                                          : "  this is partly inferred, as a "
+                                            "pass did not report what it did\n";
   }
   for (const v1::Op& op : descent.descendants()) {
-    absl::StrAppend(&text, "  output line ", op.output().line(), ": ",
-                    op.output().text(), "\n");
+    if (op.has_output()) {
+      absl::StrAppend(&text, "  output line ", op.output().line(), ": ",
+                      op.output().text(), "\n");
+    } else {
+      absl::StrAppend(&text, "  ", op.name(), ", when the run failed\n");
+    }
   }
   return absl::StrCat(text, descent.steps().empty() ? "" : "through\n",
                       Headlines(descent.steps()));

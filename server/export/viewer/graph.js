@@ -21,27 +21,31 @@ class Graph {
 
   // The input ops that `ops` stand for, and the steps that made them so.
   origins(ops) {
-    const {refs, steps} = this.walk(ops.map((id) => this.run.ops[id].head), (ref, node) => (node ? node.parents : []));
-    return {ops: refs.filter((ref) => ref % 2 === 0).map((ref) => ref / 2), steps};
+    const heads = ops.map((id) => this.run.ops[id].head);
+    const {refs, steps, inferred} = this.walk(heads, (ref, node) => (node ? node.parents : []));
+    return {ops: refs.filter((ref) => ref % 2 === 0).map((ref) => ref / 2), steps, inferred};
   }
 
   // The output ops that stand for the input ops `ops`, and the steps that led there or erased them.
   descendants(ops) {
-    const {refs, steps} = this.walk(ops.map((id) => 2 * id), (ref) => this.children.get(ref) || []);
-    const heirs = refs.flatMap((ref) => this.opsWithHead.get(ref) || []);
-    const shown = heirs.filter((id) => this.run.ops[id].output);
-    for (const id of shown.length ? ops : [...ops, ...heirs]) steps.add(this.run.ops[id].erasedBy);
-    return {ops: shown, steps};
+    const {refs, steps, inferred} = this.walk(ops.map((id) => 2 * id), (ref) => this.children.get(ref) || []);
+    const successors = refs.flatMap((ref) => this.opsWithHead.get(ref) || []);
+    const shown = successors.filter((id) => this.run.ops[id].output);
+    for (const id of shown.length ? ops : [...ops, ...successors]) steps.add(this.run.ops[id].erasedBy);
+    const isLostInPass = !shown.length && [...steps].some((step) => step && this.run.steps[step - 1].kind === 'pass');
+    return {ops: shown, steps, inferred: inferred || isLostInPass};
   }
 
   walk(start, next) {
     const reached = new Set(start);
     const steps = new Set();
+    let inferred = false;
     for (const ref of reached) {
       const node = ref % 2 === 1 ? this.run.nodes[(ref - 1) / 2] : null;
       if (node) steps.add(node.step);
+      inferred = inferred || Boolean(node && node.inferred);
       for (const other of next(ref, node)) reached.add(other);
     }
-    return {refs: [...reached], steps};
+    return {refs: [...reached], steps, inferred};
   }
 }

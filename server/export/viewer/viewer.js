@@ -53,7 +53,13 @@ class Pane {
 
 const state = {onlySteps: null, onlyPattern: null, shown: [], step: 0, detail: []};
 
-const stepTexts = run.steps.map((step) => `${step.name}  ${run.ops[step.root].name}  ${run.ops[step.root].at}`);
+const stepTexts = run.steps.map((step) => [
+  step.mark && `(${step.mark})`,
+  step.name,
+  run.ops[step.root].name,
+  run.ops[step.root].at,
+  step.kind !== 'pass' && step.pass && `in ${step.pass}`,
+].filter(Boolean).join('  '));
 const searchable = run.steps.map((step, index) => `${step.kind} ${stepTexts[index]}`.toLowerCase());
 
 const stepList = new List(byId('steps'), (index) => {
@@ -78,7 +84,8 @@ const output = new Pane('output', (ops) => {
   const found = graph.origins(ops);
   input.lightUp(found.ops);
   output.lightUp([], ops);
-  showOps(`${run.ops[ops[0]].name} stands for ${count(found.ops.length, 'input op')}`, found, 'input');
+  const what = found.ops.length ? `stands for ${count(found.ops.length, 'input op')}` : 'has no known origin';
+  showOps(`${run.ops[ops[0]].name} ${what}`, found, 'input');
 });
 
 function showDetail(title, lines) {
@@ -89,7 +96,8 @@ function showDetail(title, lines) {
 
 function showOps(title, found, side) {
   const ops = found.ops.map((id) => run.ops[id]).sort((a, b) => a[side] - b[side]);
-  showDetail(title, ops.map((op) => `${op[side] ? `${side} line ${op[side]}` : 'implicit'}  ${op.name}  ${op.at}`));
+  showDetail(found.inferred ? `${title} (inferred)` : title,
+    ops.map((op) => `${op[side] ? `${side} line ${op[side]}` : 'implicit'}  ${op.name}  ${op.at}`));
   Object.assign(state, {onlySteps: found.steps, onlyPattern: null, step: 0});
   byId('filter').value = '';
   filterSteps();
@@ -97,12 +105,12 @@ function showOps(title, found, side) {
 
 function pickStep(number) {
   const step = run.steps[number - 1];
-  const wholeModule = ['region-simplify', 'cse', 'pass'].includes(step.kind);
+  const wholeModule = ['region-simplify', 'cse', 'pass', 'commit'].includes(step.kind);
   const touched = [...(wholeModule ? [] : [step.root]), ...step.created, ...step.erased];
   const inputOps = touched.flatMap((id) => (run.ops[id].input ? [id] : graph.origins([id]).ops));
   input.lightUp(inputOps);
   output.lightUp(graph.descendants(inputOps).ops);
-  showDetail(`Step ${number}, iteration ${step.iteration}: ${step.name}`,
+  showDetail(`Step ${number}${step.iteration ? `, iteration ${step.iteration}` : ''}: ${step.name}`,
     run.noDiffs ? [run.noDiffs] : step.diff.split('\n').filter(Boolean));
   state.step = number;
   stepList.reveal(state.shown.indexOf(number));

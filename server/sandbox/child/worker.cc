@@ -50,8 +50,8 @@ class Worker {
       return false;
     Channel::Message sent;
     const absl::Status status =
-        task.has_replay() ? Replay(task.replay(), received.body, sent)
-                          : Execute(task.execute(), received.body, sent);
+        task.has_execute() ? Execute(task.execute(), received.body, sent)
+                           : Replay(task, received.body, sent);
     if (!status.ok()) {
       sandbox::Reply reply;
       reply.set_code(static_cast<int>(status.code()));
@@ -90,12 +90,30 @@ class Worker {
     return Serialize(reply, sent.header);
   }
 
-  absl::Status Replay(const sandbox::Replay& task, std::string& body,
+  absl::Status Replay(const sandbox::Task& task, std::string& body,
                       Channel::Message& sent) {
     record::Run run;
     if (!run.ParseFromString(std::exchange(body, {}))) {
       return absl::DataLossError("the stored run cannot be read");
     }
+    return task.has_replay() ? TakeSnapshots(task.replay(), run, sent)
+                             : ListAttempts(task.list_attempts(), run, sent);
+  }
+
+  absl::Status ListAttempts(const sandbox::ListAttempts& task,
+                            const record::Run& run, Channel::Message& sent) {
+    const AttemptQuery query = {{task.ops().begin(), task.ops().end()},
+                                task.pattern()};
+    CANON_ASSIGN_OR_RETURN(
+        const std::vector<v1::Attempt> attempts,
+        canon::ListAttempts(compiler_, run, query, {.progress = progress_}));
+    sandbox::Reply reply;
+    reply.mutable_attempts()->Add(attempts.begin(), attempts.end());
+    return Serialize(reply, sent.header);
+  }
+
+  absl::Status TakeSnapshots(const sandbox::Replay& task,
+                             const record::Run& run, Channel::Message& sent) {
     const absl::flat_hash_set<int64_t> steps(task.steps().begin(),
                                              task.steps().end());
     const SnapshotRequest wanted = {

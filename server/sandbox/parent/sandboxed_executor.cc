@@ -53,14 +53,7 @@ absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
   for (int64_t step = 1; step <= run.steps_size(); ++step) {
     if (wanted.wants(step)) replay.add_steps(step);
   }
-  v1::CanonicalizeResponse none;
-  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, run, none));
-  if (reply.has_fault()) {
-    return absl::FailedPreconditionError(
-        "the IR of a step comes from running the request again, and this "
-        "time " +
-        DescribeFault(reply.fault()));
-  }
+  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, PerformReplay(task, run));
   Snapshots snapshots;
   for (auto& [step, sent] : *reply.mutable_snapshots()) {
     snapshots[step] = {std::move(*sent.mutable_diff()),
@@ -68,6 +61,26 @@ absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
                        std::move(*sent.mutable_ir_after())};
   }
   return snapshots;
+}
+
+absl::StatusOr<std::vector<v1::Attempt>> SandboxedExecutor::ListAttempts(
+    const record::Run& run, const AttemptQuery& query) {
+  sandbox::Task task;
+  task.mutable_list_attempts()->mutable_ops()->Add(query.ops.begin(),
+                                                   query.ops.end());
+  task.mutable_list_attempts()->set_pattern(query.pattern);
+  CANON_ASSIGN_OR_RETURN(const sandbox::Reply reply, PerformReplay(task, run));
+  return std::vector(reply.attempts().begin(), reply.attempts().end());
+}
+
+absl::StatusOr<sandbox::Reply> SandboxedExecutor::PerformReplay(
+    const sandbox::Task& task, const record::Run& run) {
+  v1::CanonicalizeResponse none;
+  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, run, none));
+  if (!reply.has_fault()) return reply;
+  return absl::FailedPreconditionError(
+      "the answer comes from running the request again, and this time " +
+      DescribeFault(reply.fault()));
 }
 
 absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(

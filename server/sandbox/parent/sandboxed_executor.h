@@ -23,8 +23,13 @@ class SandboxedExecutor final : public Executor {
                                           const record::Plan& plan) override;
   absl::StatusOr<Snapshots> Replay(const record::Run& run,
                                    const SnapshotRequest& wanted) override;
+  absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
+      const record::Run& run, const AttemptQuery& query) override;
 
  private:
+  absl::StatusOr<sandbox::Reply> PerformReplay(const sandbox::Task& task,
+                                               const record::Run& run);
+
   // If the worker dies, the reply is made up from its crash record.
   absl::StatusOr<sandbox::Reply> Perform(const sandbox::Task& task,
                                          const google::protobuf::Message& body,

@@ -145,9 +145,12 @@ WorkerProcess::Perform(const Channel::Message& task,
 
   const int status = End();
   if (!interrupted.ok()) {
-    return absl::Status(interrupted.code(),
-                        absl::StrCat(interrupted.message(), "; it ended ",
-                                     DescribePhase(progress.phase())));
+    const std::string pass = progress.pass_name();
+    return absl::Status(
+        interrupted.code(),
+        absl::StrCat(interrupted.message(), "; it ended ",
+                     DescribePhase(progress.phase()),
+                     pass.empty() ? "" : ", in the pass " + pass));
   }
   return Death{.fault = alarm ? ExplainAlarm(*alarm) : ExplainExit(status),
                .is_inconclusive = progress.is_inconclusive()};

@@ -1,0 +1,365 @@
+#include "core/hooks/hooks.h"
+
+#include <dlfcn.h>
+
+#include <utility>
+
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir {
+class OperationFolder;
+class PatternApplicator;
+}  // namespace mlir
+
+namespace canon {
+namespace {
+
+using Driver = Hooks::Driver;
+using Patterns = mlir::FrozenRewritePatternSet;
+using ::mlir::LogicalResult;
+using ::mlir::Operation;
+
+thread_local Hooks* hooks = nullptr;
+
+LogicalResult RunDriver(Driver driver, const Patterns& patterns,
+                        Hooks::Run run) {
+  return hooks != nullptr ? hooks->RunDriver(driver, patterns, run) : run();
+}
+
+Driver DriverFor(const mlir::ConversionConfig& config) {
+  return config.allowPatternRollback ? Driver::kConversion
+                                     : Driver::kConversionWithoutRollback;
+}
+
+LogicalResult SimplifyRegions(mlir::RewriterBase& rewriter,
+                              llvm::MutableArrayRef<mlir::Region> regions,
+                              bool only_unreachable_blocks, Hooks::Run run) {
+  if (hooks == nullptr || regions.empty()) return run();
+  return hooks->SimplifyRegions(regions.front().getParentOp(),
+                                only_unreachable_blocks, rewriter, run);
+}
+
+Operation* NoteClone(Operation* original, Operation* copy) {
+  if (hooks != nullptr) hooks->OnClone(original, copy);
+  return copy;
+}
+
+}  // namespace
+
+// Defines `Name` under the linker's `symbol`, and Mlir<Name>(), which returns
+// the definition that this displaces. A method's object is its first parameter.
+// Going by symbol is the only way to wrap a constructor or a destructor.
+#define CANON_HOOK(Name, symbol, Result, ...)           \
+  Result Name(__VA_ARGS__) asm(symbol);                 \
+  static auto Mlir##Name() {                            \
+    static void* const next = dlsym(RTLD_NEXT, symbol); \
+    return reinterpret_cast<decltype(&(Name))>(next);   \
+  }                                                     \
+  Result Name(__VA_ARGS__)
+
+// NOLINTBEGIN(misc-use-internal-linkage): libMLIR must be able to find them.
+namespace interposed {
+
+CANON_HOOK(ConstructOp,
+           "_ZN4mlir9OperationC1ENS_8LocationENS_13OperationNameEjjjiNS_"
+           "14DictionaryAttrENS_16OpaquePropertiesEb",
+           void, Operation* op, mlir::Location location,
+           mlir::OperationName name, unsigned results, unsigned successors,
+           unsigned regions, int properties_size,
+           mlir::DictionaryAttr attributes, mlir::OpaqueProperties properties,
+           bool has_operands) {
+  MlirConstructOp()(op, location, name, results, successors, regions,
+                    properties_size, attributes, properties, has_operands);
+  if (hooks != nullptr) hooks->OnCreate(op);
+}
+
+CANON_HOOK(DestroyOp, "_ZN4mlir9OperationD1Ev", void, Operation* op) {
+  if (hooks == nullptr) return MlirDestroyOp()(op);
+  hooks->Destroy(op, [op] { MlirDestroyOp()(op); });
+}
+
+CANON_HOOK(DestroyBlock, "_ZN4mlir5BlockD1Ev", void, mlir::Block* block) {
+  if (hooks != nullptr) hooks->OnDestroy(block);
+  MlirDestroyBlock()(block);
+}
+
+CANON_HOOK(Clone, "_ZN4mlir9Operation5cloneENS0_12CloneOptionsE", Operation*,
+           Operation* op, Operation::CloneOptions options) {
+  return NoteClone(op, MlirClone()(op, options));
+}
+
+CANON_HOOK(CloneWithMapping,
+           "_ZN4mlir9Operation5cloneERNS_9IRMappingENS0_12CloneOptionsE",
+           Operation*, Operation* op, mlir::IRMapping& mapping,
+           Operation::CloneOptions options) {
+  return NoteClone(op, MlirCloneWithMapping()(op, mapping, options));
+}
+
+CANON_HOOK(MatchAndRewrite,
+           "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_"
+           "15PatternRewriterEN4llvm12function_refIFbRKNS_7PatternEEEENS6_"
+           "IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE",
+           LogicalResult, mlir::PatternApplicator* applicator, Operation* op,
+           mlir::PatternRewriter& rewriter,
+           llvm::function_ref<bool(const mlir::Pattern&)> can_apply,
+           llvm::function_ref<void(const mlir::Pattern&)> on_failure,
+           llvm::function_ref<LogicalResult(const mlir::Pattern&)> on_success) {
+  const auto run = [&](const Hooks::MatchCallbacks& with) {
+    return MlirMatchAndRewrite()(applicator, op, rewriter, with.can_apply,
+                                 with.on_failure, with.on_success);
+  };
+  const Hooks::MatchCallbacks callbacks = {can_apply, on_failure, on_success};
+  return hooks != nullptr ? hooks->MatchAndRewrite(op, rewriter, callbacks, run)
+                          : run(callbacks);
+}
+
+// This overload has the next one inlined, so a fold passes through only one.
+CANON_HOOK(
+    Fold,
+    "_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE",
+    LogicalResult, Operation* op,
+    llvm::SmallVectorImpl<mlir::OpFoldResult>& results) {
+  const auto run = [&] { return MlirFold()(op, results); };
+  return hooks != nullptr ? hooks->Fold(op, results, run) : run();
+}
+
+CANON_HOOK(FoldWithOperands,
+           "_ZN4mlir9Operation4foldEN4llvm8ArrayRefINS_9AttributeEEERNS1_"
+           "15SmallVectorImplINS_12OpFoldResultEEE",
+           LogicalResult, Operation* op,
+           llvm::ArrayRef<mlir::Attribute> operands,
+           llvm::SmallVectorImpl<mlir::OpFoldResult>& results) {
+  const auto run = [&] {
+    return MlirFoldWithOperands()(op, operands, results);
+  };
+  return hooks != nullptr ? hooks->Fold(op, results, run) : run();
+}
+
+CANON_HOOK(TryFold,
+           "_ZN4mlir9OpBuilder7tryFoldEPNS_"
+           "9OperationERN4llvm15SmallVectorImplINS_5ValueEEEPNS4_IS2_EE",
+           LogicalResult, mlir::OpBuilder* builder, Operation* op,
+           llvm::SmallVectorImpl<mlir::Value>& results,
+           llvm::SmallVectorImpl<Operation*>* constants) {
+  const auto run = [&] {
+    return MlirTryFold()(builder, op, results, constants);
+  };
+  return hooks != nullptr ? hooks->FoldToValues(op, results, run) : run();
+}
+
+CANON_HOOK(ApplyGreedily,
+           "_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_"
+           "23FrozenRewritePatternSetENS_19GreedyRewriteConfigEPb",
+           LogicalResult, mlir::Region& region, const Patterns& patterns,
+           mlir::GreedyRewriteConfig config, bool* changed) {
+  return RunDriver(Driver::kGreedy, patterns, [&] {
+    return MlirApplyGreedily()(region, patterns, config, changed);
+  });
+}
+
+CANON_HOOK(
+    ApplyGreedilyToOps,
+    "_ZN4mlir23applyOpPatternsGreedilyEN4llvm8ArrayRefIPNS_9OperationEEERKNS_"
+    "23FrozenRewritePatternSetENS_19GreedyRewriteConfigEPbS9_",
+    LogicalResult, llvm::ArrayRef<Operation*> ops, const Patterns& patterns,
+    mlir::GreedyRewriteConfig config, bool* changed, bool* all_erased) {
+  return RunDriver(Driver::kGreedy, patterns, [&] {
+    return MlirApplyGreedilyToOps()(ops, patterns, config, changed, all_erased);
+  });
+}
+
+CANON_HOOK(WalkAndApply,
+           "_ZN4mlir20walkAndApplyPatternsEPNS_9OperationERKNS_"
+           "23FrozenRewritePatternSetEPNS_12RewriterBase8ListenerE",
+           void, Operation* op, const Patterns& patterns,
+           mlir::RewriterBase::Listener* listener) {
+  (void)RunDriver(Driver::kWalk, patterns, [&] {
+    MlirWalkAndApply()(op, patterns, listener);
+    return mlir::success();
+  });
+}
+
+CANON_HOOK(IsTriviallyDead, "_ZN4mlir17isOpTriviallyDeadEPNS_9OperationE", bool,
+           Operation* op) {
+  return MlirIsTriviallyDead()(op) &&
+         (hooks == nullptr || hooks->ConfirmDead(op));
+}
+
+CANON_HOOK(InsertKnownConstant,
+           "_ZN4mlir15OperationFolder19insertKnownConstantEPNS_9OperationENS_"
+           "9AttributeE",
+           bool, mlir::OperationFolder* folder, Operation* op,
+           mlir::Attribute value) {
+  const auto run = [&] { return MlirInsertKnownConstant()(folder, op, value); };
+  return hooks != nullptr ? hooks->UnifyConstant(op, run) : run();
+}
+
+CANON_HOOK(Simplify,
+           "_ZN4mlir15simplifyRegionsERNS_"
+           "12RewriterBaseEN4llvm15MutableArrayRefINS_6RegionEEEb",
+           LogicalResult, mlir::RewriterBase& rewriter,
+           llvm::MutableArrayRef<mlir::Region> regions, bool merge_blocks) {
+  return SimplifyRegions(
+      rewriter, regions, /*only_unreachable_blocks=*/false,
+      [&] { return MlirSimplify()(rewriter, regions, merge_blocks); });
+}
+
+CANON_HOOK(EraseUnreachable,
+           "_ZN4mlir22eraseUnreachableBlocksERNS_"
+           "12RewriterBaseEN4llvm15MutableArrayRefINS_6RegionEEE",
+           LogicalResult, mlir::RewriterBase& rewriter,
+           llvm::MutableArrayRef<mlir::Region> regions) {
+  return SimplifyRegions(
+      rewriter, regions, /*only_unreachable_blocks=*/true,
+      [&] { return MlirEraseUnreachable()(rewriter, regions); });
+}
+
+CANON_HOOK(ApplyPartialConversion,
+           "_ZN4mlir22applyPartialConversionEPNS_9OperationE"
+           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
+           const Patterns& patterns, mlir::ConversionConfig config) {
+  return RunDriver(DriverFor(config), patterns, [&] {
+    return MlirApplyPartialConversion()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(ApplyPartialConversionToOps,
+           "_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE"
+           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, llvm::ArrayRef<Operation*> ops,
+           const mlir::ConversionTarget& target, const Patterns& patterns,
+           mlir::ConversionConfig config) {
+  return RunDriver(DriverFor(config), patterns, [&] {
+    return MlirApplyPartialConversionToOps()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(ApplyFullConversion,
+           "_ZN4mlir19applyFullConversionEPNS_9OperationE"
+           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
+           const Patterns& patterns, mlir::ConversionConfig config) {
+  return RunDriver(DriverFor(config), patterns, [&] {
+    return MlirApplyFullConversion()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(ApplyFullConversionToOps,
+           "_ZN4mlir19applyFullConversionEN4llvm8ArrayRefIPNS_9OperationEEE"
+           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, llvm::ArrayRef<Operation*> ops,
+           const mlir::ConversionTarget& target, const Patterns& patterns,
+           mlir::ConversionConfig config) {
+  return RunDriver(DriverFor(config), patterns, [&] {
+    return MlirApplyFullConversionToOps()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(ApplyAnalysisConversion,
+           "_ZN4mlir23applyAnalysisConversionEPNS_9OperationE"
+           "RNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
+           const Patterns& patterns, mlir::ConversionConfig config) {
+  return RunDriver(Driver::kAnalysisConversion, patterns, [&] {
+    return MlirApplyAnalysisConversion()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(ApplyAnalysisConversionToOps,
+           "_ZN4mlir23applyAnalysisConversionEN4llvm8ArrayRefIPNS_9OperationEEE"
+           "RNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, llvm::ArrayRef<Operation*> ops,
+           const mlir::ConversionTarget& target, const Patterns& patterns,
+           mlir::ConversionConfig config) {
+  return RunDriver(Driver::kAnalysisConversion, patterns, [&] {
+    return MlirApplyAnalysisConversionToOps()(ops, target, patterns, config);
+  });
+}
+
+CANON_HOOK(RunConversionPattern,
+           "_ZNK4mlir17ConversionPattern15matchAndRewriteEPNS_9OperationERNS_"
+           "15PatternRewriterE",
+           LogicalResult, const mlir::ConversionPattern* pattern, Operation* op,
+           mlir::PatternRewriter& rewriter) {
+  if (hooks != nullptr) hooks->OnTypeConverter(pattern->getTypeConverter());
+  return MlirRunConversionPattern()(pattern, op, rewriter);
+}
+
+CANON_HOOK(ReplaceWithValues,
+           "_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationENS_"
+           "10ValueRangeE",
+           void, mlir::ConversionPatternRewriter* rewriter, Operation* op,
+           mlir::ValueRange values) {
+  if (hooks != nullptr) hooks->OnConversionReplace(op, values);
+  MlirReplaceWithValues()(rewriter, op, values);
+}
+
+CANON_HOOK(ReplaceWithOp,
+           "_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_",
+           void, mlir::ConversionPatternRewriter* rewriter, Operation* op,
+           Operation* replacement) {
+  if (hooks != nullptr)
+    hooks->OnConversionReplace(op, replacement->getResults());
+  MlirReplaceWithOp()(rewriter, op, replacement);
+}
+
+CANON_HOOK(ReplaceWithRanges,
+           "_ZN4mlir25ConversionPatternRewriter21replaceOpWithMultipleEPNS_"
+           "9OperationEON4llvm11SmallVectorINS4_INS_5ValueELj6EEELj1EEE",
+           void, mlir::ConversionPatternRewriter* rewriter, Operation* op,
+           llvm::SmallVector<llvm::SmallVector<mlir::Value>>&& ranges) {
+  if (hooks != nullptr) {
+    llvm::SmallVector<mlir::Value> values;
+    for (const auto& range : ranges) values.append(range);
+    hooks->OnConversionReplace(op, values);
+  }
+  MlirReplaceWithRanges()(rewriter, op, std::move(ranges));
+}
+
+CANON_HOOK(EraseOp,
+           "_ZN4mlir25ConversionPatternRewriter7eraseOpEPNS_9OperationE", void,
+           mlir::ConversionPatternRewriter* rewriter, Operation* op) {
+  if (hooks != nullptr) hooks->OnConversionErase(op);
+  MlirEraseOp()(rewriter, op);
+}
+
+CANON_HOOK(EraseBlock,
+           "_ZN4mlir25ConversionPatternRewriter10eraseBlockEPNS_5BlockE", void,
+           mlir::ConversionPatternRewriter* rewriter, mlir::Block* block) {
+  if (hooks != nullptr) {
+    for (Operation& op : *block) hooks->OnConversionErase(&op);
+  }
+  MlirEraseBlock()(rewriter, block);
+}
+
+CANON_HOOK(FinalizeModification,
+           "_ZN4mlir25ConversionPatternRewriter22finalizeOpModificationEPNS_"
+           "9OperationE",
+           void, mlir::ConversionPatternRewriter* rewriter, Operation* op) {
+  MlirFinalizeModification()(rewriter, op);
+  if (hooks != nullptr) hooks->OnConversionModify(op);
+}
+
+}  // namespace interposed
+// NOLINTEND(misc-use-internal-linkage)
+
+ScopedHooks::ScopedHooks(Hooks* own) : previous_(std::exchange(hooks, own)) {}
+
+ScopedHooks::~ScopedHooks() { hooks = previous_; }
+
+bool HooksAreInstalled() {
+  static const bool are_installed =
+      dlsym(RTLD_DEFAULT, "_ZN4mlir9OperationD1Ev") ==
+      reinterpret_cast<void*>(&interposed::DestroyOp);
+  return are_installed;
+}
+
+}  // namespace canon
