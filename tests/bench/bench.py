@@ -9,12 +9,14 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from tests.bench.stopwatch import Lap, WarmProcess, median_ratio, take_turns, time_process
+from tests.support.lowering import TOSA_TO_LLVM
 from tests.support.modules import add_chain, many_functions
 from tests.support.programs import CANON, MLIR_OPT, Server, running_server, scratch_folder, status_kilobytes
 
 FLAGS = ("--canonicalize", "--allow-unregistered-dialect")
 MEDIAN_FILES = 41
 MODELS = ("*DeepSeek*.mlir", "*resnet-50*.mlir")
+TOSA_MODELS = ("*next-ffn.mlir", "*next-mhsa-qkv.mlir", "*DeepSeek*simplify.mlir")
 
 
 def upstream(file: Path) -> Lap:
@@ -145,6 +147,22 @@ class Bench:
         for name, times in costs.items():
             print(f"Tracing adds {median_ratio(*times) - 1:4.0%} to canon opt, {name}", flush=True)
 
+    def lowering(self) -> None:
+        flags = ("--allow-unregistered-dialect", f"--pass-pipeline={TOSA_TO_LLVM}")
+
+        def theirs(file: Path) -> Lap:
+            return time_process(MLIR_OPT, *flags, file)
+
+        def ours(file: Path, *more: str) -> Lap:
+            return time_process(CANON, f"--server={self.server.address}", "opt", *flags, *more, file)
+
+        for file in (file for name in TOSA_MODELS for file in sorted(self.folder.rglob(name))):
+            reference, traced, untraced = take_turns(
+                self.rounds, partial(theirs, file), partial(ours, file), partial(ours, file, "--no-trace")
+            )
+            report(f"Lowering {short(file)}", reference, traced)
+            print(f"Tracing adds {median_ratio(traced, untraced) - 1:4.0%} to that", flush=True)
+
     def memory(self) -> None:
         for file in (*self.models, self.generate("a chain of 16,000 additions", add_chain(16_000))):
             theirs, ours = upstream(file).peak_megabytes, peak_megabytes(file)
@@ -182,7 +200,7 @@ class Bench:
         print(f"From 100,000 ops to a million: {time:.1f} times the time, {memory:.1f} times the memory")
 
 
-PARTS = ("small", "batch", "large", "functions", "chain", "cached", "tracing", "memory", "beside", "growth")
+PARTS = ("small", "batch", "large", "functions", "chain", "cached", "tracing", "lowering", "memory", "beside", "growth")
 
 
 def main() -> None:
