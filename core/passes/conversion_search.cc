@@ -37,7 +37,8 @@ class PatternProbe final : public Hooks {
 bool IsNamedAfter(llvm::StringRef pass, llvm::StringRef dialect) {
   if (pass.consume_front("lower-")) return pass.starts_with(dialect);
   pass.consume_front("convert-");
-  return pass.consume_front(dialect) && pass.starts_with("-to-");
+  return pass.consume_front(dialect) &&
+         (pass.starts_with("-to-") || pass == "-expand");
 }
 
 bool Converts(const mlir::PassRegistryEntry& pass, mlir::OperationName op) {

@@ -274,6 +274,12 @@ void EditTracker::Finish() {
   for (mlir::Operation* op : found.modified) {
     if (!modified_.contains(ids_.Of(op))) stepper_.notifyOperationModified(op);
   }
+  for (mlir::Operation* op : found.rewritten) {
+    if (!modified_.contains(ids_.Of(op)))
+      stepper_.Notify(&Observer::OnEditedInPlace, op, /*has_new_content=*/true);
+  }
+  for (mlir::Operation* op : found.relocated)
+    stepper_.Notify(&Observer::OnEditedInPlace, op, /*has_new_content=*/false);
   for (const auto& [replaced, replacement] : found.replaced)
     stepper_.Notify(&Observer::OnInferredReplacement, replaced, replacement);
   if (found.is_reordered) stepper_.NoteSilentChange();

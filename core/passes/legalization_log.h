@@ -51,6 +51,7 @@ class LegalizationLog {
 
   // Returns whether the patterns failed on the last op.
   bool has_failure() const { return last_failure_ != nullptr; }
+  mlir::OperationName failed_op() const { return last_failure_->name; }
 
   // Explains that failure. The conversion's type converters must still be
   // alive.

@@ -20,8 +20,9 @@ PassIrDiff::Summary PassIrDiff::Summarize() const {
         Entry{op, ids_.Of(op),
               llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(),
                                  op->hashProperties(),
-                                 mlir::TypeRange(op->getResultTypes()))});
-    entry.form = llvm::hash_combine(entry.content, WithoutTag(op->getLoc()));
+                                 mlir::TypeRange(op->getResultTypes())),
+              WithoutTag(op->getLoc())});
+    entry.form = llvm::hash_combine(entry.content, entry.location);
     for (mlir::Region& region : op->getRegions()) {
       for (auto [index, block] : llvm::enumerate(region)) {
         const size_t hash = blocks[&block] =
@@ -66,6 +67,9 @@ PassIrDiff::Result PassIrDiff::Compare(
   for (const Entry& older : before_.ops) {
     if (const Entry* newer = after.by_id.lookup(older.id)) {
       if (newer->form != older.form) result.modified.push_back(older.op);
+      if (newer->content != older.content) result.rewritten.push_back(older.op);
+      if (newer->location != older.location)
+        result.relocated.push_back(older.op);
     } else if (ids_.Find(older.op) == older.id) {
       result.removed.push_back(older.op);
     }

@@ -23,6 +23,10 @@ class PassIrDiff {
  public:
   struct Result {
     std::vector<mlir::Operation*> modified;
+    // Of those, these have other attributes or types, and these another
+    // location.
+    std::vector<mlir::Operation*> rewritten;
+    std::vector<mlir::Operation*> relocated;
     // These were taken out of the root, and yet not destroyed.
     std::vector<mlir::Operation*> removed;
     // Each pair is an erased op, and the op that its users use now.
@@ -42,6 +46,7 @@ class PassIrDiff {
     OpId id;
     // This covers the name, the attributes and the result types.
     llvm::hash_code content;
+    mlir::Location location;
     llvm::hash_code form = 0;   // It differs if the op was modified.
     llvm::hash_code block = 0;  // It differs if the op is in another block.
     size_t first_producer = 0;

@@ -187,6 +187,8 @@ mlir::LogicalResult Watcher::MatchAndRewrite(mlir::Operation* op,
       return mlir::success();
     if (can_roll_back) {
       edits_.RollBack(step);
+      if (log->has_failure())
+        stepper_.Notify(&Observer::OnIllegalResult, step, log->failed_op());
       log->NoteRolledBack(info->name);
     }
     return mlir::failure();
@@ -231,6 +233,7 @@ mlir::LogicalResult Watcher::Fold(
   const mlir::LogicalResult result = run();
   if (mlir::failed(result) || !is_greedy) {
     // An analysis may fold just to see, so what follows is the pass's own edit.
+    if (mlir::succeeded(result)) stepper_.Notify(&Observer::OnEvaluatedFold);
     edits_.End(/*applied=*/false);
   } else if (results.empty()) {
     edits_.OnModify(op);

@@ -100,6 +100,13 @@ class Observer : public mlir::RewriterBase::Listener {
   // The folder's results did not fit its op, and are left out.
   virtual void OnRefusedFold(const Attempt& attempt, const std::string& why) {}
 
+  // The folder succeeded, but no driver applies its results. They go to code of
+  // the pass's own, such as an analysis, so the attempt is no step.
+  virtual void OnEvaluatedFold() {}
+
+  // A pass changed more of `op` than its operands, or gave it a new location.
+  virtual void OnEditedInPlace(mlir::Operation* op, bool has_new_content) {}
+
   // A new op is a clone of the op `original`.
   virtual void OnCopy(OpId copy, OpId original) {}
 
@@ -110,6 +117,12 @@ class Observer : public mlir::RewriterBase::Listener {
   // they had erased, have their ids again.
   virtual void OnRollback(int64_t first_step,
                           llvm::ArrayRef<mlir::Operation*> restored) {}
+
+  // The pattern of `step` was rolled back, as it created an illegal op.
+  virtual void OnIllegalResult(int64_t step, mlir::OperationName op) {}
+
+  // The run has taken as many steps as it may.
+  virtual void OnStepLimit() {}
 
   // Follows every attempt that ran.
   virtual void AfterAttempt(const Attempt& attempt, bool is_step) {}

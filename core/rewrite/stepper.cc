@@ -32,8 +32,10 @@ bool Stepper::MakeAttempt(StepKind kind, mlir::Operation* op,
 }
 
 bool Stepper::HasStopped() {
-  if (!stopped_ && numbering_.steps >= options_.stop_after_step)
+  if (!stopped_ && numbering_.steps >= options_.stop_after_step) {
     stopped_ = Ending::kStopAfterStep;
+    Notify(&Observer::OnStepLimit);
+  }
   return stopped_.has_value();
 }
 

@@ -84,13 +84,19 @@ void AttemptLog::ConcludeDriver() {
   for (auto& [id, target] : targets_) {
     std::optional<v1::Attempt> attempt =
         std::exchange(target.if_not_tried, std::nullopt);
-    if (!attempt) continue;
+    // A pass may run several drivers, and one of them may have tried it.
+    if (!attempt || llvm::any_of(target.attempts, [&](const v1::Attempt& each) {
+          return each.count() > 0 && each.pass() == attempt->pass();
+        }))
+      continue;
     if (!attempt->reason().empty()) {
       Add(*attempt, v1::ATTEMPT_RESULT_OTHER_ROOT);
     } else if (target.erasure) {
       attempt->set_step(target.erasure->step());
       Add(*attempt, v1::ATTEMPT_RESULT_OP_GONE);
     } else {
+      if (has_stopped_)
+        attempt->set_reason("the run stopped at stop-after-step");
       Add(*attempt, v1::ATTEMPT_RESULT_NOT_REACHED);
     }
   }
@@ -117,6 +123,13 @@ std::optional<v1::Attempt> AttemptLog::Describe(mlir::Operation* op,
 void AttemptLog::Add(v1::Attempt attempt, v1::AttemptResult result) {
   Target& target = targets_.at(attempt.op().id());
   target.if_not_tried.reset();
+  if (attempt.count() > 0) {
+    std::erase_if(target.attempts, [&](const v1::Attempt& each) {
+      return each.pass() == attempt.pass() &&
+             (each.result() == v1::ATTEMPT_RESULT_NOT_REACHED ||
+              each.result() == v1::ATTEMPT_RESULT_OTHER_ROOT);
+    });
+  }
   attempt.set_result(result);
   attempt.set_reason(ToUtf8(attempt.reason()));
   const auto key = [](const v1::Attempt& each) {
@@ -156,6 +169,24 @@ void AttemptLog::notifyMatchFailure(
     llvm::function_ref<void(mlir::Diagnostic&)> give_reason) {
   if (current_)
     AppendReason(location, give_reason, *current_->mutable_reason());
+}
+
+void AttemptLog::OnEvaluatedFold() {
+  std::optional<v1::Attempt> attempt = std::exchange(current_, std::nullopt);
+  if (!attempt) return;
+  attempt->set_count(1);
+  Add(*attempt, v1::ATTEMPT_RESULT_EVALUATED);
+}
+
+void AttemptLog::OnIllegalResult(int64_t step, mlir::OperationName op) {
+  for (auto& [id, target] : targets_) {
+    for (v1::Attempt& each : target.attempts) {
+      if (each.result() == v1::ATTEMPT_RESULT_ROLLED_BACK &&
+          each.step() == step)
+        each.set_reason(ToUtf8("it left '" + op.getStringRef().str() +
+                               "', which could not be legalized"));
+    }
+  }
 }
 
 void AttemptLog::AfterAttempt(const Attempt& attempt, bool is_step) {

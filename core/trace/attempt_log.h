@@ -40,6 +40,9 @@ class AttemptLog final : public Observer {
                   llvm::StringRef pass) override;
   Verdict BeforeAttempt(const Attempt& attempt) override;
   void OnVeto(const Attempt& attempt) override;
+  void OnEvaluatedFold() override;
+  void OnIllegalResult(int64_t step, mlir::OperationName op) override;
+  void OnStepLimit() override { has_stopped_ = true; }
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
   void OnRollback(int64_t first_step,
                   llvm::ArrayRef<mlir::Operation*> restored) override;
@@ -74,6 +77,7 @@ class AttemptLog final : public Observer {
   std::map<OpId, Target> targets_;
   std::set<std::string> dialects_;
   OpIds* ids_ = nullptr;
+  bool has_stopped_ = false;
 
   // These describe the attempt under way.
   std::optional<v1::Attempt> current_;

@@ -36,7 +36,7 @@ class Attribution {
       case v1::STEP_KIND_PASS:
       case v1::STEP_KIND_COMMIT:
         CreatedByHand();
-        Relocated();
+        EditedInPlace();
         return ReplacedByHand();
       default:
         CreatedByHand();
@@ -157,8 +157,13 @@ class Attribution {
   // A pattern may give a new op the location of an op that it only read.
   Ref WithSourcesOf(mlir::Location location, llvm::ArrayRef<Edge> inputs,
                     Ref all_inputs) {
+    // If the inliner has just moved the root, its call is no origin of it yet.
+    const bool was_moved =
+        llvm::isa<mlir::CallSiteLoc>(changes_.root_location) &&
+        sources_.IsNew(changes_.root_location) && OpAt(run_, root_).is_input();
     llvm::SmallVector<Edge> edges;
-    for (const Ref source : sources_.Find(location, changes_.root_location)) {
+    for (const Ref source : sources_.Find(
+             location, was_moved ? nullptr : changes_.root_location)) {
       if (!llvm::is_contained(
               llvm::map_range(inputs, std::mem_fn(&Edge::parent)), source))
         edges.push_back({source, v1::REASON_SAME_LOCATION});
@@ -208,7 +213,9 @@ class Attribution {
     }
   }
 
-  void Relocated() {
+  void EditedInPlace() {
+    for (const OpId op : changes_.rewritten)
+      SetHead(op, {From(op, v1::REASON_MODIFIED)});
     for (const Changes::Op& op : changes_.relocated) {
       if (IsNew(op.id) || IsErased(op.id)) continue;
       llvm::SmallVector<Edge> edges = {From(op.id, v1::REASON_KEPT)};

@@ -34,6 +34,7 @@ struct Changes {
     created.clear();
     erased.clear();
     modified.clear();
+    rewritten.clear();
     relocated.clear();
     replaced.clear();
     left_dead.clear();
@@ -43,6 +44,8 @@ struct Changes {
   std::vector<Op> created;
   std::vector<Op> erased;
   std::vector<OpId> modified;
+  // A pass changed the attributes or types of these.
+  std::vector<OpId> rewritten;
   // A pass gave these a new location, as the inliner does to an op that it
   // moves.
   std::vector<Op> relocated;

@@ -17,6 +17,7 @@ namespace canon {
 class Profiler final : public Observer {
  public:
   Verdict BeforeAttempt(const Attempt& attempt) override;
+  void OnEvaluatedFold() override { ++current_->successes; }
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
   // The slowest pattern comes first.

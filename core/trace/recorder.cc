@@ -153,10 +153,7 @@ void Recorder::notifyOperationInserted(mlir::Operation* op,
 }
 
 void Recorder::notifyOperationModified(mlir::Operation* op) {
-  if (overflowed_) return;
-  changes_.modified.push_back(ids_->Of(op));
-  if (kind_ == StepKind::kPass && sources_.IsNew(op->getLoc()))
-    changes_.relocated.push_back(Describe(op));
+  if (!overflowed_) changes_.modified.push_back(ids_->Of(op));
 }
 
 void Recorder::notifyOperationReplaced(mlir::Operation* op,
@@ -243,6 +240,15 @@ void Recorder::OnCopy(OpId copy, OpId original) {
              entry != changes_.originals.end()) {
     const OpId older = entry->second;
     changes_.originals[copy] = older;
+  }
+}
+
+void Recorder::OnEditedInPlace(mlir::Operation* op, bool has_new_content) {
+  if (overflowed_) return;
+  if (has_new_content) {
+    changes_.rewritten.push_back(ids_->Of(op));
+  } else {
+    changes_.relocated.push_back(Describe(op));
   }
 }
 

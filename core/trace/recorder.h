@@ -72,6 +72,7 @@ class Recorder final : public Observer {
   Verdict BeforePass(const PassRun& pass) override;
   void OnPassFailure(std::optional<OpId> op) override;
   void OnCopy(OpId copy, OpId original) override;
+  void OnEditedInPlace(mlir::Operation* op, bool has_new_content) override;
   void OnInferredReplacement(OpId replaced, OpId replacement) override;
   void OnRollback(int64_t first_step,
                   llvm::ArrayRef<mlir::Operation*> restored) override;

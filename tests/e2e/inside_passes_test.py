@@ -33,7 +33,7 @@ def line_of(output, text):
     [
         (["--inline"], ADD_ZERO, "inline/canonicalize", "FOLD", "", "arith.addi"),
         (["--tosa-to-linalg-pipeline"], TOSA_MODEL, "tosa-to-linalg", "PATTERN", "PointwiseConverter", "tosa.add"),
-        (["--tosa-to-linalg-pipeline"], TOSA_MODEL + ADD_ZERO, "tosa-optional-decompositions", "FOLD", "", "arith.addi"),
+        (["--tosa-to-linalg-pipeline"], ADD_ZERO, "tosa-optional-decompositions", "FOLD", "", "arith.addi"),
         (["--tosa-to-linalg-pipeline"], CONSTANT_BRANCH, "canonicalize", "PATTERN", "RemoveStaticCondition", "scf.if"),
         (["--arith-unsigned-when-equivalent"], UNSIGNED, "arith-unsigned-when-equivalent", "PATTERN",
          "ConvertOpToUnsigned", "arith.divsi"),
@@ -90,18 +90,47 @@ def test_an_origin_says_whether_it_was_recorded_or_inferred(server):
     assert b"inferred" in server.canon("trace", "fate", "last", "3").stdout
 
 
+@pytest.mark.parametrize("op, result", [("arith.muli", b"arith.muli"), ("arith.addi", b"arith.constant 4")])
+def test_an_op_that_the_inliner_moves_stands_for_its_call_whatever_happens_next(server, op, result):
+    text = f"""func.func private @callee(%x: i32) -> i32 {{
+      %two = arith.constant 2 : i32
+      %y = {op} %x, %two : i32
+      return %y : i32
+    }}
+    func.func @caller(%a: i32) -> (i32, i32) {{
+      %two = arith.constant 2 : i32
+      %y = call @callee({"%a" if op == "arith.muli" else "%two"}) : (i32) -> i32
+      return %y, %two : i32, i32
+    }}"""
+    output = server.canon("opt", "--inline", stdin=text.encode(), check=True).stdout
+    [ancestry] = server.json("trace", "why", "last", line_of(output, result))["ancestries"]
+    assert {(op, False), ("func.call", True)} <= {(it["op"]["name"], it["inferred"]) for it in ancestry["origins"]}
+
+
+def test_an_op_that_a_pass_changes_in_place_names_that_pass(server):
+    text = CALLED_LOOP.replace(b"0 to 8", b"2 to 8")
+    output = server.canon("opt", "--affine-loop-normalize", stdin=text, check=True).stdout
+    [ancestry] = server.json("trace", "why", "last", line_of(output, b"affine.for"))["ancestries"]
+    assert [(it["reason"], it["pass"]) for it in ancestry["origins"]] == [("REASON_MODIFIED", "affine-loop-normalize")]
+
+
 def test_where_nothing_leads_to_an_origin_the_trace_says_so(server):
-    text = b'func.func @f(%m: memref<?xf32>, %i: index) -> f32 {\n%v = memref.load %m[%i] : memref<?xf32>\nreturn %v : f32}'
+    text = b"""func.func @f(%m: memref<?xf32>, %i: index) -> f32 {
+      %v = memref.load %m[%i] : memref<?xf32>
+      return %v : f32
+    }"""
     output = server.canon("opt", "--strip-debuginfo", "--generate-runtime-verification", stdin=text).stdout
     assert b"not known" in server.canon("trace", "why", "last", line_of(output, b"cf.assert")).stdout
     [check] = [each for each in export(server)["ops"] if each["op"]["name"] == "cf.assert"]
     assert (check["origins"], check["originUnknown"]) == ([], True)
-    assert [op["name"] for op in server.json("trace", "fate", "last", "1")["descents"][0]["descendants"]] == ["func.func"]
+    [descent] = server.json("trace", "fate", "last", "1")["descents"]
+    assert [op["name"] for op in descent["descendants"]] == ["func.func"]
 
 
 def test_fused_locations_keep_what_the_passes_have_right(server):
     flags = ("--inline", *TO_LLVM, "--mlir-print-debuginfo", "--mlir-print-local-scope")
-    ours, theirs = server.canon("opt", *flags, "--locations=fused", stdin=CALLED_LOOP), mlir_opt(*flags, stdin=CALLED_LOOP)
+    ours = server.canon("opt", *flags, "--locations=fused", stdin=CALLED_LOOP)
+    theirs = mlir_opt(*flags, stdin=CALLED_LOOP)
     for op in (b"llvm.fadd", b"llvm.store"):
         [line] = [each for each in theirs.stdout.split(b"\n") if op in each]
         assert line in ours.stdout.split(b"\n")

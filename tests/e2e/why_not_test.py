@@ -11,6 +11,12 @@ CHAIN = b"""func.func @f(%x: i32, %y: i32) -> i32 {
   return %sum : i32
 }
 """
+CONSTANT_SUM = b"""func.func @four() -> i32 {
+  %two = arith.constant 2 : i32
+  %four = arith.addi %two, %two : i32
+  return %four : i32
+}
+"""
 
 
 def attempts(server, line, *flags):
@@ -44,6 +50,9 @@ def test_lists_what_was_tried_with_each_patterns_reason(server, flags, in_pass):
         (["--canonicalize"], CHAIN, 4, "Nope", "NOT_IN_ANY_PASS", b"no pass that ran on the op"),
         (["--lower-affine"], CALLED_LOOP, 7, "fold:func.call", "DECLINED", b"in the pass lower-affine"),
         (["--arith-expand"], CHAIN, 4, "fold:arith.addi", "NOT_REACHED", b"did not offer"),
+        (["--convert-to-llvm", "--stop-after-step=1"], CHAIN, 4, "fold:arith.addi", "NOT_REACHED", b"run stopped"),
+        (["--inline"], CALLED_LOOP, 2, "fold:arith.addf", "DECLINED", b"declined"),
+        (["--sccp"], CONSTANT_SUM, 3, "fold:arith.addi", "EVALUATED", b"succeeded"),
         (["--inline"], UNRANKED_SUB, 3, "SubISubILHSRHSLHS", "LEFT_OUT", b"left out by a recovery"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -119,7 +119,8 @@ def test_a_pattern_that_is_rolled_back_is_marked_and_gives_no_origin(server):
     assert find_unaccounted(run) is None
     [ancestry] = server.json("trace", "why", "last", "3")["ancestries"]
     assert [each["pattern"] for each in ancestry["steps"]] == ["PingToCount"]
-    assert b"PingToPong applied in step 1, and was rolled back" in server.canon("trace", "why-not", "last", "2").stdout
+    said = server.canon("trace", "why-not", "last", "2").stdout
+    assert b"PingToPong applied in step 1, and was rolled back: it left 'faulty.pong'" in said
     assert server.json("trace", "show", "last", "--step=2", "--diff")["steps"][0]["diff"].startswith('- "faulty.ping"')
 
 

@@ -67,7 +67,7 @@ def trace(server: Server, text: bytes, pipeline: str) -> Any:
 
 def output_ops(run: Any) -> list[Any]:
     ops = [each for each in run["ops"] if "output" in each["op"]]
-    return sorted(ops, key=lambda each: each["op"]["output"]["line"])
+    return sorted(ops, key=lambda each: int(each["op"]["output"]["line"]))
 
 
 def check_origins(server: Server, text: bytes, pipeline: str) -> Tally | None:

@@ -13,7 +13,10 @@ std::string DescribeResult(const v1::Attempt& attempt) {
       return absl::StrCat("applied in step ", attempt.step());
     case v1::ATTEMPT_RESULT_ROLLED_BACK:
       return absl::StrCat("applied in step ", attempt.step(),
-                          ", and was rolled back");
+                          ", and was rolled back",
+                          reason.empty() ? "" : ": " + reason);
+    case v1::ATTEMPT_RESULT_EVALUATED:
+      return "succeeded, and gave its result to the pass's own code";
     case v1::ATTEMPT_RESULT_DECLINED:
       return absl::StrCat(
           "declined",
@@ -34,6 +37,7 @@ std::string DescribeResult(const v1::Attempt& attempt) {
               : "was never tried: the op was already gone, after step ",
           attempt.step());
     case v1::ATTEMPT_RESULT_NOT_REACHED:
+      if (!reason.empty()) return "was never tried: " + reason;
       return "was never tried: the pass has it for such ops, but did not offer "
              "it this one";
     default:
