@@ -105,9 +105,9 @@ ModuleResult Transformer::Transform(Context& context, Module& module,
   observers.append(
       {&skip_list_, &guards.cycles, &guards.progress, &guards.verifier});
 
-  const ModuleResult result = job_.pipeline
-                                  ? RunPasses(context, module, guards)
-                                  : RunCanonicalizer(context, module, guards);
+  ModuleResult result = job_.pipeline
+                            ? RunPasses(context, module, guards)
+                            : RunCanonicalizer(context, module, guards);
   if (tracer_ != nullptr) tracer_->EndModule();
   if (ModuleResult fault = FindFault(guards); !IsOk(fault)) return fault;
   if (const std::optional<v1::Cause> cause = guards.passes.cause()) {

@@ -86,6 +86,7 @@ void PassIrDiff::FindReplacements(const Summary& after,
                                   Result& result) const {
   // Where two users correspond, so do their operands.
   std::vector<std::pair<OpId, OpId>> users;
+  users.reserve(result.modified.size());
   for (mlir::Operation* op : result.modified)
     users.emplace_back(ids_.Of(op), ids_.Of(op));
   llvm::DenseSet<OpId> replaced;
