@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from tests.support.programs import Server, mlir_opt, mlir_opt_varies
@@ -88,14 +89,17 @@ def check_origins(server: Server, text: bytes, pipeline: str) -> Tally | None:
     places = {(at["line"], at["column"]) for at in inputs.values()}
     ancestors = find_ancestors(generic.decode())
     lines = run["output"].split("\n")
-    tally = Tally()
-    for entry, other in zip(output_ops(run), output_ops(stripped)):
+    # one-shot-bufferize takes functions in an order that varies, and the first to need a constant builds its global.
+    varying = "llvm.mlir.global" if generic.count(b'"func.func"') > 1 else None
+    with_locations, without = ([each["origins"] for each in output_ops(it) if each["op"]["name"] != varying]
+                               for it in (run, stripped))
+    tally = Tally(unstable=sum(one != other for one, other in zip_longest(with_locations, without)))
+    for entry in output_ops(run):
         origins = {inputs[each]["line"] for each in entry["origins"]}
         named = re.findall(r'"<stdin>":(\d+):(\d+)', location_of(lines, entry["op"]["output"]["line"]))
         located = {int(line) for line, column in named if (int(line), int(column)) in places}
         tally.ops += 1
         tally.unknown += entry["originUnknown"]
-        tally.unstable += entry["origins"] != other["origins"]
         if located:
             tally.located += 1
             tally.missing += not located <= origins and len(origins) < MAX_LISTED
