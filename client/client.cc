@@ -68,6 +68,12 @@ absl::StatusOr<v1::ListPassesResponse> Client::ListPasses(
                            kQueryTimeout);
 }
 
+absl::StatusOr<v1::DescribeFlagsResponse> Client::DescribeFlags(
+    const v1::DescribeFlagsRequest& request) const {
+  return connection_->Call(&v1::CanonService::Stub::DescribeFlags, request,
+                           kQueryTimeout);
+}
+
 absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
   return connection_->Call(&v1::CanonService::Stub::GetServerInfo,
                            v1::GetServerInfoRequest(), kQueryTimeout);

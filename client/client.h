@@ -60,6 +60,9 @@ class Client {
   absl::StatusOr<v1::ListPassesResponse> ListPasses(
       const v1::ListPassesRequest& request) const;
 
+  absl::StatusOr<v1::DescribeFlagsResponse> DescribeFlags(
+      const v1::DescribeFlagsRequest& request) const;
+
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
   // Asks the server to exit. It may still be finishing requests on return, but

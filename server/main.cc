@@ -1,3 +1,9 @@
 #include "server/server_main.h"
 
-int main(int argc, char** argv) { return canon::ServerMain(argc, argv); }
+// tools/bazel/system_libs.bzl generates this from MLIR's archives.
+void RegisterMlirTestPasses();
+
+int main(int argc, char** argv) {
+  RegisterMlirTestPasses();
+  return canon::ServerMain(argc, argv);
+}

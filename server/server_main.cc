@@ -4,7 +4,9 @@
 #include <string_view>
 
 #include "absl/strings/strip.h"
+#include "proto/transport/local_server.h"
 #include "server/flags.h"
+#include "server/real_tool.h"
 #include "server/runtime/heap.h"
 #include "server/sandbox/child/spawner_main.h"
 #include "server/sandbox/spawner_protocol.h"
@@ -33,6 +35,8 @@ absl::Status SpawnWorkers(int argc, char** argv, const EngineOptions& engine) {
 
 int ServerMain(int argc, char** argv, const EngineOptions& engine) {
   UseFastMutexes();
+  if (argc >= 2 && std::string_view(argv[1]) == kRunToolFlag)
+    return RunRealTool(argc, argv, engine);
   RetainHeap();
   const bool is_spawner =
       argc >= 2 && std::string_view(argv[1]) == kSpawnerFlag;

@@ -1,10 +1,17 @@
 #include "client/cli/arguments.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "client/cli/response_file.h"
+#include "support/files.h"
+#include "support/status_macros.h"
 
 namespace canon::cli {
 namespace {
@@ -16,21 +23,53 @@ constexpr char kFooter[] =
 bool IsPass(const CLI::App& command, const std::string& flag) {
   return command.get_option_no_throw(kPassFlag) != nullptr &&
          flag.starts_with("--") && flag != "--" &&
-         !flag.starts_with("--mlir-") &&
          (flag == "--canonicalize" ||
           command.get_option_no_throw(flag) == nullptr);
 }
 
-// Rewrites the spellings that mlir-opt accepts and CLI11 does not: a pass as a
-// flag, `-flag` with one dash, `-o=FILE`, and `--flag=`, after which CLI11
-// would take the next argument for the value.
-std::vector<std::string> TranslateArguments(
+// This ends a response file that names itself.
+constexpr int kMaxResponseFiles = 1000;
+
+// Replaces the first of `arguments` with the contents of the file that it names
+// as @FILE. Like LLVM, it takes the name of a missing file for a plain
+// argument.
+absl::StatusOr<bool> ExpandResponseFile(std::deque<std::string>& arguments) {
+  if (!arguments.front().starts_with('@')) return false;
+  const std::string path = arguments.front().substr(1);
+  if (access(path.c_str(), F_OK) != 0) return false;
+  CANON_ASSIGN_OR_RETURN(const std::string text, ReadInput(path));
+  if (text.find('\0') != std::string::npos)
+    return absl::InvalidArgumentError("the response file '" + path +
+                                      "' is not UTF-8 text; save it as that");
+  const std::vector<std::string> words = SplitResponseFile(text);
+  arguments.pop_front();
+  arguments.insert(arguments.begin(), words.begin(), words.end());
+  return true;
+}
+
+// Rewrites the spellings that mlir-opt accepts and CLI11 does not: `@FILE`, a
+// pass as a flag, `-flag` with one dash, `-o=FILE`, and `--flag=`, after which
+// CLI11 would take the next argument for the value.
+absl::StatusOr<std::vector<std::string>> TranslateArguments(
     const CLI::App& app, const std::vector<std::string>& arguments) {
   std::vector<std::string> translated;
   const CLI::App* command = &app;
   bool flags_ended = false;
   bool is_value = false;
-  for (std::string argument : arguments) {
+  int response_files = 0;
+  std::string
+      bare_flag;  // It is the previous argument, if that may lack a value.
+  for (std::deque rest(arguments.begin(), arguments.end()); !rest.empty();) {
+    // A batch has no FILE, and there @FILE lists the inputs.
+    if (!flags_ended && command->get_option_no_throw("FILE") != nullptr) {
+      CANON_ASSIGN_OR_RETURN(const bool is_expanded, ExpandResponseFile(rest));
+      if (is_expanded && ++response_files > kMaxResponseFiles)
+        return absl::InvalidArgumentError("a response file names itself");
+      if (is_expanded) continue;
+    }
+    std::string argument = std::move(rest.front());
+    rest.pop_front();
+    const std::string previous = std::exchange(bare_flag, {});
     if (std::exchange(is_value, false) || flags_ended) {
       translated.push_back(argument);
       continue;
@@ -39,7 +78,11 @@ std::vector<std::string> TranslateArguments(
     for (const CLI::App* inner : command->get_subcommands({})) {
       if (inner->check_name(argument)) command = inner;
     }
-    if (!argument.starts_with('-')) {
+    if (!argument.starts_with('-') || argument == "-") {
+      if (!previous.empty())
+        translated.insert(
+            translated.end(),
+            {kFollowedFlag, absl::StrCat(previous, "=", argument)});
       translated.push_back(argument);
       continue;
     }
@@ -47,7 +90,7 @@ std::vector<std::string> TranslateArguments(
       argument.insert(0, "-");
     const std::string flag = argument.substr(0, argument.find('='));
     if (IsPass(*command, flag)) {
-      if (argument == flag + "=true") argument = flag;
+      if (argument == flag) bare_flag = flag.substr(2);
       translated.insert(translated.end(), {kPassFlag, argument.substr(2)});
       continue;
     }
@@ -68,7 +111,8 @@ absl::StatusOr<bool> ParseArguments(CLI::App& app,
                                     const std::vector<std::string>& arguments,
                                     std::ostream& help) {
   app.footer(kFooter);
-  std::vector<std::string> translated = TranslateArguments(app, arguments);
+  CANON_ASSIGN_OR_RETURN(std::vector<std::string> translated,
+                         TranslateArguments(app, arguments));
   std::ranges::reverse(translated);  // CLI11 reads a vector from its end.
   try {
     app.parse(translated);

@@ -15,9 +15,12 @@ class App;
 
 namespace canon::cli {
 
-// Each pass that is given as a flag is rewritten into this one flag, so that
-// the passes keep their order.
+// Each flag that the client does not know is rewritten into this one, so that
+// they keep their order. The server later tells the passes from the rest.
 inline constexpr char kPassFlag[] = "--pass";
+// If such a flag has no value, and the next argument is no flag, that may be
+// its value. The two are then also noted in this hidden flag, as NAME=ARGUMENT.
+inline constexpr char kFollowedFlag[] = "--pass-followed-by";
 
 // Returns false if the arguments only ask for help or the version, which has
 // then been written to `help`.

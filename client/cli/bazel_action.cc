@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -27,14 +28,17 @@ Result RunAction(const std::vector<std::string>& arguments,
   OptFlags flags;
   CANON_ASSIGN_OR_RETURN(const bool parsed,
                          ParseOpt(arguments, shared, flags, *shared.errors));
+  const std::vector<std::string>& operands = flags.request.operands;
   // A worker's standard streams belong to Bazel.
-  if (!parsed || flags.request.input == kStandardStream ||
+  if (!parsed || operands.empty() ||
+      std::ranges::count(operands, kStandardStream) > 0 ||
       flags.output == kStandardStream || flags.trace_out == kStandardStream ||
       shared.wants_json()) {
     return absl::InvalidArgumentError(
         "an action needs FILE and -o FILE, and can print nothing");
   }
   shared.local |= shared.server.empty();
+  flags.owns_process = false;
   return Opt(shared, flags);
 }
 

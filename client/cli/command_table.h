@@ -40,8 +40,7 @@ struct Commands {
     app.add_flag("--fallback-local", shared.fallback_local,
                  "Do so if the server is unreachable, or goes away");
     for (const char* flag : {"--load-dialect-plugin", "--load-pass-plugin"}) {
-      app.add_option(flag,
-                     "With --local: have the local server load this plugin")
+      app.add_option(flag, "Use a local server that loads this plugin")
           ->type_name("FILE")
           ->take_all()
           ->each([flag, &plugins = shared.plugins](const std::string& path) {

@@ -30,16 +30,23 @@ CLI::Option* AddFlagWithValue(CLI::App& app, const std::string& name,
 }  // namespace
 
 void DefineInput(CLI::App& app, RequestFlags& flags) {
-  app.add_option("FILE", flags.input,
-                 "MLIR text or bytecode. Default, and -: standard input");
+  app.add_option("FILE", flags.operands,
+                 "MLIR text or bytecode. Default, and -: standard input")
+      ->type_name("")
+      ->take_all();
 }
 
 void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_flag("--canonicalize")->description(kCanonicalizeHelp);
   app.add_option(kPassFlag, flags.passes,
                  "Run a pass; usually written --NAME[=OPTIONS]. `canon passes` "
-                 "lists them")
+                 "lists them. Any other flag of mlir-opt is taken too, and "
+                 "--help-hidden lists those")
       ->type_name("NAME[=OPTIONS]")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_option(kFollowedFlag, flags.followed)
+      ->group("")
       ->allow_extra_args(false)
       ->take_all();
   app.add_option("--pass-pipeline,-p,--p", flags.pass_pipeline,
@@ -88,10 +95,10 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_option("--mlir-elide-resource-strings-if-larger",
                  flags.elide_resources,
                  "Elide resources of more characters than this");
-  app.add_flag("--verify-each")
-      ->description("Accepted for mlir-opt's sake; each pass is verified");
-  app.add_flag("--mlir-disable-threading")
-      ->description("Accepted for mlir-opt's sake; threads change no result");
+  app.add_flag("--verify-each", flags.verify_each,
+               "Verify the IR after each pass. Default: true");
+  app.add_flag("--mlir-disable-threading", flags.disable_threading,
+               "Accepted for mlir-opt's sake; threads change no result");
   app.add_flag("--strict", flags.strict,
                "Fail where a rewrite that crashes, hangs or builds invalid IR "
                "would be left out");

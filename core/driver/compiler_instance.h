@@ -39,6 +39,7 @@ class CompilerInstance {
   // The catalog is built on first use, since most requests name no pattern.
   const Catalog& catalog();
 
+  const mlir::DialectRegistry& registry() const { return registry_; }
   ContextPool& contexts() { return contexts_; }
   llvm::ThreadPoolInterface& helpers() { return helpers_; }
 

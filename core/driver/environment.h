@@ -10,6 +10,7 @@
 
 namespace canon {
 
+class Console;
 class Observer;
 class ProgressMarker;
 
@@ -28,6 +29,9 @@ struct Environment {
   // `interruption` must be thread-safe, and the caller must be able to outlive
   // a crash, since a helper's stack is small.
   int threads = 1;
+  // Without one, passes print to the process's own streams, and a job may have
+  // no flags.
+  Console* console = nullptr;
   TestHooks hooks = {};
 };
 

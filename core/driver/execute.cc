@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "core/driver/opt_main.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
 #include "core/ir/input_name.h"
@@ -44,7 +45,8 @@ class Execution {
   Execution(CompilerInstance& compiler, const Job& job,
             const record::Plan& plan, const Environment& environment,
             Recording* recording)
-      : contexts_(compiler.contexts()),
+      : compiler_(compiler),
+        contexts_(compiler.contexts()),
         job_(job),
         plan_(plan),
         environment_(environment),
@@ -52,6 +54,7 @@ class Execution {
         source_(job.input.bytes),
         pieces_(source_.Split(job.input.split_marker)),
         diagnostics_(source_, job.input.name),
+        printout_(environment.console, response_, diagnostics_),
         strategy_(
             pieces_.modules.size() == 1 &&
                     SuitsParallelPath(job, plan, environment)
@@ -59,7 +62,7 @@ class Execution {
                                        recording ? &recording->packer : nullptr)
                 : std::make_unique<Strategy>()),
         runner_(job, plan, source_, environment, *strategy_, tracer_,
-                diagnostics_) {}
+                diagnostics_, printout_) {}
 
   absl::StatusOr<ExecutionResult> Run() {
     response_.set_outcome(v1::OUTCOME_OK);
@@ -67,6 +70,7 @@ class Execution {
       response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
       return Finish();
     }
+    if (!job_.arguments.empty()) return RunWithFlags();
     for (const Position position : pieces_.near_misses) {
       diagnostics_.Add(v1::SEVERITY_WARNING, position,
                        "near miss with file split marker");
@@ -89,6 +93,38 @@ class Execution {
     return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
   }
 
+  absl::StatusOr<ExecutionResult> RunWithFlags() {
+    // MLIR goes through the modules by itself, so one of them cannot be passed
+    // over.
+    for (const record::Fault& fault : plan_.faults()) {
+      if (fault.phase() == record::PHASE_ATTEMPT) continue;
+      response_.set_outcome(ReportFault(fault));
+      return Finish();
+    }
+    ModuleResult result = RunOptMain({.job = job_,
+                                      .registry = compiler_.registry(),
+                                      .source = source_,
+                                      .pieces = pieces_.modules,
+                                      .environment = environment_,
+                                      .transformer = runner_.transformer(),
+                                      .timer = runner_.timer(),
+                                      .tracer = tracer_,
+                                      .diagnostics = diagnostics_,
+                                      .printout = printout_},
+                                     response_);
+    if (auto* error = std::get_if<absl::Status>(&result)) return *error;
+    if (auto* fault = std::get_if<record::Fault>(&result))
+      return std::move(*fault);
+    response_.set_outcome(std::get<v1::Outcome>(result));
+    return Finish();
+  }
+
+  v1::Outcome ReportFault(const record::Fault& fault) {
+    ReportError(fault.module(), DescribeFault(fault));
+    return fault.cause() == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
+                                                 : v1::OUTCOME_CRASHED;
+  }
+
   void ReportError(uint32_t index, llvm::StringRef message) {
     diagnostics_.Add(v1::SEVERITY_ERROR,
                      index == 0
@@ -109,19 +145,18 @@ class Execution {
     environment_.progress.BeginModule(index);
     // A fault outside any attempt cannot be avoided, so it fails its module.
     for (const record::Fault& fault : plan_.faults()) {
-      if (fault.module() != index || fault.phase() == record::PHASE_ATTEMPT)
-        continue;
-      ReportError(index, DescribeFault(fault));
-      return fault.cause() == v1::CAUSE_INVALID_IR ? v1::OUTCOME_INVALID_OUTPUT
-                                                   : v1::OUTCOME_CRASHED;
+      if (fault.module() == index && fault.phase() != record::PHASE_ATTEMPT)
+        return ReportFault(fault);
     }
     // Passes and attachments load dialects, and leave things in the context.
     const bool may_reuse =
         !source_.is_bytecode() && !job_.pipeline && job_.pdl_patterns.empty();
     const size_t earlier_diagnostics = diagnostics_.size();
+    const int earlier_printed = response_.printed_size();
     ModuleResult result = RunInContext(index, may_reuse);
     if (!std::holds_alternative<RetryInBlankContext>(result)) return result;
     diagnostics_.Truncate(earlier_diagnostics);
+    printout_.Truncate(earlier_printed);
     return RunInContext(index, /*may_reuse=*/false);
   }
 
@@ -161,8 +196,9 @@ class Execution {
 
   Answer Finish() {
     environment_.progress.Enter(record::PHASE_FINISH);
+    printout_.Collect();
     if (response_.outcome() == v1::OUTCOME_OK) runner_.Finish();
-    if (ExpectsDiagnostics() &&
+    if (ExpectsDiagnostics() && job_.arguments.empty() &&
         !diagnostics_.Verify(job_.input.verify_diagnostics) &&
         response_.outcome() == v1::OUTCOME_OK) {
       response_.set_outcome(v1::OUTCOME_UNEXPECTED_DIAGNOSTICS);
@@ -174,6 +210,7 @@ class Execution {
     return {.response = std::move(response_)};
   }
 
+  CompilerInstance& compiler_;
   ContextPool& contexts_;
   const Job& job_;
   const record::Plan& plan_;
@@ -182,9 +219,10 @@ class Execution {
   const Source source_;
   const Source::Pieces pieces_;
   Diagnostics diagnostics_;
+  v1::CanonicalizeResponse response_;
+  Printout printout_;
   const std::unique_ptr<Strategy> strategy_;
   ModuleRunner runner_;
-  v1::CanonicalizeResponse response_;
 };
 
 void DescribeRun(const record::Plan& plan,

@@ -1,15 +1,18 @@
 #include "core/driver/job.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "core/driver/compiler_instance.h"
 #include "core/ir/find.h"
 #include "core/ir/input_name.h"
+#include "core/passes/flags.h"
 #include "core/passes/passes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "mlir/Support/ToolUtilities.h"
+#include "proto/messages/arguments.h"
 #include "proto/messages/pass_options.h"
 #include "support/status_macros.h"
 
@@ -132,6 +135,61 @@ absl::Status CheckOptions(const v1::CanonicalizeRequest& request) {
   return absl::OkStatus();
 }
 
+// MLIR's own canonicalizer runs when there are flags, and it gets its options
+// from the pipeline's text.
+absl::Status CheckFitsFlags(const v1::CanonicalizeRequest& request) {
+  constexpr size_t kMaxFlagBytes = size_t{64} << 10;
+  size_t bytes = 0;
+  for (const std::string& flag : request.flags()) bytes += flag.size() + 1;
+  if (bytes > kMaxFlagBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the flags may have at most ", kMaxFlagBytes, " bytes"));
+  }
+  v1::Config rest = request.config();
+  rest.clear_disable_patterns();
+  rest.clear_stop_after_step();
+  rest.clear_strict();
+  if (request.pass_pipeline().empty() && rest.max_iterations() == 0)
+    rest.clear_max_iterations();
+  if (rest.ByteSizeLong() == 0 && request.pdl_patterns().empty())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "with the flag '", request.flags(0),
+      "' MLIR's own canonicalizer runs, which takes ",
+      request.pdl_patterns().empty() ? "its options only from the pipeline"
+                                     : "no PDL patterns"));
+}
+
+absl::StatusOr<std::optional<Pipeline>> ResolvePipeline(
+    const v1::CanonicalizeRequest& request) {
+  if (!request.pass_pipeline().empty())
+    return ParsePipeline(request.pass_pipeline());
+  if (request.flags().empty()) return std::nullopt;
+  if (!request.config().has_max_iterations())
+    return ParsePipeline(kCanonicalize);
+  return Pipeline{.root = {.name = "builtin.module", .is_nested = true},
+                  .nests_implicitly = true};
+}
+
+std::vector<std::string> CommandLine(const v1::CanonicalizeRequest& request,
+                                     const Pipeline& pipeline) {
+  std::vector<std::string> arguments = ToArguments(request);
+  // The hooks watch one thread.
+  arguments.emplace_back("--mlir-disable-threading");
+  if (!pipeline.nests_implicitly) {
+    arguments.push_back("--pass-pipeline=" + request.pass_pipeline());
+  } else if (llvm::any_of(pipeline.root.elements,
+                          std::mem_fn(&PipelineElement::is_nested))) {
+    arguments.push_back("--pass-pipeline=builtin.module(" +
+                        request.pass_pipeline() + ")");
+  } else {
+    for (const PipelineElement& pass : pipeline.root.elements)
+      arguments.push_back("--" + pass.name +
+                          (pass.options.empty() ? "" : "=" + pass.options));
+  }
+  return arguments;
+}
+
 // Gives each canonicalize its options. Two of those hold for the whole job once
 // any pass has them: they go into `whole` and `is_strict`.
 absl::Status ResolvePasses(Pipeline& pipeline, const v1::Config& shared,
@@ -212,12 +270,15 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
   CANON_RETURN_IF_ERROR(CheckOptions(request));
   CANON_ASSIGN_OR_RETURN(RewriteOptions rewrite,
                          ResolveRewrite(request.config()));
-  std::optional<Pipeline> pipeline;
-  if (!request.pass_pipeline().empty()) {
-    CANON_ASSIGN_OR_RETURN(pipeline, ParsePipeline(request.pass_pipeline()));
+  CANON_ASSIGN_OR_RETURN(std::optional<Pipeline> pipeline,
+                         ResolvePipeline(request));
+  std::vector<std::string> arguments;
+  if (!request.flags().empty()) {
+    CANON_RETURN_IF_ERROR(CheckFitsFlags(request));
+    arguments = CommandLine(request, *pipeline);
   }
   Output output = ResolveOutput(request.output_options());
-  const bool uses_locations = output.format.is_bytecode ||
+  const bool uses_locations = !arguments.empty() || output.format.is_bytecode ||
                               output.format.printing.shouldPrintDebugInfo() ||
                               (pipeline && MayReadLocations(*pipeline));
   if (!uses_locations || output.fuse_locations) {
@@ -253,10 +314,13 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
              .transform_scripts = Borrow(request.transform_scripts()),
              .pdl_patterns = Borrow(request.pdl_patterns()),
              .output = std::move(output),
-             .trace = ResolveTrace(request.trace_options())};
+             .trace = ResolveTrace(request.trace_options()),
+             .arguments = std::move(arguments)};
 }
 
 absl::Status Job::CheckNames(CompilerInstance& compiler) const {
+  for (const std::string& flag : request.flags())
+    CANON_RETURN_IF_ERROR(CheckFlag(flag));
   // The request's own list may name the patterns of any pass, which the catalog
   // lacks. The transformer warns of an entry that has no effect.
   const bool has_other_passes = pipeline && HasOtherPasses(*pipeline);

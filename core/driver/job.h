@@ -53,13 +53,19 @@ struct Job {
     InlineTraceOptions in_response;
   };
 
-  // Checks every option but the names of patterns and passes.
+  // Checks every option but the names of patterns, passes and flags.
   static absl::StatusOr<Job> From(const v1::CanonicalizeRequest& request,
                                   Naming naming = Naming::kNamed,
                                   int max_nesting = kDefaultMaxNesting);
 
   // Checks those names.
   absl::Status CheckNames(CompilerInstance& compiler) const;
+
+  // Returns whether an execution may set globals, or read what another has left
+  // in them. Flags are globals, and some passes number their symbols with one.
+  bool NeedsOwnProcess() const {
+    return !arguments.empty() || (pipeline && MayKeepState(*pipeline));
+  }
 
   // This is for hashing, sending and storing the job, and not for its options.
   const v1::CanonicalizeRequest& request;
@@ -77,6 +83,9 @@ struct Job {
   const std::vector<Attachment> pdl_patterns;
   const Output output;
   const Trace trace;
+  // If the request has flags, this is its whole command line for MlirOptMain,
+  // and there is a pipeline, if only an empty one.
+  const std::vector<std::string> arguments;
 };
 
 // Returns the name that the user knows the input by.

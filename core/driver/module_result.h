@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "core/driver/executor.h"
 
 namespace canon {
@@ -21,6 +22,12 @@ using ModuleResult = std::variant<v1::Outcome, RetryInBlankContext,
 inline bool IsOk(const ModuleResult& result) {
   const auto* outcome = std::get_if<v1::Outcome>(&result);
   return outcome != nullptr && *outcome == v1::OUTCOME_OK;
+}
+
+inline absl::Status NestingError(int limit) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the input nests more than ", limit,
+                   " levels deep, which is the server's --max-nesting"));
 }
 
 }  // namespace canon

@@ -124,7 +124,8 @@ bool SuitsParallelPath(const Job& job, const record::Plan& plan,
                        const Environment& environment) {
   return job.input.bytes.size() >= environment.hooks.min_parallel_bytes &&
          !plan.serial() && plan.faults().empty() && !plan.has_search() &&
-         job.pdl_patterns.empty() && environment.hooks.observer == nullptr;
+         job.pdl_patterns.empty() && job.arguments.empty() &&
+         environment.hooks.observer == nullptr;
 }
 
 std::unique_ptr<Strategy> MakeParallelStrategy(CompilerInstance& compiler,

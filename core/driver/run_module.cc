@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "core/ir/load_order.h"
 #include "core/ir/nesting.h"
 #include "core/recovery/step_verifier.h"
@@ -13,13 +12,14 @@ namespace canon {
 ModuleRunner::ModuleRunner(const Job& job, const record::Plan& plan,
                            const Source& source, const Environment& environment,
                            Strategy& strategy, Tracer* tracer,
-                           Diagnostics& diagnostics)
+                           Diagnostics& diagnostics, Printout& printout)
     : job_(job),
       source_(source),
       progress_(environment.progress),
       strategy_(strategy),
       tracer_(tracer),
       diagnostics_(diagnostics),
+      printout_(printout),
       timer_(environment.progress),
       transformer_(job, plan, environment, strategy, tracer, diagnostics) {}
 
@@ -31,6 +31,7 @@ ModuleResult ModuleRunner::RunModule(Context& context, llvm::StringRef text,
                                      v1::VERIFY_DIAGNOSTICS_UNSPECIFIED);
   const mlir::ScopedDiagnosticHandler handler(
       &context.mlir(), [this](mlir::Diagnostic& each) {
+        printout_.Collect();
         progress_.NoteDiagnostic(diagnostics_.Add(each));
       });
 
@@ -43,6 +44,7 @@ ModuleResult ModuleRunner::RunModule(Context& context, llvm::StringRef text,
     return RetryInBlankContext();
   }
   if (IsOk(result)) result = Transform(context, *module, index);
+  printout_.Collect();
   if (!IsOk(result)) return result;
   result = strategy_.VerifyAndPrint(
       module->op(), [&] { return VerifyOutput(*module); },
@@ -66,11 +68,8 @@ ModuleResult ModuleRunner::Parse(Context& context, llvm::StringRef text,
     if (module == nullptr) return v1::OUTCOME_PARSE_FAILED;
     is_too_deep = source_.is_bytecode() && NestsDeeperThan(module->op(), limit);
   }
-  if (!is_too_deep) return v1::OUTCOME_OK;
-  return absl::ResourceExhaustedError(
-      absl::StrFormat("the input nests more than %d levels deep, which is the "
-                      "server's --max-nesting",
-                      limit));
+  if (is_too_deep) return NestingError(limit);
+  return v1::OUTCOME_OK;
 }
 
 ModuleResult ModuleRunner::VerifyInput(Module& module) {

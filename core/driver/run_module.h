@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 
+#include "core/driver/console.h"
 #include "core/driver/context.h"
 #include "core/driver/job.h"
 #include "core/driver/module_result.h"
@@ -27,7 +28,7 @@ class ModuleRunner {
   // `tracer` may be null.
   ModuleRunner(const Job& job, const record::Plan& plan, const Source& source,
                const Environment& environment, Strategy& strategy,
-               Tracer* tracer, Diagnostics& diagnostics);
+               Tracer* tracer, Diagnostics& diagnostics, Printout& printout);
 
   // `text` is the module with this `index` in the source. Its output is
   // appended to `output`.
@@ -35,6 +36,7 @@ class ModuleRunner {
                          std::string& output);
 
   PhaseTimer& timer() { return timer_; }
+  Transformer& transformer() { return transformer_; }
 
   // Call this after the last module, while diagnostics can still be added.
   void Finish() { transformer_.Finish(); }
@@ -57,6 +59,7 @@ class ModuleRunner {
   Strategy& strategy_;
   Tracer* const tracer_;
   Diagnostics& diagnostics_;
+  Printout& printout_;
   PhaseTimer timer_;
   Transformer transformer_;
 };

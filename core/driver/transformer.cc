@@ -76,14 +76,34 @@ ModuleResult Transformer::Prepare(Context& context) {
   auto extra = CompilePatterns(job_.pdl_patterns, context.mlir());
   if (mlir::failed(extra)) return v1::OUTCOME_INVALID_ATTACHMENT;
   context.patterns(*std::move(extra));
-  return mlir::succeeded(
-             LoadTransformScripts(job_.transform_scripts, context.mlir()))
+  return LoadScripts(context.mlir());
+}
+
+ModuleResult Transformer::LoadScripts(mlir::MLIRContext& context) {
+  return mlir::succeeded(LoadTransformScripts(job_.transform_scripts, context))
              ? v1::OUTCOME_OK
              : v1::OUTCOME_INVALID_ATTACHMENT;
 }
 
 ModuleResult Transformer::Transform(Context& context, Module& module,
                                     uint32_t index) {
+  return Guard(module, index, [&](Guards& guards) {
+    return job_.pipeline
+               ? RunPasses(&context, /*manager=*/nullptr, module, guards)
+               : RunCanonicalizer(context, module, guards);
+  });
+}
+
+ModuleResult Transformer::Transform(mlir::PassManager& manager, Module& module,
+                                    uint32_t index) {
+  return Guard(module, index, [&](Guards& guards) {
+    return RunPasses(/*context=*/nullptr, &manager, module, guards);
+  });
+}
+
+ModuleResult Transformer::Guard(
+    Module& module, uint32_t index,
+    llvm::function_ref<ModuleResult(Guards&)> transform) {
   const bool searches =
       plan_.has_search() && plan_.search().symptom().module() == index;
   const auto write = [&] {
@@ -105,9 +125,7 @@ ModuleResult Transformer::Transform(Context& context, Module& module,
   observers.append(
       {&skip_list_, &guards.cycles, &guards.progress, &guards.verifier});
 
-  ModuleResult result = job_.pipeline
-                            ? RunPasses(context, module, guards)
-                            : RunCanonicalizer(context, module, guards);
+  ModuleResult result = transform(guards);
   if (tracer_ != nullptr) tracer_->EndModule();
   if (ModuleResult fault = FindFault(guards); !IsOk(fault)) return fault;
   if (const std::optional<v1::Cause> cause = guards.passes.cause()) {
@@ -135,9 +153,11 @@ ModuleResult Transformer::RunCanonicalizer(Context& context, Module& module,
   return Conclude(*rewrite, module.op(), job_.rewrite, guards);
 }
 
-ModuleResult Transformer::RunPasses(Context& context, Module& module,
+ModuleResult Transformer::RunPasses(Context* context,
+                                    mlir::PassManager* manager, Module& module,
                                     Guards& guards) {
-  Stepper stepper(module.op(), job_.rewrite, numbering_, guards.all_observers);
+  Stepper stepper(module.root(), job_.rewrite, numbering_,
+                  guards.all_observers);
   ProgressMarker& progress = environment_.progress;
   // The pass manager runs a pass on the remaining functions even after it has
   // failed on one. Only an outcome lets that go on.
@@ -150,7 +170,7 @@ ModuleResult Transformer::RunPasses(Context& context, Module& module,
                                 const RewriteOptions& options) {
     if (!std::holds_alternative<v1::Outcome>(result) ||
         mlir::failed(
-            note(Conclude(Rewrite(stepper, root, context.patterns(), options),
+            note(Conclude(Rewrite(stepper, root, context->patterns(), options),
                           root, options, guards)))) {
       return mlir::failure();
     }
@@ -183,13 +203,19 @@ ModuleResult Transformer::RunPasses(Context& context, Module& module,
     if (guards.verifier.fault()) return;
     begins ? progress.Enter(record::PHASE_VERIFY_OUTPUT) : progress.Resume();
   };
+  const auto prepare = [&] {
+    return note(context != nullptr ? Prepare(*context)
+                                   : LoadScripts(*module.root()->getContext()));
+  };
+  const PipelineHooks hooks = {.prepare = prepare,
+                               .canonicalize = canonicalize,
+                               .on_failed_conversion = explain,
+                               .on_invalid_ir = search,
+                               .on_nested_verification = mark_verification};
   const absl::StatusOr<bool> succeeded =
-      RunPipeline(*job_.pipeline, module.op(), stepper,
-                  {.prepare = [&] { return note(Prepare(context)); },
-                   .canonicalize = canonicalize,
-                   .on_failed_conversion = explain,
-                   .on_invalid_ir = search,
-                   .on_nested_verification = mark_verification});
+      manager != nullptr
+          ? RunPassManager(*manager, module.root(), stepper, hooks)
+          : RunPipeline(*job_.pipeline, module.op(), stepper, hooks);
   if (!succeeded.ok()) return succeeded.status();
   if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);
   if (stepper.stopped()) NoteEnding(*stepper.stopped());

@@ -21,6 +21,10 @@
 #include "core/rewrite/interrupter.h"
 #include "core/trace/tracer.h"
 
+namespace mlir {
+class PassManager;
+}  // namespace mlir
+
 namespace canon {
 
 class Transformer {
@@ -36,6 +40,9 @@ class Transformer {
 
   // `index` says which module of a split input this is.
   ModuleResult Transform(Context& context, Module& module, uint32_t index);
+  // Runs the passes of `manager` in place of the job's.
+  ModuleResult Transform(mlir::PassManager& manager, Module& module,
+                         uint32_t index);
 
   // Returns whether the job is strict, and the last module met a faulty
   // rewrite.
@@ -50,7 +57,12 @@ class Transformer {
  private:
   struct Guards;
 
-  ModuleResult RunPasses(Context& context, Module& module, Guards& guards);
+  ModuleResult LoadScripts(mlir::MLIRContext& context);
+  ModuleResult Guard(Module& module, uint32_t index,
+                     llvm::function_ref<ModuleResult(Guards&)> transform);
+  // Exactly one of `context` and `manager` is set.
+  ModuleResult RunPasses(Context* context, mlir::PassManager* manager,
+                         Module& module, Guards& guards);
   ModuleResult RunCanonicalizer(Context& context, Module& module,
                                 Guards& guards);
   ModuleResult Conclude(const RewriteResult& rewrite, mlir::Operation* root,

@@ -8,7 +8,9 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir {
+class AsmParserCodeCompleteContext;
 class OperationFolder;
+class ParserConfig;
 class PatternApplicator;
 }  // namespace mlir
 
@@ -346,6 +348,26 @@ CANON_HOOK(FinalizeModification,
            void, mlir::ConversionPatternRewriter* rewriter, Operation* op) {
   MlirFinalizeModification()(rewriter, op);
   if (hooks != nullptr) hooks->OnConversionModify(op);
+}
+
+CANON_HOOK(
+    ParseText,
+    "_ZN4mlir18parseAsmSourceFileERKN4llvm9SourceMgrEPNS_5BlockERKNS_"
+    "12ParserConfigEPNS_14AsmParserStateEPNS_28AsmParserCodeCompleteContextE",
+    LogicalResult, const llvm::SourceMgr& buffers, mlir::Block* block,
+    const mlir::ParserConfig& config, mlir::AsmParserState* state,
+    mlir::AsmParserCodeCompleteContext* completion) {
+  const auto run = [&](mlir::AsmParserState* kept) {
+    return MlirParseText()(buffers, block, config, kept, completion);
+  };
+  return hooks != nullptr && state == nullptr ? hooks->Parse(buffers, run)
+                                              : run(state);
+}
+
+CANON_HOOK(RunPassManager, "_ZN4mlir11PassManager3runEPNS_9OperationE",
+           LogicalResult, mlir::PassManager* manager, Operation* op) {
+  const auto run = [&] { return MlirRunPassManager()(manager, op); };
+  return hooks != nullptr ? hooks->RunPassManager(*manager, op, run) : run();
 }
 
 }  // namespace interposed

@@ -16,8 +16,14 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/PatternMatch.h"
 
+namespace llvm {
+class SourceMgr;
+}  // namespace llvm
+
 namespace mlir {
+class AsmParserState;
 class FrozenRewritePatternSet;
+class PassManager;
 class TypeConverter;
 }  // namespace mlir
 
@@ -101,6 +107,18 @@ class Hooks {
   virtual void OnConversionModify(mlir::Operation* op) {}
   // A conversion pattern with this type converter is about to run.
   virtual void OnTypeConverter(const mlir::TypeConverter* converter) {}
+
+  // MlirOptMain does its work through these two. The parser fills in the state
+  // that it is given, which may be null.
+  virtual mlir::LogicalResult Parse(
+      const llvm::SourceMgr& buffers,
+      llvm::function_ref<mlir::LogicalResult(mlir::AsmParserState*)> run) {
+    return run(nullptr);
+  }
+  virtual mlir::LogicalResult RunPassManager(mlir::PassManager& manager,
+                                             mlir::Operation* op, Run run) {
+    return run();
+  }
 };
 
 // Sets the calling thread's hooks for as long as it lives. They may be null.

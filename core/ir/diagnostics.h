@@ -30,6 +30,13 @@ class Diagnostics {
         .diagnostic;
   }
 
+  // Adds one that MLIR's own handler prints.
+  const v1::Diagnostic& AddPrinted(mlir::Diagnostic& diagnostic) {
+    Add(diagnostic);
+    collected_.back().diagnostic.set_is_printed(true);
+    return collected_.back().diagnostic;
+  }
+
   // Adds a message about a place in the input; line 0 means all of it.
   void Add(v1::Severity severity, Position position, llvm::StringRef message);
 

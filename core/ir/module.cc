@@ -36,7 +36,8 @@ Module::Detail Module::DetailFor(llvm::StringRef text, Detail wanted) {
              : wanted;
 }
 
-Module::Module(const Source& source) : source_(source) {}
+Module::Module(const Source& source)
+    : source_(source), parsed_text_(source.contents().data()) {}
 
 Module::~Module() = default;
 
@@ -50,11 +51,23 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
                                   &module->foreign_resources_);
   if (!source.is_bytecode() && detail > Detail::kPositions) {
     module->parser_state_ = std::make_unique<mlir::AsmParserState>();
-    module->op_ = module->ParseText(buffers, piece, config);
+    module->owned_ = module->ParseText(buffers, piece, config);
   } else {
-    module->op_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
+    module->owned_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
   }
-  return module->op_ ? std::move(module) : nullptr;
+  module->root_ = module->owned_.get();
+  return module->owned_ ? std::move(module) : nullptr;
+}
+
+std::unique_ptr<Module> Module::Borrow(
+    const Source& source, llvm::StringRef piece, llvm::StringRef text,
+    mlir::Operation* op, std::unique_ptr<mlir::AsmParserState> state) {
+  auto module = std::make_unique<Module>(source);
+  module->root_ = op;
+  module->parser_state_ = std::move(state);
+  module->parsed_text_ = text.data();
+  module->parsed_offset_ = piece.data() - source.contents().data();
+  return module;
 }
 
 // This is parseSourceFile, except that it can keep the parser's state.
@@ -82,7 +95,8 @@ std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
   if (parser_state_ != nullptr) {
     const auto* definition = parser_state_->getOpDef(op);
     if (definition == nullptr) return std::nullopt;
-    return source_.PositionOf(definition->loc.Start.getPointer());
+    return source_.PositionOf(
+        parsed_offset_ + (definition->loc.Start.getPointer() - parsed_text_));
   }
   const auto at = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
   mlir::Operation* parent = op->getParentOp();
@@ -107,7 +121,7 @@ std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
 void Module::ForEachName(
     llvm::function_ref<void(mlir::Value, std::string)> visit) const {
   if (parser_state_ == nullptr) return;
-  op()->walk([&](mlir::Operation* op) {
+  root_->walk([&](mlir::Operation* op) {
     const auto* definition = parser_state_->getOpDef(op);
     if (definition == nullptr) return;
     unsigned end = op->getNumResults();
@@ -122,7 +136,7 @@ void Module::ForEachName(
       end = group.startIndex;
     }
   });
-  op()->walk([&](mlir::Block* block) {
+  root_->walk([&](mlir::Block* block) {
     const auto* definition = parser_state_->getBlockDef(block);
     if (definition == nullptr) return;
     for (const auto [argument, text] :
@@ -140,12 +154,12 @@ mlir::LogicalResult Module::Write(const OutputFormat& format,
   }
   llvm::raw_string_ostream stream(output);
   return mlir::writeBytecodeToFile(
-      op(), stream, mlir::BytecodeWriterConfig(foreign_resources_));
+      root_, stream, mlir::BytecodeWriterConfig(foreign_resources_));
 }
 
 void Module::Print(const mlir::OpPrintingFlags& flags, std::string& output,
                    std::vector<PrintedOp>* printed) {
-  PrintIr(op(), flags, foreign_resources_, output, printed);
+  PrintIr(root_, flags, foreign_resources_, output, printed);
 }
 
 }  // namespace canon

@@ -52,10 +52,18 @@ class Module {
                                        llvm::StringRef name, Detail detail,
                                        mlir::MLIRContext& context);
 
+  // Borrows `op`, which someone else has parsed from `text`. That is `piece`,
+  // or a copy of it. `state` is what the parser kept, and may be null.
+  static std::unique_ptr<Module> Borrow(
+      const Source& source, llvm::StringRef piece, llvm::StringRef text,
+      mlir::Operation* op, std::unique_ptr<mlir::AsmParserState> state);
+
   explicit Module(const Source& source);
   ~Module();
 
-  mlir::ModuleOp op() const { return op_.get(); }
+  // Only a borrowed root may be another op than a module.
+  mlir::Operation* root() const { return root_; }
+  mlir::ModuleOp op() const { return llvm::cast<mlir::ModuleOp>(root_); }
   bool is_from_bytecode() const { return source_.is_bytecode(); }
 
   // Returns where `op` is in the text, unless it is implicit. This needs
@@ -84,7 +92,12 @@ class Module {
   // Resources that no dialect claims pass through this to the output.
   mlir::FallbackAsmResourceMap foreign_resources_;
   std::unique_ptr<mlir::AsmParserState> parser_state_;
-  mlir::OwningOpRef<mlir::ModuleOp> op_;
+  mlir::OwningOpRef<mlir::ModuleOp> owned_;
+  mlir::Operation* root_ = nullptr;
+  // The parser's state points into text that begins here, and that lies at this
+  // offset in the source.
+  const char* parsed_text_;
+  size_t parsed_offset_ = 0;
 };
 
 }  // namespace canon

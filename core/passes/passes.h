@@ -1,5 +1,5 @@
 // The passes that a request may name: MLIR's and the plugins', except those
-// that touch files, print or start programs. These functions are thread-safe.
+// that touch files or start programs. These functions are thread-safe.
 
 #ifndef CANON_CORE_PASSES_PASSES_H_
 #define CANON_CORE_PASSES_PASSES_H_
@@ -11,6 +11,10 @@
 #include "canon/v1/patterns.pb.h"
 #include "llvm/ADT/StringRef.h"
 
+namespace llvm::cl {
+class Option;
+}  // namespace llvm::cl
+
 namespace mlir {
 class Pass;
 class PassRegistryEntry;
@@ -20,6 +24,12 @@ namespace canon {
 
 // Registers MLIR's passes, once. The other functions call it when they need to.
 void RegisterPasses();
+
+// Registers the flags of mlir-opt with LLVM, once. Each pass is one of them.
+void RegisterOptions();
+
+// Returns null if there is no flag of that name.
+const llvm::cl::Option* FindOption(llvm::StringRef name);
 
 // Returns the descriptions of the passes on offer, by name.
 const std::map<std::string, std::string>& OfferedPasses();
@@ -33,6 +43,9 @@ bool IsUpstreamPass(const mlir::Pass& pass);
 // Returns whether the pass may do more with a location than copy, fuse or print
 // it. Of a pass that is not MLIR's own, nothing is known.
 bool MayLookIntoLocations(const mlir::Pass& pass);
+
+// Returns null for a pass that is not denied.
+const char* WhyDenied(llvm::StringRef pass);
 
 // Fails for a pass that is denied.
 absl::Status CheckNotDenied(llvm::StringRef pass);

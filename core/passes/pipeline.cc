@@ -112,4 +112,11 @@ bool MayReadLocations(const Pipeline& pipeline) {
   return !llvm::all_of(PassesOf(pipeline.root), IgnoresLocations);
 }
 
+bool MayKeepState(const Pipeline& pipeline) {
+  // Bufferization counts the conflicts that it prints.
+  return llvm::any_of(PassesOf(pipeline.root), [](const PipelineElement* pass) {
+    return !IgnoresLocations(pass) || pass->name == "one-shot-bufferize";
+  });
+}
+
 }  // namespace canon

@@ -54,6 +54,10 @@ bool HasOtherPasses(const Pipeline& pipeline);
 // to ignore them may put them into strings and attributes.
 bool MayReadLocations(const Pipeline& pipeline);
 
+// Returns whether a pass may keep state in the process, as the lowering of
+// cf.assert does with a counter.
+bool MayKeepState(const Pipeline& pipeline);
+
 }  // namespace canon
 
 #endif  // CANON_CORE_PASSES_PIPELINE_H_

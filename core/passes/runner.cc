@@ -60,34 +60,28 @@ std::string NameOf(const mlir::Pass& pass) {
 
 class Runner {
  public:
-  Runner(mlir::ModuleOp module, Stepper& stepper, const PipelineHooks& hooks)
-      : module_(module), stepper_(stepper), hooks_(hooks) {}
+  Runner(mlir::Operation* root, Stepper& stepper, const PipelineHooks& hooks)
+      : root_(root), stepper_(stepper), hooks_(hooks) {}
 
   absl::StatusOr<bool> Run(const Pipeline& pipeline) {
     using Nesting = mlir::OpPassManager::Nesting;
-    mlir::MLIRContext* context = module_.getContext();
     mlir::PassManager manager(
-        context, pipeline.root.name,
+        root_->getContext(), pipeline.root.name,
         pipeline.nests_implicitly ? Nesting::Implicit : Nesting::Explicit);
-    manager.addInstrumentation(std::make_unique<Instrumentation>(*this));
-    manager.addPass(
-        std::make_unique<Callback>([this, context](mlir::Operation*) {
-          const mlir::LogicalResult prepared = hooks_.prepare();
-          is_prepared_ = true;
-          has_own_dialects_ = llvm::any_of(
-              context->getLoadedDialects(), [](const mlir::Dialect* each) {
-                return !IsUpstreamDialect(each->getNamespace());
-              });
-          return prepared;
-        }));
     CANON_RETURN_IF_ERROR(Add(pipeline.root, manager));
+    return Run(manager);
+  }
 
+  bool Run(mlir::PassManager& manager) {
+    mlir::MLIRContext* context = root_->getContext();
+    manager.addInstrumentation(std::make_unique<Instrumentation>(*this));
     context->registerActionHandler([this](llvm::function_ref<void()> act,
                                           const mlir::tracing::Action& action) {
       const auto* execution =
           llvm::dyn_cast<mlir::PassExecutionAction>(&action);
-      if (execution == nullptr || !is_prepared_) return act();
-      Execute(*execution, act);
+      if (execution == nullptr) return act();
+      if (!std::exchange(is_prepared_, true)) Prepare();
+      if (may_run_) Execute(*execution, act);
     });
     const absl::Cleanup unregister = [context] {
       context->registerActionHandler(nullptr);
@@ -96,7 +90,7 @@ class Runner {
     if (refusal_.ok()) return succeeded;
     // The module's own transform script may have asked for the pass, so only
     // this module fails.
-    mlir::emitError(module_.getLoc(), std::string(refusal_.message()));
+    mlir::emitError(root_->getLoc(), std::string(refusal_.message()));
     return false;
   }
 
@@ -121,9 +115,18 @@ class Runner {
     Runner& runner_;
   };
 
+  void Prepare() {
+    may_run_ = mlir::succeeded(hooks_.prepare());
+    has_own_dialects_ =
+        llvm::any_of(root_->getContext()->getLoadedDialects(),
+                     [](const mlir::Dialect* each) {
+                       return !IsUpstreamDialect(each->getNamespace());
+                     });
+  }
+
   bool RunManager(mlir::PassManager& manager) {
     const mlir::ScopedDiagnosticHandler listener(
-        module_.getContext(), [this](mlir::Diagnostic& diagnostic) {
+        root_->getContext(), [this](mlir::Diagnostic& diagnostic) {
           // What a pass says after a stop is about work that is dropped.
           if (watcher_ != nullptr && watcher_->stopped())
             return mlir::success();
@@ -132,8 +135,8 @@ class Runner {
             verifier_error_ = diagnostic.str();
           return mlir::failure();
         });
-    return (mlir::succeeded(manager.run(module_)) || stepper_.stopped()) &&
-           !has_failed_;
+    return (mlir::succeeded(manager.run(root_)) || stepper_.stopped()) &&
+           !has_failed_ && may_run_;
   }
 
   void OnFailure(const mlir::Pass& pass) {
@@ -268,11 +271,12 @@ class Runner {
     if (verifier_error_) hooks_.on_invalid_ir(*verifier_error_);
   }
 
-  mlir::ModuleOp module_;
+  mlir::Operation* const root_;
   Stepper& stepper_;
   const PipelineHooks& hooks_;
   PatternNames names_;
   bool is_prepared_ = false;
+  bool may_run_ = true;
   bool has_own_dialects_ = false;
   bool has_failed_ = false;
   bool is_on_copy_ = false;
@@ -295,6 +299,11 @@ absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
     return absl::InternalError(
         "this program was linked so that it cannot watch MLIR's passes");
   return Runner(module, stepper, hooks).Run(pipeline);
+}
+
+bool RunPassManager(mlir::PassManager& manager, mlir::Operation* root,
+                    Stepper& stepper, const PipelineHooks& hooks) {
+  return Runner(root, stepper, hooks).Run(manager);
 }
 
 }  // namespace canon

@@ -14,6 +14,10 @@
 #include "core/rewrite/stepper.h"
 #include "mlir/IR/BuiltinOps.h"
 
+namespace mlir {
+class PassManager;
+}  // namespace mlir
+
 namespace canon {
 
 struct PipelineHooks {
@@ -36,6 +40,11 @@ struct PipelineHooks {
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,
                                  const PipelineHooks& hooks);
+
+// Does the same for a pass manager that someone else has built. All its passes
+// run under a Watcher, canonicalize too.
+bool RunPassManager(mlir::PassManager& manager, mlir::Operation* root,
+                    Stepper& stepper, const PipelineHooks& hooks);
 
 }  // namespace canon
 

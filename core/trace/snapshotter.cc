@@ -13,7 +13,7 @@ Snapshotter::Snapshotter(const Module& module, const SnapshotRequest& request,
       request_(request),
       snapshots_(snapshots),
       bytes_(bytes),
-      lines_(module.op().getContext()) {}
+      lines_(module.root()->getContext()) {}
 
 void Snapshotter::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
   ids_ = &ids;
@@ -29,7 +29,7 @@ std::string Snapshotter::PrintModule() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
   // The custom printers count on valid IR.
-  module_.op()->print(
+  module_.root()->print(
       stream, mlir::OpPrintingFlags().printGenericOpForm(is_uncommitted_));
   return ToUtf8(text);
 }

@@ -12,6 +12,9 @@ inline constexpr char kLocalServerFlag[] = "--local";
 // The server gets that connection as this descriptor.
 inline constexpr int kLocalConnection = 3;
 
+// As the first argument, this makes canond the plain opt tool of its compiler.
+inline constexpr char kRunToolFlag[] = "--run-tool";
+
 }  // namespace canon
 
 #endif  // CANON_PROTO_TRANSPORT_LOCAL_SERVER_H_

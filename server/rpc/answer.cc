@@ -38,9 +38,12 @@ absl::StatusOr<Answer> Compute(const Backend& backend, Call& call,
 absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
                                             const Job& job) {
   const std::optional<std::string> code = backend.code.Digest();
-  // Whoever asks for a profile wants it measured.
+  // Whoever asks for a profile or for times wants them measured.
+  const bool is_timed = llvm::any_of(
+      job.request.flags(),
+      [](llvm::StringRef flag) { return flag.starts_with("--mlir-timing"); });
   if (!backend.options.use_cache || !code || job.request.bypass_cache() ||
-      job.trace.profile_patterns) {
+      job.trace.profile_patterns || is_timed) {
     CANON_ASSIGN_OR_RETURN(Answer answer, Compute(backend, call, job));
     return Cache::Result{std::move(answer)};
   }

@@ -4,6 +4,7 @@
 
 #include "canon/v1/service.grpc.pb.h"
 #include "core/ir/utf8.h"
+#include "core/passes/flags.h"
 #include "core/passes/passes.h"
 #include "proto/messages/proto_time.h"
 #include "proto/transport/version.h"
@@ -87,6 +88,13 @@ class CanonService final : public v1::CanonService::Service {
                           v1::ListPassesResponse* response) override {
     return Call::Reply(backend_, context, response,
                        [&](Call&) { return canon::ListPasses(*request); });
+  }
+
+  grpc::Status DescribeFlags(ServerContext* context,
+                             const v1::DescribeFlagsRequest* request,
+                             v1::DescribeFlagsResponse* response) override {
+    return Call::Reply(backend_, context, response,
+                       [&](Call&) { return canon::DescribeFlags(*request); });
   }
 
   grpc::Status GetServerInfo(ServerContext* context,

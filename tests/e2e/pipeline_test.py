@@ -144,7 +144,6 @@ SCRIPT = b"""module attributes {transform.with_named_sequence} {
     "flags, message",
     [
         (["--csee"], b"no pass or flag 'csee'; the nearest pass is 'cse'"),
-        (["--mlir-timing"], b"--mlir-timing"),
         (["--gpu-module-to-binary"], b"is not available: it starts programs"),
         (["--transform-preload-library=transform-library-paths=x"], b"--transform-script"),
         (["--composite-fixed-point-pass=pipeline=snapshot-op-locations"], b"is not available: it writes a file"),
@@ -174,7 +173,7 @@ def test_a_module_whose_script_runs_a_denied_pass_fails_alone(server, folder):
 def test_lists_the_passes_on_offer(server):
     names = {each["name"] for each in server.json("passes")["passes"]}
     assert {"canonicalize", "cse", "one-shot-bufferize", "buffer-deallocation-pipeline", "convert-to-llvm"} <= names
-    assert not names & {"snapshot-op-locations", "gpu-module-to-binary", "print-ir", "help"}
+    assert not names & {"snapshot-op-locations", "gpu-module-to-binary", "help"}
 
 
 @pytest.mark.parametrize(

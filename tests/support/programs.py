@@ -41,8 +41,12 @@ def mlir_opt(*arguments: Argument, **options: Any) -> Finished:
 
 
 def mlir_opt_varies(*arguments: Argument, **options: Any) -> bool:
-    """A few passes go by addresses, and then mlir-opt has no one output to compare with."""
-    return len({mlir_opt(*arguments, **options).stdout for _ in range(20)}) > 1
+    """A few passes go by addresses or read memory that is not theirs, so mlir-opt has no one output to compare with.
+
+    Half of the runs have canond's allocator, which lays the heap out in another way.
+    """
+    environments = [os.environ, {**os.environ, "LD_PRELOAD": "libmimalloc.so.2"}] * 10
+    return len({mlir_opt(*arguments, env=each, **options).stdout for each in environments}) > 1
 
 
 def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:

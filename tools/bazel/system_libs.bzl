@@ -68,6 +68,25 @@ def _pkg_config_library(ctx, name, packages):
         linkopts = ["-Wl,--as-needed"] + flags,
     )
 
+def _mlir_test_passes(ctx, lib_dir):
+    """MLIR installs its test passes without headers, so their archives are read for the functions that register them."""
+    archives = sorted([
+        str(path)
+        for path in ctx.path(lib_dir).readdir()
+        if path.basename.startswith("libMLIR") and "Test" in path.basename and "Translation" not in path.basename
+    ])
+    lines = ctx.execute(["nm", "--defined-only", "--extern-only", "--demangle"] + archives).stdout.splitlines()
+    functions = sorted(depset([
+        line.partition(" T ")[2][:-len("()")]
+        for line in lines
+        if (" T mlir::register" in line or " T mlir::test::register" in line) and line.endswith("()")
+    ]).to_list())
+    ctx.file("test_passes.cc", "\n".join(
+        ["namespace %s { void %s(); }" % tuple(each.rsplit("::", 1)) for each in functions] +
+        ["void RegisterMlirTestPasses() {"] + ["  %s();" % each for each in functions] + ["}", ""],
+    ))
+    return _library("mlir_test_passes", srcs = ["test_passes.cc"], linkopts = archives, deps = [":mlir_test_dialects"])
+
 def _mlir_libraries(ctx):
     llvm_config = ctx.os.environ.get("LLVM_CONFIG", "llvm-config-22")
     include_dir = _words(ctx, [llvm_config, "--includedir"])[0]
@@ -78,6 +97,7 @@ def _mlir_libraries(ctx):
     return [
         'cc_library(name = "mlir", hdrs = glob(["include/**"]), includes = ["include"], linkopts = %r)' % linkopts,
         _library("mlir_test_dialects", linkopts = ["-l" + name for name in _MLIR_TEST_ARCHIVES], deps = [":mlir"]),
+        _mlir_test_passes(ctx, lib_dir),
     ]
 
 def _system_libs_impl(ctx):

@@ -11,8 +11,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/batch.h"
+#include "client/cli/commands/resolve_flags.h"
 #include "client/cli/commands/signal_guard.h"
 #include "client/cli/format/batch_report.h"
+#include "client/cli/format/printed.h"
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
 #include "client/connection.h"
@@ -93,9 +95,9 @@ class BatchJob {
       return absl::OkStatus();
     }
 
-    for (const v1::Diagnostic& diagnostic : response->diagnostics()) {
-      result.messages += FormatDiagnostic(diagnostic);
-    }
+    // Standard output has the summary, so all that passes print is a message.
+    result.messages =
+        FormatStandardError(*response) + MergeStandardOutput(*response, "");
     if (!response->trace().not_stored_reason().empty() &&
         !warned_.exchange(true)) {
       result.messages += FormatNotStored(response->trace());
@@ -212,7 +214,7 @@ Result PrintSummary(const SharedFlags& shared, const BatchFlags& flags,
 
 }  // namespace
 
-Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
+Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
   if (int{!flags.inputs.out_dir.empty()} + int{flags.in_place} +
           int{flags.check} !=
       1) {
@@ -226,6 +228,16 @@ Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
         "--in-place would lose what --mlir-elide-* or --verify-diagnostics "
         "leaves out");
   }
+  shared.local_servers->workers.reset();
+  CANON_ASSIGN_OR_RETURN(
+      const std::optional<v1::Flag> denied,
+      ResolveFlags(shared, flags.request, flags.inputs.arguments));
+  CANON_RETURN_IF_ERROR(Refuse(denied));
+  if (flags.in_place && !flags.request.options.empty()) {
+    return absl::InvalidArgumentError(
+        "--in-place does not take " + flags.request.options.front() +
+        ", which may leave something out; use --out-dir");
+  }
   CANON_ASSIGN_OR_RETURN(Batch::Item item_template,
                          MakeItemTemplate(shared, flags.request));
   CANON_ASSIGN_OR_RETURN(const BatchInputs inputs,
@@ -233,7 +245,6 @@ Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags) {
   if (inputs.size() == 0) {
     std::cerr << "canon: warning: there is no .mlir or .mlirbc file to do\n";
   }
-  shared.local_servers->workers.reset();
 
   BatchJob job(flags, inputs, std::move(item_template));
   const absl::Status status = RunBatch({

@@ -18,7 +18,7 @@ struct BatchFlags {
   int streams = 0;  // Zero selects the default.
 };
 
-Result BatchCommand(const SharedFlags& shared, const BatchFlags& flags);
+Result BatchCommand(const SharedFlags& shared, BatchFlags flags);
 
 }  // namespace canon::cli
 

@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/commands/resolve_flags.h"
 #include "client/cli/commands/test_command.h"
-#include "client/cli/format/report.h"
+#include "client/cli/format/printed.h"
 #include "client/cli/format/trace_report.h"
 #include "support/status_macros.h"
 
@@ -73,8 +74,7 @@ class Bisection {
     // A pipeline that fails is no reason to stop, since the step that broke it
     // is worth finding.
     if (whole.outcome() != v1::OUTCOME_OK) {
-      for (const v1::Diagnostic& each : whole.diagnostics())
-        std::cerr << FormatDiagnostic(each);
+      std::cerr << FormatStandardError(whole);
       if (whole.summary().steps() == 0) return ExitStatus::kBadInput;
     }
     int64_t good = 0;
@@ -147,6 +147,9 @@ class Bisection {
 
 Result Bisect(const SharedFlags& shared, RequestFlags flags,
               const std::string& test_command) {
+  CANON_ASSIGN_OR_RETURN(const std::optional<v1::Flag> denied,
+                         ResolveFlags(shared, flags));
+  CANON_RETURN_IF_ERROR(Refuse(denied));
   if (!flags.HasPasses()) flags.passes = {"canonicalize"};
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeRequest(flags));
   return Bisection(shared, flags, test_command, std::move(request)).Run();

@@ -1,6 +1,11 @@
 #include "client/cli/commands/opt.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
+#include "client/cli/commands/real_tool.h"
+#include "client/cli/commands/resolve_flags.h"
+#include "client/cli/format/printed.h"
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
 #include "client/cli/format/trace_report.h"
@@ -103,9 +108,15 @@ absl::Status WriteTrace(const SharedFlags& shared, const std::string& run_id,
 
 }  // namespace
 
-Result Opt(const SharedFlags& shared, const OptFlags& flags) {
+Result Opt(const SharedFlags& shared, OptFlags flags) {
   CANON_ASSIGN_OR_RETURN(const v1::TraceOptions tracing,
                          MakeTraceOptions(flags));
+  CANON_ASSIGN_OR_RETURN(const std::optional<v1::Flag> denied,
+                         ResolveFlags(shared, flags.request));
+  if (denied) {
+    return SuitsRealTool(shared, flags) ? ExecRealTool(shared, flags)
+                                        : Refuse(denied);
+  }
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request,
                          MakeRequest(flags.request));
   *request.mutable_trace_options() = tracing;
@@ -114,9 +125,7 @@ Result Opt(const SharedFlags& shared, const OptFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
                          Send(shared, flags.request, request));
 
-  for (const v1::Diagnostic& diagnostic : response.diagnostics()) {
-    *shared.errors << FormatDiagnostic(diagnostic);
-  }
+  *shared.errors << FormatStandardError(response);
   *shared.errors << FormatNotStored(response.trace());
   if (!shared.wants_json() && (flags.show_fusions || flags.profile_patterns ||
                                tracing.include_steps())) {
@@ -143,7 +152,13 @@ Result Opt(const SharedFlags& shared, const OptFlags& flags) {
     CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, ToJson(response)));
   } else {
     // Like mlir-opt, a split input that fails still prints its good modules.
-    CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, response.output()));
+    const std::string text =
+        MergeStandardOutput(response, std::move(*response.mutable_output()));
+    if (flags.owns_process) {
+      CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, text));
+    } else {
+      *shared.errors << text;
+    }
   }
   return ok ? ExitStatus::kDone : ExitStatus::kBadInput;
 }

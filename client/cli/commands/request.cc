@@ -33,7 +33,7 @@ absl::Status SetPasses(const RequestFlags& flags,
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(pass, absl::MaxSplits('=', 1));
     if (parts.first == "canonicalize" && flags.passes.size() == 1 &&
-        flags.transform_scripts.empty()) {
+        flags.options.empty() && flags.transform_scripts.empty()) {
       CANON_ASSIGN_OR_RETURN(*request.mutable_config(),
                              ParsePassOptions(parts.second));
       return absl::OkStatus();
@@ -111,6 +111,7 @@ absl::StatusOr<v1::CanonicalizeResponse> Send(
 absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   v1::CanonicalizeRequest request;
   CANON_RETURN_IF_ERROR(SetPasses(flags, request));
+  request.mutable_flags()->Add(flags.options.begin(), flags.options.end());
   CANON_RETURN_IF_ERROR(
       Attach(flags.transform_scripts, *request.mutable_transform_scripts()));
   CANON_RETURN_IF_ERROR(

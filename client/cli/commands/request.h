@@ -21,9 +21,15 @@ struct RequestFlags {
     return !passes.empty() || pass_pipeline || !transform_scripts.empty();
   }
 
-  std::string input = kStandardStream;
-  // Each is "NAME" or "NAME=OPTIONS", as on the command line.
+  // Each is "NAME" or "NAME=OPTIONS", as on the command line. Until
+  // ResolveFlags has run, any flag that the client does not know is among them.
   std::vector<std::string> passes;
+  // These two are for ResolveFlags. See kFollowedFlag for the second.
+  std::vector<std::string> operands;
+  std::vector<std::string> followed;
+  // ResolveFlags sets these two.
+  std::string input = kStandardStream;
+  std::vector<std::string> options;
   std::optional<std::string> pass_pipeline;
   std::vector<std::string> transform_scripts;
   std::vector<std::string> pdl_patterns;
@@ -35,6 +41,8 @@ struct RequestFlags {
   std::vector<std::string> disabled_patterns;
   std::optional<int64_t> stop_after_step;
   bool allow_unregistered = false;
+  bool verify_each = true;
+  bool disable_threading = false;
   bool strict = false;
   bool no_cache = false;
   bool no_trace = false;

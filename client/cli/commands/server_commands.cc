@@ -20,6 +20,10 @@ std::string DescribeOps(const v1::Pattern& pattern) {
   return absl::StrCat(ops[0], " and ", ops.size() - 1, " more");
 }
 
+std::string FirstLine(const std::string& text) {
+  return text.substr(0, text.find('\n'));
+}
+
 std::string DescribeCache(const v1::GetServerInfoResponse& info) {
   if (!info.has_cache()) return "off";
   const v1::CacheStats& cache = info.cache();
@@ -55,8 +59,10 @@ Result Passes(const SharedFlags& shared) {
                          }));
   std::vector<std::vector<std::string>> rows = {{"NAME", "DESCRIPTION"}};
   for (const v1::Pass& pass : all.passes()) {
-    rows.push_back({pass.name(), pass.description().substr(
-                                     0, pass.description().find('\n'))});
+    rows.push_back({pass.name(), FirstLine(pass.description())});
+    for (const v1::PassOption& option : pass.options())
+      rows.push_back(
+          {"  " + option.name() + "=", FirstLine(option.description())});
   }
   return shared.Report(all, [&] { return Table(rows); });
 }

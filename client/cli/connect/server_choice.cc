@@ -36,7 +36,8 @@ std::string ServerChoice::NamedServer() const {
 }
 
 bool ServerChoice::IsLocal() const {
-  return local || *fell_back_ ||
+  // The per-user server is shared, so it takes no plugins.
+  return local || *fell_back_ || (!plugins.empty() && NamedServer().empty()) ||
          (server.empty() && Variable("CANON_LOCAL") == "1");
 }
 

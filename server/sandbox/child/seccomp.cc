@@ -18,7 +18,7 @@ class SyscallFilter {
     // This has a failure give the kernel's own error, and not ECANCELED.
     seccomp_attr_set(filter_, SCMP_FLTATR_API_SYSRAWRC, 1);
     Allow({"read", "write", "writev", "recvmsg", "sendmsg", "poll", "ppoll",
-           "close", "fstat"});
+           "close", "fstat", "lseek"});
     Allow({"brk", "mmap", "munmap", "mremap", "mprotect", "madvise"});
     Allow({"futex", "set_robust_list", "rseq", "sched_yield",
            "sched_getaffinity", "getpid", "gettid", "exit", "exit_group"});
@@ -66,7 +66,9 @@ int ConfineSpawner() {
   SyscallFilter filter;
   // A worker is under this filter too, and needs them to enter its own.
   filter.Allow({"clone", "wait4", "getppid", "prctl", "seccomp", "tgkill",
-                "dup2", "dup3"});
+                "dup", "dup2", "dup3"});
+  // With these it makes its console.
+  filter.Allow({"memfd_create", "ftruncate", "fcntl"});
   return filter.Load();
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "core/driver/execute.h"
 #include "core/driver/replay.h"
@@ -16,6 +17,7 @@
 #include "server/runtime/heap.h"
 #include "server/sandbox/channel.h"
 #include "server/sandbox/child/crash_handler.h"
+#include "server/sandbox/child/memory_console.h"
 #include "server/sandbox/child/seccomp.h"
 #include "server/sandbox/crash_record.h"
 #include "server/sandbox/messages.pb.h"
@@ -34,8 +36,11 @@ absl::Status Serialize(const google::protobuf::Message& message,
 class Worker {
  public:
   Worker(CompilerInstance& compiler, Descriptor socket,
-         ProgressMarker& progress)
-      : compiler_(compiler), channel_(std::move(socket)), progress_(progress) {}
+         ProgressMarker& progress, MemoryConsole& console)
+      : compiler_(compiler),
+        channel_(std::move(socket)),
+        progress_(progress),
+        console_(console) {}
 
   // Returns false once the server is gone.
   bool ServeOne() {
@@ -49,9 +54,13 @@ class Worker {
         !task.ParseFromString(received.header))
       return false;
     Channel::Message sent;
-    const absl::Status status =
-        task.has_execute() ? Execute(task.execute(), received.body, sent)
-                           : Replay(task, received.body, sent);
+    absl::Status status = task.has_execute()
+                              ? Execute(task.execute(), received.body, sent)
+                              : Replay(task, received.body, sent);
+    if (console_.TakeOverflow()) {
+      status = absl::ResourceExhaustedError(absl::StrCat(
+          "the passes print more than ", MemoryConsole::kMaxBytes, " bytes"));
+    }
     if (!status.ok()) {
       sandbox::Reply reply;
       reply.set_code(static_cast<int>(status.code()));
@@ -77,7 +86,8 @@ class Worker {
         ExecutionResult result,
         canon::Execute(compiler_, job, task.plan(),
                        {.progress = progress_,
-                        .threads = std::min(task.threads(), max_threads_)}));
+                        .threads = std::min(task.threads(), max_threads_),
+                        .console = &console_}));
     sandbox::Reply reply;
     if (auto* answer = std::get_if<Answer>(&result)) {
       if (answer->run) *reply.mutable_run() = *std::move(answer->run);
@@ -106,7 +116,8 @@ class Worker {
                                 task.pattern()};
     CANON_ASSIGN_OR_RETURN(
         const std::vector<v1::Attempt> attempts,
-        canon::ListAttempts(compiler_, run, query, {.progress = progress_}));
+        canon::ListAttempts(compiler_, run, query,
+                            {.progress = progress_, .console = &console_}));
     sandbox::Reply reply;
     reply.mutable_attempts()->Add(attempts.begin(), attempts.end());
     return Serialize(reply, sent.header);
@@ -123,7 +134,8 @@ class Worker {
         .max_bytes = task.max_bytes()};
     CANON_ASSIGN_OR_RETURN(
         Snapshots snapshots,
-        canon::Replay(compiler_, run, wanted, {.progress = progress_}));
+        canon::Replay(compiler_, run, wanted,
+                      {.progress = progress_, .console = &console_}));
     sandbox::Reply reply;
     for (auto& [step, snapshot] : snapshots) {
       sandbox::Snapshot& each = (*reply.mutable_snapshots())[step];
@@ -137,6 +149,7 @@ class Worker {
   CompilerInstance& compiler_;
   Channel channel_;
   ProgressMarker& progress_;
+  MemoryConsole& console_;
   const int max_threads_ = CompilerInstance::MaxThreads();
 };
 
@@ -155,13 +168,16 @@ bool DieWith(pid_t adopter) {
 void RunWorker(CompilerInstance& compiler, WorkerSetup setup) {
   prctl(PR_SET_NAME, "canond-worker");
   const SharedCrashRecord record = MapCrashRecord(setup.crash_record.get());
-  if (record == nullptr || (setup.adopter != 0 && !DieWith(setup.adopter)) ||
+  const std::unique_ptr<MemoryConsole> console = MemoryConsole::Open();
+  if (record == nullptr || console == nullptr ||
+      (setup.adopter != 0 && !DieWith(setup.adopter)) ||
       (setup.has_seccomp && ConfineWorker() != 0)) {
     _exit(1);
   }
   llvm::thread(std::optional<unsigned>(kEngineStackBytes), [&] {
     ReportCrashesTo(*record, kEngineStackBytes);
-    Worker worker(compiler, std::move(setup.socket), record->progress);
+    Worker worker(compiler, std::move(setup.socket), record->progress,
+                  *console);
     while (worker.ServeOne()) {
     }
     _exit(0);

@@ -36,7 +36,7 @@ absl::StatusOr<ExecutionResult> SandboxedExecutor::Execute(
   execute.set_threads(threads_);
   Answer answer;
   CANON_ASSIGN_OR_RETURN(sandbox::Reply reply,
-                         Perform(task, job.request, answer.response));
+                         Perform(task, job, job.request, answer.response));
   if (reply.has_fault()) return std::move(*reply.mutable_fault());
   if (reply.retry_serially()) return RetrySerially();
   if (reply.has_run()) answer.run = std::move(*reply.mutable_run());
@@ -75,8 +75,9 @@ absl::StatusOr<std::vector<v1::Attempt>> SandboxedExecutor::ListAttempts(
 
 absl::StatusOr<sandbox::Reply> SandboxedExecutor::PerformReplay(
     const sandbox::Task& task, const record::Run& run) {
+  CANON_ASSIGN_OR_RETURN(const Job job, Job::From(run.request()));
   v1::CanonicalizeResponse none;
-  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, run, none));
+  CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, job, run, none));
   if (!reply.has_fault()) return reply;
   return absl::FailedPreconditionError(
       "the answer comes from running the request again, and this time " +
@@ -84,8 +85,12 @@ absl::StatusOr<sandbox::Reply> SandboxedExecutor::PerformReplay(
 }
 
 absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(
-    const sandbox::Task& task, const google::protobuf::Message& body,
-    v1::CanonicalizeResponse& response) {
+    const sandbox::Task& task, const Job& job,
+    const google::protobuf::Message& body, v1::CanonicalizeResponse& response) {
+  if (job.NeedsOwnProcess() && worker_ != nullptr && worker_->is_used()) {
+    worker_ = pool_.ExchangeForUnused(std::move(worker_));
+    is_second_hand_ = false;
+  }
   const Channel::Message message = {task.SerializeAsString(),
                                     body.SerializeAsString()};
   for (int lost = 0; lost < kMaxLostWorkers; ++lost) {
@@ -104,6 +109,7 @@ absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(
     if (const auto* received = std::get_if<Channel::Message>(&*result);
         received != nullptr && reply.ParseFromString(received->header) &&
         response.ParseFromString(received->body)) {
+      if (job.NeedsOwnProcess()) pool_.Discard(std::move(worker_));
       if (reply.code() == 0) return reply;
       return absl::Status(static_cast<absl::StatusCode>(reply.code()),
                           reply.message());

@@ -32,6 +32,7 @@ class SandboxedExecutor final : public Executor {
 
   // If the worker dies, the reply is made up from its crash record.
   absl::StatusOr<sandbox::Reply> Perform(const sandbox::Task& task,
+                                         const Job& job,
                                          const google::protobuf::Message& body,
                                          v1::CanonicalizeResponse& response);
 

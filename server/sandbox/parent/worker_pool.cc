@@ -46,6 +46,24 @@ WorkerPool::Process WorkerPool::Take() {
   return process;
 }
 
+WorkerPool::Process WorkerPool::ExchangeForUnused(Process process) {
+  const absl::MutexLock lock(&mutex_);
+  const auto find_unused = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return std::ranges::find_if(
+        idle_, [](const Process& each) { return !each->is_used(); });
+  };
+  while (find_unused() == idle_.end() && starting_) start_ended_.Wait(&mutex_);
+  idle_.push_back(std::move(process));
+  if (const auto unused = find_unused(); unused != idle_.end()) {
+    Process found = std::move(*unused);
+    idle_.erase(unused);
+    return found;
+  }
+  DiscardLocked(std::move(idle_.front()));
+  idle_.pop_front();
+  return nullptr;
+}
+
 std::vector<pid_t> WorkerPool::Pids() {
   const absl::MutexLock lock(&mutex_);
   return {pids_.begin(), pids_.end()};
@@ -65,7 +83,15 @@ absl::StatusOr<WorkerPool::Process> WorkerPool::StartProcess() {
 
 void WorkerPool::Retire(Process process, const std::string& reason) {
   options_.on_loss(reason);
+  Discard(std::move(process));
+}
+
+void WorkerPool::Discard(Process process) {
   const absl::MutexLock lock(&mutex_);
+  DiscardLocked(std::move(process));
+}
+
+void WorkerPool::DiscardLocked(Process process) {
   pids_.erase(process->pid());
   retired_.push_back(std::move(process));  // A large one is slow to end.
   has_work_.Signal();

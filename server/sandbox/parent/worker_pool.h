@@ -50,15 +50,21 @@ class WorkerPool {
   // Begins a lease, and returns an idle worker or else null. It is for the
   // caller to hold no more leases than there are workers.
   Process Take();
+  // Trades a lease's worker for an idle one that has never been used. If there
+  // is none, it ends the worker that has been idle longest, and returns null.
+  Process ExchangeForUnused(Process process);
   // Starts a worker for a lease that has none. It fails with UNAVAILABLE.
   absl::StatusOr<Process> StartProcess();
   // Takes back a worker that is of no more use. The lease goes on.
   void Retire(Process process, const std::string& reason);
+  // Does the same for a worker whose end is no loss, and so is not reported.
+  void Discard(Process process);
   // Ends a lease. `process` is null if the lease has no worker.
   void Return(Process process);
 
  private:
   void Maintain();
+  void DiscardLocked(Process process) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Process TakeLost() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Options options_;
