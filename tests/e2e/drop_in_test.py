@@ -57,7 +57,7 @@ SERVED = [
     (MODULE, "--mlir-print-assume-verified --mlir-print-unique-ssa-ids --mlir-print-value-users"),
     (MODULE, "--mlir-print-elementsattrs-with-hex-if-larger 2 --mlir-use-nameloc-as-prefix"),
     (MODULE, "--mlir-print-skip-regions"),
-    (MODULE, "--cse --canonicalize --mlir-print-ir-after cse --mlir-print-ir-before=canonicalize"),
+    (MODULE, "--cse --canonicalize --mlir-print-ir-after=cse --mlir-print-ir-before=canonicalize"),
     (MODULE, "--cse --cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
     (MODULE, "--pass-pipeline=builtin.module(func.func(cse)) --mlir-print-ir-before-all --mlir-print-ir-module-scope"),
     (MODULE, "--test-pass-failure --mlir-print-ir-after-failure"),
@@ -126,9 +126,9 @@ def test_a_failure_with_flags_has_its_error_in_the_response(server):
 def test_reads_response_files(server, folder):
     (folder / "in put.mlir").write_bytes(MODULE)
     (folder / "outer").write_bytes(b"\xef\xbb\xbf--canonicalize='top-down=false max-iterations=3'\r\n@inner\r\n")
-    (folder / "inner").write_bytes(b'"in put.mlir" -mlir-print-ir-after\ncanonicalize')
+    (folder / "inner").write_bytes(b'"in put.mlir" -mlir-print-elementsattrs-with-hex-if-larger\n2')
     (folder / "loop").write_bytes(b"@loop")
-    assert streams(server.canon("opt", "@outer", cwd=folder)) == streams(mlir_opt("@outer", cwd=folder))
+    assert streams(server.canon("opt", "@outer", cwd=folder)) == streams(mlir_opt("@outer", cwd=folder, check=True))
     assert b"names itself" in server.canon("opt", "@loop", cwd=folder).stderr
 
 
@@ -145,7 +145,7 @@ def test_a_batch_takes_flags(server, folder):
         (["--mlir-timming"], b"the nearest flag is 'mlir-timing'"),
         (["--frobnicate"], b"no pass or flag 'frobnicate'; `canon passes`"),
         (["--mlir-timing-display=round"], b"for the --mlir-timing-display option: Cannot find option named 'round'"),
-        (["--mlir-print-ir-after"], b"needs a value"),
+        (["--mlir-timing-display"], b"needs a value"),
         (["--mlir-generate-reproducer=x"], b"'--mlir-generate-reproducer' is not available: it writes a file"),
         (["--show-dialects"], b"'--show-dialects' is not available"),
         (["--pass-pipeline=any(mlir-timing)"], b"'mlir-timing' is a flag, and not a pass"),
@@ -193,8 +193,8 @@ def describe(server, names):
     messages, _ = load("canon.v1.patterns")
     _, services = load("canon.v1.service")
     with grpc.insecure_channel(server.address) as channel:
-        request = messages.DescribeFlagsRequest(names=sorted(names))
-        return services.CanonServiceStub(channel).DescribeFlags(request).flags
+        stub = services.CanonServiceStub(channel)
+        return [stub.DescribeFlags(messages.DescribeFlagsRequest(names=[name])).flags[0] for name in sorted(names)]
 
 
 def test_every_flag_and_pass_of_mlir_opt_is_served_or_listed_with_a_reason(server, stubs):
