@@ -4,6 +4,15 @@
 # output, and as inputs they would be uploaded to remote caches. CanonConfig.cmake has the same list.
 _FILE_FLAGS = ["load-dialect-plugin", "load-pass-plugin", "pdl-patterns", "transform-script"]
 
+def _check_pair(ctx, canon, canond):
+    """Fails unless `canon` starts `canond`. Otherwise another compiler's outputs would be cached as this one's."""
+    real_folder = ctx.path(canon).realpath.dirname
+    for started in [ctx.path("%s/canond" % real_folder), ctx.path("%s/server/canond" % real_folder.dirname)]:
+        if started.exists:
+            if started.realpath != ctx.path(canond).realpath:
+                fail("%s would start %s and not %s; put a copy of canon beside that one" % (canon, started, canond))
+            return
+
 def _find_programs(ctx):
     """Returns the paths of canon and canond."""
     folder = ctx.attr.path or ctx.os.environ.get("CANON_BIN")
@@ -13,6 +22,8 @@ def _find_programs(ctx):
         candidates = [(ctx.which("canon"), ctx.which("canond"))]
     for pair in candidates:
         if all([program and ctx.path(program).exists for program in pair]):
+            if folder:
+                _check_pair(ctx, *pair)
             return pair
     fail("canon and canond are not in %s; set `path` or CANON_BIN to the folder that holds them" % (folder or "PATH"))
 
@@ -23,7 +34,7 @@ def _canon_programs_impl(ctx):
 
 canon_programs = repository_rule(
     _canon_programs_impl,
-    doc = "Makes the installed programs inputs of the build. Name it `canon_programs`.",
+    doc = "Makes the installed programs inputs of the build. In a WORKSPACE, name it `canon_programs`.",
     attrs = {
         "path": attr.string(
             doc = "The absolute path of their folder, or of a checkout's bazel-bin. Default: $CANON_BIN, else $PATH.",

@@ -6,12 +6,11 @@ import shutil
 
 import pytest
 
+from tests.support.bazel import LOAD, BazelProject
 from tests.support.files import make
-from tests.support.manual import blocks
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL, add_chain
-from tests.support.programs import BIN, EXAMPLES, ROOT, mlir_opt, run, scratch_folder
+from tests.support.programs import BIN, CANON, CANOND, EXAMPLES, ROOT, mlir_opt, scratch_folder
 
-_, WORKSPACE, DOCUMENTED_BUILD, DOCUMENTED_DATA = blocks(ROOT / "docs/build-systems.md", "python")
 BUILD = """
 load("@rules_canon//:defs.bzl", "mlir_canonicalize")
 mlir_canonicalize(name = "done", srcs = glob(["chains/*.mlir"]))
@@ -23,34 +22,18 @@ CHAINS = 12
 
 DOUBLING = b"func.func @f(%x: i32) -> i32 {\n  %y = arith.addi %x, %x : i32\n  return %y : i32\n}\n"
 PATTERN = (EXAMPLES / "double.pdl").read_bytes()
-LOAD = 'load("@rules_canon//:defs.bzl", "mlir_canonicalize")\n'
 
 
-class Project:
+class Project(BazelProject):
     def __init__(self, folder):
-        self.folder = folder
-        self.root = folder / "project"
+        super().__init__(folder)
         (self.root / "ir/chains").mkdir(parents=True)
-        shutil.copytree(ROOT / "deploy/bazel", folder / "rules")
-        (self.root / "WORKSPACE").write_text(WORKSPACE.replace("/usr/share/canon/bazel", f"{folder}/rules"))
+        (self.root / "WORKSPACE").write_text(self.documented("local_repository"))
         (self.root / "ir/BUILD").write_text(BUILD)
         (self.root / "ir/zero.mlir").write_bytes(ADD_ZERO)
         (self.root / "ir/broken.mlir").write_bytes(b"\n\n  oops")
         for length in range(1, CHAINS + 1):
             (self.root / f"ir/chains/{length}.mlir").write_bytes(add_chain(length))
-
-    def bazel(self, *arguments):
-        environment = {"HOME": str(self.folder), "USER": "tester", "PATH": "/usr/bin:/bin", "CANON_BIN": str(BIN)}
-        return run("bazel", f"--output_user_root={self.folder}/cache", "--max_idle_secs=60", *arguments,
-                   cwd=self.root, env=environment, timeout=250)
-
-    def build(self, *arguments):
-        result = self.bazel("build", "--color=no", *arguments)
-        assert result.returncode == 0, result.stderr.decode()
-        return result.stderr.decode()
-
-    def output(self, path, package="ir"):
-        return (self.root / "bazel-bin" / package / path).read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +73,7 @@ def test_a_plain_action_gives_the_same_bytes_as_a_worker_and_can_be_cached(proje
 
 
 def test_the_documented_target(project):
-    make(project.root, {"manual/BUILD": DOCUMENTED_BUILD.encode(), "manual/a.mlir": ADD_ZERO})
+    make(project.root, {"manual/BUILD": project.documented('"canonical"').encode(), "manual/a.mlir": ADD_ZERO})
     project.build("//manual:canonical")
     assert (project.root / "bazel-bin/manual/canonical/a.mlir").read_bytes() == ADD_ZERO_CANONICAL
 
@@ -108,7 +91,8 @@ def test_editing_a_file_that_a_flag_names_rebuilds(project, strategy):
     build = LOAD
     for number, flags in enumerate(spellings):
         build += f'mlir_canonicalize(name = "t{number}", srcs = ["a.mlir"], flags = {["--canonicalize", *flags]})\n'
-    make(project.root, {"own/BUILD": (build + DOCUMENTED_DATA).encode(), "own/a.mlir": DOUBLING,
+    build += project.documented('"doubled"')
+    make(project.root, {"own/BUILD": build.encode(), "own/a.mlir": DOUBLING,
                         "patterns/BUILD": b'exports_files(["double.pdl"])'})
     for factor in (2, 3):
         pattern = PATTERN.replace(b"= 2 :", b"= %d :" % factor)
@@ -148,6 +132,36 @@ def test_a_worker_serves_the_plugin_as_it_is_now(project):
         (project.root / "plugged/new").rename(project.root / "plugged/dialect.so")
         project.build("//plugged:done", "--strategy=MlirCanonicalize=worker")
         assert (b"lamp.flip" not in project.output("done/a.mlir", "plugged")) == knows_lamp
+
+
+@pytest.fixture
+def own_programs(project, folder):
+    """Points the project at a folder with a team's own server, and gives it a target in that server's dialect."""
+    workspace = project.root / "WORKSPACE"
+    usual = workspace.read_text()
+    workspace.write_text(usual.replace('name = "canon_programs"', f'name = "canon_programs", path = "{folder}"'))
+    make(project.root / "lamp", {"BUILD": f'{LOAD}mlir_canonicalize(name = "done", srcs = ["a.mlir"])'.encode(),
+                                 "a.mlir": (EXAMPLES / "dialect/lamp.mlir").read_bytes()})
+    (folder / "canond").symlink_to(BIN / "docs/examples/dialect/lamp_canond")
+    yield folder
+    workspace.write_text(usual)
+
+
+def test_a_teams_own_server_does_the_work_until_it_is_replaced(project, own_programs):
+    shutil.copy(CANON, own_programs)
+    project.build("//lamp:done")
+    assert b"lamp.flip" not in project.output("done/a.mlir", "lamp")
+
+    (own_programs / "canond").unlink()
+    shutil.copy(CANOND, own_programs)
+    result = project.bazel("build", "//lamp:done")
+    assert result.returncode == 1 and b"lamp/a.mlir:" in result.stderr
+
+
+def test_a_client_that_would_start_another_server_is_refused(project, own_programs):
+    (own_programs / "canon").symlink_to(CANON)
+    result = project.bazel("build", "//lamp:done")
+    assert result.returncode == 1 and f"and not {own_programs}/canond; put a copy of canon".encode() in result.stderr
 
 
 def test_the_checkouts_bazelrc_draws_no_warning(folder):
