@@ -16,7 +16,8 @@ UNIT = "lib/systemd/system/canond.service"
 @pytest.fixture(scope="module")
 def package():
     with scratch_folder() as folder:
-        made = run(ROOT / "deploy/debian/assemble", BIN, folder, cwd=ROOT)
+        made = run(ROOT / "deploy/debian/assemble", BIN, folder, cwd=ROOT, timeout=280,
+                   env=os.environ | {"DPKG_DEB_COMPRESSOR_LEVEL": "0"})
         assert (made.returncode, made.stderr) == (0, b"")
         [path] = folder.iterdir()
         yield path
@@ -41,6 +42,24 @@ def test_is_named_for_its_version_and_depends_on_what_it_loads(package, root):
     assert not any(name.endswith("-dev") for name in depends)
     for client in ("canon", "canon-opt"):
         assert b"NEEDED" not in run("objdump", "-p", root / "usr/bin" / client, check=True).stdout
+
+
+def test_lintian_reports_no_error_and_needs_every_override(package):
+    result = run("lintian", "--allow-root", "--no-cfg", "--display-info", "--fail-on=error", package, timeout=280)
+    faults = re.findall(r"^E: .*|.*(?:-override|manual-page|groff-message|copyright).*", result.stdout.decode(), re.M)
+    assert (result.returncode, faults) == (0, []), result.stderr.decode()
+
+
+def test_carries_the_licence_and_a_notice_for_all_that_is_linked_in(package, root):
+    manual = root / "usr/share/doc/canon"
+    exceptions = (ROOT / "LICENSE").read_text().partition("---- LLVM Exceptions")[2].split()
+    assert " ".join(exceptions) in " ".join((manual / "copyright").read_text().replace("\n .\n", "\n").split())
+    named = re.findall(r"^(\S+)\n  In: canon", (manual / "NOTICE").read_text(), re.MULTILINE)
+    assert named == re.findall(r"^\w\S*", (ROOT / "deploy/debian/linked.txt").read_text(), re.MULTILINE)
+    for name in named:
+        assert "copyright" in (manual / f"notices/{name}.txt").read_text().lower()
+    sources = {each.split()[0] for each in field(package, "Static-Built-Using").split(",")}
+    assert {"glibc", "grpc", "llvm-toolchain-22", "openssl"} <= sources
 
 
 def test_the_programs_find_each_other_through_a_link(root, folder):
