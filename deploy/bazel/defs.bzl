@@ -27,10 +27,24 @@ def _find_programs(ctx):
             return pair
     fail("canon and canond are not in %s; set `path` or CANON_BIN to the folder that holds them" % (folder or "PATH"))
 
+def _digest(ctx, program):
+    result = ctx.execute(["sha256sum", program])
+    if result.return_code:
+        fail("cannot read %s: %s" % (program, result.stderr))
+    return result.stdout.lstrip("\\")[:8]
+
 def _canon_programs_impl(ctx):
-    for name, program in zip(["canon", "canond"], _find_programs(ctx)):
-        ctx.symlink(program, name)
-    ctx.file("BUILD.bazel", 'exports_files(["canon", "canond"])')
+    programs = _find_programs(ctx)
+
+    # Bazel may keep a multiplex worker after its programs have changed, unless their path changes too. This name is
+    # the same on every machine, so caches can still be shared.
+    folder = "".join([_digest(ctx, program) for program in programs])
+    targets = []
+    for name, program in zip(["canon", "canond"], programs):
+        link = "%s/%s" % (folder, name)
+        ctx.symlink(program, link)
+        targets.append('alias(name = "%s", actual = "%s", visibility = ["//visibility:public"])' % (name, link))
+    ctx.file("BUILD.bazel", "\n".join(targets))
 
 canon_programs = repository_rule(
     _canon_programs_impl,
