@@ -147,10 +147,16 @@ def own_programs(project, folder):
     workspace.write_text(usual)
 
 
-def test_a_teams_own_server_takes_over_from_a_running_worker(project, own_programs):
+def test_a_teams_own_server_does_the_work_until_it_is_replaced(project, own_programs):
     shutil.copy(CANON, own_programs)
-    project.build("//lamp:done")
+    # Once a multiplex worker has had requests in parallel, Bazel keeps it even if its programs change.
+    project.build("//lamp:done", "//ir:done", "--experimental_worker_multiplex", "--jobs=8")
     assert b"lamp.flip" not in project.output("done/a.mlir", "lamp")
+
+    (own_programs / "canond").unlink()
+    shutil.copy(CANOND, own_programs)
+    result = project.bazel("build", "//lamp:done", "--experimental_worker_multiplex")
+    assert result.returncode == 1 and b"lamp/a.mlir:" in result.stderr
 
 
 def test_a_client_that_would_start_another_server_is_refused(project, own_programs):

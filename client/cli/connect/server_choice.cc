@@ -79,8 +79,9 @@ absl::StatusOr<Client> ServerChoice::ConnectToSharedServer() const {
 }
 
 absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_health) const {
+  CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
   std::vector<std::string> flags;
-  std::vector<std::string> versions;
+  std::vector<std::string> versions = {FileVersion(canond.string())};
   for (const Plugin& plugin : plugins) {
     flags.push_back(plugin.flag + "=" + plugin.path);
     versions.push_back(FileVersion(plugin.path));
@@ -89,7 +90,6 @@ absl::StatusOr<Client> ServerChoice::ConnectLocally(bool check_health) const {
   auto& [client, loaded_versions] = local_servers->by_flags[flags];
   if (!client || loaded_versions != versions ||
       (check_health && !client->GetServerInfo().ok())) {
-    CANON_ASSIGN_OR_RETURN(const auto canond, FindSiblingServer());
     CANON_ASSIGN_OR_RETURN(
         client, StartLocalServer(canond, local_servers->workers, flags));
     loaded_versions = versions;

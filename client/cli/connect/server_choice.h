@@ -24,12 +24,12 @@
 namespace canon::cli {
 
 // The local servers of this process, one for each list of plugins. A server
-// starts when it is first needed. It is replaced when a plugin's file changes,
-// because a Bazel worker outlives the builds of its plugins.
+// starts when it is first needed. It is replaced when its program or a plugin
+// changes, because a Bazel worker outlives the builds of both.
 struct LocalServers {
   struct Server {
     std::optional<Client> client;
-    std::vector<std::string> plugin_versions;
+    std::vector<std::string> file_versions;
   };
 
   std::optional<int> workers = 1;
