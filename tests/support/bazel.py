@@ -15,8 +15,9 @@ class BazelProject:
         self.root = folder / "project"
         self.root.mkdir()
         self.command = command or ("bazel", f"--output_user_root={folder}/cache")
-        self.environment = {"HOME": str(folder), "USER": "tester", "PATH": "/usr/bin:/bin", "CANON_BIN": str(BIN),
-                            **environment}
+        # The checkout may be in /tmp, which Bazel 7's sandbox hides.
+        self.environment = {"HOME": str(folder), "USER": "tester", "PATH": "/usr/bin:/bin",
+                            "CANON_BIN": str(BIN.resolve()), **environment}
         shutil.copytree(ROOT / "deploy/bazel", folder / "rules")
 
     def documented(self, words: str) -> str:
