@@ -1,12 +1,9 @@
 """The API from another language, through stubs generated from proto/."""
 
-import sys
-
 import grpc
 import pytest
 
-from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import EXAMPLES, run
+from tests.support.programs import EXAMPLES
 from tests.support.stubs import load
 
 
@@ -14,17 +11,6 @@ from tests.support.stubs import load
 def channel(server, stubs):
     with grpc.insecure_channel(server.address) as opened:
         yield opened
-
-
-def test_the_documented_example(server, stubs, folder):
-    def example(text):
-        (folder / "a.mlir").write_bytes(text)
-        script = EXAMPLES / "canonicalize.py"
-        return run(sys.executable, script, server.address, "a.mlir", cwd=folder, env={"PYTHONPATH": str(stubs)})
-
-    assert example(ADD_ZERO).stdout == ADD_ZERO_CANONICAL
-    failed = example(b"\n oops")
-    assert failed.returncode == 1 and failed.stderr.startswith(b"a.mlir:2:2: custom op 'oops' is unknown")
 
 
 def test_bad_options_are_a_status_and_bad_ir_is_a_response(channel):

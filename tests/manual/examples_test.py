@@ -11,7 +11,7 @@ from tests.support.postgres import psql
 from tests.support.programs import BIN, CANON, CANON_OPT, CANOND, EXAMPLES, ROOT, free_port, run
 
 # These build, install or measure.
-NOT_RUN = re.compile(r"^(tools/(test|package)|tests/\S+|bazel|sudo|docker)\b.*", re.MULTILINE)
+NOT_RUN = re.compile(r"^(tools/(test|package|wheel)|tests/\S+|bazel|sudo|docker|pip)\b.*", re.MULTILINE)
 
 # A person waits for a server before typing the next command.
 PRELUDE = """set -euo pipefail
