@@ -172,7 +172,7 @@ class AsyncClient:
         request = traces.ExportRunRequest(
             run_id=run_id_of(run), format=enum_value(traces.ExportFormat.DESCRIPTOR, "format", format),
             reproducible=reproducible)
-        pieces: Sequence[traces.ExportRunResponse] = await self._connection.call("ExportRun", request, stream=True)
+        pieces: Sequence[traces.ExportRunResponse] = await self._connection.call("ExportRun", request)
         return b"".join(piece.data for piece in pieces)
 
     async def _pin(self, run: Run) -> str:

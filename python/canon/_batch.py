@@ -61,7 +61,7 @@ class _Stream:
         self.refusal: Failure | None = None
         # gRPC writes from this queue on a thread of its own, so sending never blocks.
         self._outbox: queue.SimpleQueue[CanonicalizeBatchRequest | None] = queue.SimpleQueue()
-        self._call = channel.start("CanonicalizeBatch", iter(self._outbox.get, None), timeout=None)
+        self._responses = channel.start_stream("CanonicalizeBatch", iter(self._outbox.get, None))
 
     def send(self, item: CanonicalizeBatchRequest) -> None:
         self.in_flight += 1
@@ -70,15 +70,13 @@ class _Stream:
     def receive(self) -> CanonicalizeBatchResponse | Failure:
         self.in_flight -= 1
         try:
-            response: CanonicalizeBatchResponse = next(self._call)
-            return response
-        except StopIteration:
-            return Failure(UnavailableError("the server left items unanswered"))
+            response: CanonicalizeBatchResponse | None = self._responses.get()
         except grpc.RpcError as error:
             return self.channel.explain(error)
+        return response or Failure(UnavailableError("the server left items unanswered"))
 
     def close(self) -> None:
-        self._call.cancel()
+        self._responses.cancel()
         self._outbox.put(None)
 
 

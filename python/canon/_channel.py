@@ -8,6 +8,8 @@ import grpc
 from canon._address import Address
 from canon._credentials import Security
 from canon._errors import StatusError, UnauthenticatedError, UnavailableError, status_error
+from canon._responses import Responses
+from canon._waiting import Waiter
 from canon.v1.service_pb2_grpc import CanonServiceStub
 from canon.v1.trace_service_pb2_grpc import TraceServiceStub
 
@@ -51,11 +53,19 @@ class Channel:
         stubs: list[Any] = [CanonServiceStub, TraceServiceStub]
         self._methods = {name: method for stub in stubs for name, method in vars(stub(self._channel)).items()}
 
-    def start(self, rpc: str, request: object, timeout: float | None) -> Any:
-        """Returns the call at once: a future, or for an RPC that answers with a stream an iterator."""
+    async def call(self, waiter: Waiter, rpc: str, request: object, timeout: float | None) -> Any:
+        """Returns the response, or the list of them if the RPC answers with a stream."""
         method = self._methods[rpc]
-        begin = method.future if isinstance(method, grpc.UnaryUnaryMultiCallable) else method
-        return begin(request, timeout=timeout, metadata=self._security.metadata)
+        if isinstance(method, grpc.UnaryUnaryMultiCallable):
+            return await waiter.call(method, request, timeout=timeout, metadata=self._security.metadata)
+        responses = self.start_stream(rpc, request, timeout)
+        try:
+            return await waiter.run(lambda: list(iter(responses.get, None)))
+        finally:
+            responses.cancel()
+
+    def start_stream(self, rpc: str, request: object, timeout: float | None = None) -> Responses:
+        return Responses(self._methods[rpc](request, timeout=timeout, metadata=self._security.metadata))
 
     def explain(self, error: grpc.RpcError) -> Failure:
         code, message = error.code().name, error.details() or ""

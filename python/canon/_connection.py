@@ -34,19 +34,18 @@ class Connection:
             await self.waiter.run(lambda: self.servers.drop(channel))
         await self.waiter.sleep(retries.wait_after(failure))
 
-    async def call(self, rpc: str, request: object, timeout: float | None = None, *, stream: bool = False) -> Any:
-        """Returns the response, or with `stream` the list of them."""
+    async def call(self, rpc: str, request: object, timeout: float | None = None) -> Any:
         retries = Retries(self.servers.count, self.timeout if timeout is None else timeout)
         while True:
             channel = await self.channel()
-            call = channel.start(rpc, request, retries.time_left())
             try:
-                return await (self.waiter.run(lambda: list(call)) if stream else self.waiter.result(call))
+                return await channel.call(self.waiter, rpc, request, retries.time_left())
             except grpc.RpcError as error:
                 failure = channel.explain(error)
-            finally:
-                # After an interrupt or a cancelled task, this frees the server's worker.
-                call.cancel()
+            except KeyboardInterrupt:
+                # An interrupt inside gRPC can leave the channel's lock held, on which later calls would hang.
+                self.servers.drop(channel)
+                raise
             await self.recover(channel, failure, retries)
 
     async def items(self, rpc: str, request: Any, field: str) -> AsyncIterator[Any]:

@@ -19,8 +19,8 @@ class Waiter(Protocol):
 
     async def run(self, blocking: Callable[[], T]) -> T: ...
 
-    async def result(self, future: Any) -> Any:
-        """Returns the result of a gRPC future."""
+    async def call(self, method: Any, request: object, **options: object) -> Any:
+        """Calls a unary method of a gRPC stub. An interrupt or a cancelled task cancels the call."""
 
 
 class BlockingWaiter:
@@ -30,8 +30,8 @@ class BlockingWaiter:
     async def run(self, blocking: Callable[[], T]) -> T:
         return blocking()
 
-    async def result(self, future: Any) -> Any:
-        return future.result()
+    async def call(self, method: Any, request: object, **options: object) -> Any:
+        return method(request, **options)
 
 
 class AsyncioWaiter:
@@ -41,7 +41,7 @@ class AsyncioWaiter:
     async def run(self, blocking: Callable[[], T]) -> T:
         return await asyncio.to_thread(blocking)
 
-    async def result(self, future: Any) -> Any:
+    async def call(self, method: Any, request: object, **options: object) -> Any:
         loop = asyncio.get_running_loop()
         done = asyncio.Event()
 
@@ -50,9 +50,13 @@ class AsyncioWaiter:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(done.set)
 
+        future = method.future(request, **options)
         future.add_done_callback(wake)
-        await done.wait()
-        return future.result()
+        try:
+            await done.wait()
+            return future.result()
+        finally:
+            future.cancel()
 
 
 def finish(work: Awaitable[T]) -> T:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import canon
@@ -146,6 +147,24 @@ def test_a_timeout_ends_a_call_or_an_item(connect, faulty_server):
         connect(faulty_server.address, timeout=0.1).optimize(faulty("stall"))
     [item] = connect(faulty_server.address).batch([faulty("stall")], timeout=0.1)
     assert isinstance(item.error, canon.DeadlineExceededError)
+
+
+@pytest.mark.parametrize("call", [lambda client: client.optimize(faulty("stall")),
+                                  lambda client: list(client.batch([faulty("stall")]))], ids=["optimize", "batch"])
+def test_an_interrupt_frees_the_worker_and_the_client_goes_on(faulty_server, call):
+    def interrupt():
+        faulty_server.await_metric("busy_workers", 1)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    faulty_server.await_metric("busy_workers", 0)
+    with canon.Client(faulty_server.address) as client, ThreadPoolExecutor(1) as thread:
+        thread.submit(interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            call(client)
+        faulty_server.await_metric("busy_workers", 0)
+        assert client.optimize(ADD_ZERO).output == ADD_ZERO_CANONICAL
 
 
 @pytest.mark.parametrize("begin", [lambda client: client.optimize(faulty("stall")),
