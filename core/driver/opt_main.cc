@@ -7,7 +7,6 @@
 #include "core/hooks/hooks.h"
 #include "core/ir/nesting.h"
 #include "core/ir/utf8.h"
-#include "core/passes/flags.h"
 #include "core/recovery/step_verifier.h"
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/AsmParser/AsmParserState.h"
@@ -191,8 +190,7 @@ class OptMain final : public Hooks {
 
 ModuleResult RunOptMain(const OptMainParts& parts,
                         v1::CanonicalizeResponse& response) {
-  Console* const console = parts.environment.console;
-  if (console == nullptr) {
+  if (parts.environment.console == nullptr) {
     return absl::InvalidArgumentError("the flag '" +
                                       parts.job.request.flags(0) +
                                       "' would hold for the whole process, so "
@@ -205,12 +203,6 @@ ModuleResult RunOptMain(const OptMainParts& parts,
   if (!parts.source.is_bytecode() &&
       NestsDeeperThan(parts.source.contents(), input.max_nesting))
     return NestingError(input.max_nesting);
-  const auto complaint = [&] {
-    return ToUtf8(llvm::StringRef(console->Take(v1::STREAM_ERROR)).trim());
-  };
-  if (absl::Status applied = ApplyArguments(parts.job.arguments, complaint);
-      !applied.ok())
-    return applied;
   return OptMain(parts, response).Run();
 }
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "core/passes/passes.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
@@ -72,8 +71,7 @@ v1::Flag Describe(const std::string& name) {
   return flag;
 }
 
-absl::Status Parse(const std::vector<std::string>& arguments,
-                   llvm::function_ref<std::string()> complaint) {
+absl::Status Parse(const std::vector<std::string>& arguments) {
   RegisterOptions();
   std::vector<const char*> words = {"canon"};
   for (const std::string& each : arguments) words.push_back(each.c_str());
@@ -81,8 +79,7 @@ absl::Status Parse(const std::vector<std::string>& arguments,
                                         words.data(), /*Overview=*/"",
                                         &llvm::errs()))
     return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      std::string(absl::StripPrefix(complaint(), "canon: ")));
+  return absl::InvalidArgumentError("a flag has a wrong value");
 }
 
 }  // namespace
@@ -119,11 +116,10 @@ absl::Status CheckFlag(const std::string& flag) {
       absl::StrCat("the flag '--", name, "' is not available: ", why));
 }
 
-absl::Status ApplyArguments(const std::vector<std::string>& arguments,
-                            llvm::function_ref<std::string()> complaint) {
+absl::Status ApplyArguments(const std::vector<std::string>& arguments) {
   // LLVM may keep pointers into the arguments.
   static const auto& applied = *new std::vector<std::string>(arguments);
-  static const auto& status = *new absl::Status(Parse(applied, complaint));
+  static const auto& status = *new absl::Status(Parse(applied));
   if (arguments == applied) return status;
   return absl::InternalError("this process has already taken other flags");
 }

@@ -12,7 +12,6 @@
 
 #include "absl/status/statusor.h"
 #include "canon/v1/patterns.pb.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace canon {
 
@@ -23,10 +22,9 @@ absl::StatusOr<v1::DescribeFlagsResponse> DescribeFlags(
 absl::Status CheckFlag(const std::string& flag);
 
 // Gives the options of this process their values. LLVM reports a wrong value on
-// standard error, which `complaint` reads. Fails if an earlier call had other
+// standard error. Fails if an earlier call had other
 // arguments.
-absl::Status ApplyArguments(const std::vector<std::string>& arguments,
-                            llvm::function_ref<std::string()> complaint);
+absl::Status ApplyArguments(const std::vector<std::string>& arguments);
 
 }  // namespace canon
 

@@ -211,7 +211,7 @@ class Runner {
     // The patterns of a plugin's dialect may run in any pass, and those that
     // lower gpu.module's assertions put a location's file and line into the IR.
     own.may_read_locations =
-        has_own_dialects_ ||
+        hooks_.shows_locations || has_own_dialects_ ||
         (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
         (!is_ours && MayLookIntoLocations(pass));
     own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };

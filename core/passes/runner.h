@@ -32,6 +32,8 @@ struct PipelineHooks {
   // The result of a pass inside another pass is about to be verified, or has
   // been. A crash in between is a sign of invalid IR, and not the outer pass's.
   std::function<void(bool begins)> on_nested_verification;
+  // The IR is printed or compared between passes, so it may have no tags.
+  bool shows_locations = false;
 };
 
 // Returns whether every pass succeeded. A pass that failed has reported that to

@@ -206,6 +206,8 @@ class OpLines::Printer final : public mlir::OpAsmPrinter {
 
 OpLines::OpLines(mlir::MLIRContext* context)
     : state_(context, mlir::OpPrintingFlags()
+                          .enableDebugInfo(false)
+                          .printGenericOpForm(false)
                           .elideLargeElementsAttrs(kMaxElements)
                           .useLocalScope()) {}
 

@@ -14,7 +14,11 @@ namespace {
 llvm::DenseMap<mlir::Operation*, Position> PrintInput(Module& module,
                                                       std::string& text) {
   std::vector<PrintedOp> printed;
-  module.Print(mlir::OpPrintingFlags(), text, &printed);
+  module.Print(mlir::OpPrintingFlags()
+                   .enableDebugInfo(false)
+                   .useLocalScope(false)
+                   .printGenericOpForm(false),
+               text, &printed);
   const Source lines(text);
   llvm::DenseMap<mlir::Operation*, Position> positions;
   for (const auto [op, offset] : printed) {

@@ -10,6 +10,9 @@
 
 namespace canon {
 
+// Returns the arguments that say how IR is printed.
+std::vector<std::string> ToPrintingArguments(const v1::OutputOptions& output);
+
 // Returns the arguments for the input options, the output options and the
 // flags, but not for the passes.
 std::vector<std::string> ToArguments(const v1::CanonicalizeRequest& request);

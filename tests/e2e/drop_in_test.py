@@ -68,6 +68,11 @@ SERVED = [
     (MODULE, "--test-remark --remarks-filter-analyse=.* --mlir-diagnostic-verbosity-level=errors"),
     (MODULE, "--print-op-stats --print-ir --view-op-graph"),
     (MODULE, "--test-print-nesting"),
+    (MODULE, "--print-ir --mlir-print-debuginfo --mlir-elide-elementsattrs-if-larger=1"),
+    (b"func.func @f(%m: memref<?xi8>, %i: index) {\n  memref.load %m[%i] : memref<?xi8>\n  return\n}\n",
+     "--generate-runtime-verification --mlir-print-debuginfo"),
+    (b"func.func @idle() {\n  return\n}\n", "--cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
+    (MODULE, "--test-pass-create-invalid-ir=emit-invalid-ir=true --mlir-print-ir-after-failure"),
     (REPRODUCER, "--run-reproducer"),
     (BROKEN, "--mlir-print-op-on-diagnostic=false"),
     (BROKEN, "--mlir-disable-diagnostic-notes"),
@@ -128,7 +133,8 @@ def test_reads_response_files(server, folder):
     (folder / "outer").write_bytes(b"\xef\xbb\xbf--canonicalize='top-down=false max-iterations=3'\r\n@inner\r\n")
     (folder / "inner").write_bytes(b'"in put.mlir" -mlir-print-elementsattrs-with-hex-if-larger\n2')
     (folder / "loop").write_bytes(b"@loop")
-    assert streams(server.canon("opt", "@outer", cwd=folder)) == streams(mlir_opt("@outer", cwd=folder, check=True))
+    arguments = ["--canonicalize=top-down=false max-iterations=3", "--mlir-print-elementsattrs-with-hex-if-larger=2"]
+    assert streams(server.canon("opt", "@outer", cwd=folder)) == streams(mlir_opt(*arguments, stdin=MODULE, check=True))
     assert b"names itself" in server.canon("opt", "@loop", cwd=folder).stderr
 
 
@@ -150,6 +156,7 @@ def test_a_batch_takes_flags(server, folder):
         (["--show-dialects"], b"'--show-dialects' is not available"),
         (["--pass-pipeline=any(mlir-timing)"], b"'mlir-timing' is a flag, and not a pass"),
         (["--verify-roundtrip", "--canonicalize=fold=false"], b"no such option fold"),
+        (["--mem2reg=region-simplify=often"], b"'often' is invalid value for boolean argument"),
         (["--cse", "a", "b"], b"only one input"),
     ],
 )
