@@ -47,16 +47,24 @@ Operation* NoteClone(Operation* original, Operation* copy) {
 
 }  // namespace
 
-// Defines `Name` under the linker's `symbol`, and Mlir<Name>(), which returns
-// the definition that this displaces. A method's object is its first parameter.
-// Going by symbol is the only way to wrap a constructor or a destructor.
+// Defines `Name` in the place of the linker's `symbol`, and Mlir<Name>(), which
+// returns MLIR's own definition. A method's object is its first parameter.
+// hooks.cmake reads the symbols from this file.
+#ifdef CANON_WRAP_HOOKS
 #define CANON_HOOK(Name, symbol, Result, ...)           \
-  Result Name(__VA_ARGS__) asm(symbol);                 \
-  static auto Mlir##Name() {                            \
+  Result Name(__VA_ARGS__) asm("__wrap_" symbol);       \
+  Result Real##Name(__VA_ARGS__) asm("__real_" symbol); \
+  [[maybe_unused]] static auto Mlir##Name() { return &Real##Name; } \
+  Result Name(__VA_ARGS__)
+#else
+#define CANON_HOOK(Name, symbol, Result, ...)           \
+  [[gnu::visibility("default")]] Result Name(__VA_ARGS__) asm(symbol); \
+  [[maybe_unused]] static auto Mlir##Name() {                            \
     static void* const next = dlsym(RTLD_NEXT, symbol); \
     return reinterpret_cast<decltype(&(Name))>(next);   \
   }                                                     \
   Result Name(__VA_ARGS__)
+#endif
 
 // NOLINTBEGIN(misc-use-internal-linkage): libMLIR must be able to find them.
 namespace interposed {
