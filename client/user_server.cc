@@ -33,8 +33,8 @@ constexpr char kDefaultIdleTimeout[] = "15m";
 constexpr absl::Duration kStartTimeout = absl::Seconds(60);
 
 struct Paths {
-  static absl::StatusOr<Paths> Find() {
-    CANON_ASSIGN_OR_RETURN(const fs::path dir, UserRuntimeDir());
+  static absl::StatusOr<Paths> Of(const fs::path& canond) {
+    CANON_ASSIGN_OR_RETURN(const fs::path dir, UserRuntimeDir(canond));
     const std::string socket = dir / kSocketName;
     return Paths{.socket = socket,
                  .address = "unix:" + socket,
@@ -108,7 +108,7 @@ absl::StatusOr<std::optional<std::string>> RunningBuild(const Client& client) {
 }  // namespace
 
 absl::StatusOr<Client> ConnectToUserServer(const fs::path& canond) {
-  CANON_ASSIGN_OR_RETURN(const Paths paths, Paths::Find());
+  CANON_ASSIGN_OR_RETURN(const Paths paths, Paths::Of(canond));
   CANON_ASSIGN_OR_RETURN(const std::string wanted, BuildId(canond));
   CANON_ASSIGN_OR_RETURN(Client client, Client::Connect(paths.address));
   CANON_ASSIGN_OR_RETURN(std::optional<std::string> running,
@@ -133,7 +133,13 @@ absl::StatusOr<Client> ConnectToUserServer(const fs::path& canond) {
 }
 
 absl::StatusOr<bool> StopUserServer() {
-  CANON_ASSIGN_OR_RETURN(const Paths paths, Paths::Find());
+  // A server may outlive its program, which a failed link removes.
+  return StopUserServer(
+      FindSiblingServer().value_or(OwnProgram().replace_filename("canond")));
+}
+
+absl::StatusOr<bool> StopUserServer(const fs::path& canond) {
+  CANON_ASSIGN_OR_RETURN(const Paths paths, Paths::Of(canond));
   if (!IsListening(paths.socket)) return false;
   CANON_ASSIGN_OR_RETURN(const Client client, Client::Connect(paths.address));
   CANON_RETURN_IF_ERROR(client.Stop());
@@ -141,9 +147,7 @@ absl::StatusOr<bool> StopUserServer() {
 }
 
 absl::StatusOr<fs::path> FindSiblingServer() {
-  std::error_code ignored;
-  const fs::path dir =
-      fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  const fs::path dir = OwnProgram().parent_path();
   for (const fs::path& candidate :
        {dir / "canond", dir.parent_path() / "server" / "canond"}) {
     if (access(candidate.c_str(), X_OK) == 0) return candidate;

@@ -17,6 +17,7 @@
 #include "server/store/postgres.h"
 #include "support/duration.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -169,7 +170,8 @@ void DefineLimits(CLI::App& app, Flags& flags, ServerOptions& options) {
 void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
   app.add_option("--data-dir", options.data_dir,
                  "Where runs are stored. Default: $XDG_DATA_HOME/canon, or "
-                 "else ~/.local/share/canon")
+                 "else ~/.local/share/canon. For a compiler of your own, "
+"a folder in ~/.local/share/canon/compilers")
       ->type_name("DIR");
   app.add_option(
          "--store", flags.store,
@@ -226,7 +228,7 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
                      " --allow-insecure if that is intended"));
   };
   if (flags.listen.empty() && !options.is_local) {
-    CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir, UserRuntimeDir());
+    CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir, UserRuntimeDir(OwnProgram()));
     flags.listen.push_back("unix:" + (dir / kSocketName).string());
   }
   for (const std::string& text : flags.listen) {
@@ -250,7 +252,7 @@ bool ServesOnlyItsUser(const ServerOptions& options) {
   return std::ranges::all_of(options.listen, [](const Address& address) {
     const std::filesystem::path path = address.path;
     return path.filename() == kSocketName &&
-           path.parent_path() == UserRuntimeDir().value_or("");
+           path.parent_path() == UserRuntimeDir(OwnProgram()).value_or("");
   });
 }
 
@@ -268,7 +270,7 @@ absl::Status Resolve(Flags& flags, ServerOptions& options) {
     }
     options.postgres_url = *flags.store;
   } else if (options.data_dir.empty()) {
-    CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir());
+    CANON_ASSIGN_OR_RETURN(options.data_dir, UserDataDir(OwnProgram()));
   }
   options.queue.working =
       options.pool.count > 0 ? options.pool.count : DefaultWorkers();

@@ -60,6 +60,11 @@ absl::StatusOr<pid_t> Spawn(Command command) {
   return pid;
 }
 
+std::filesystem::path OwnProgram() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
 int Reap(pid_t child) {
   int status = -1;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Command {
 };
 
 absl::StatusOr<pid_t> Spawn(Command command);
+
+// Returns the path of the running program, which holds no symbolic link.
+std::filesystem::path OwnProgram();
 
 // Waits for a child to end, and returns its status as waitpid gives it.
 int Reap(pid_t child);

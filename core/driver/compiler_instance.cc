@@ -18,6 +18,11 @@ CompilerInstance::CompilerInstance(const EngineOptions& options)
   function_local_dialects_.insert_range(registry_.getDialectNames());
   function_local_dialects_.insert_range(options.function_local_dialects);
   if (options.register_dialects) options.register_dialects(registry_);
+  // With the SDK, it is the caller who registers the upstream dialects.
+  for (const llvm::StringRef name : registry_.getDialectNames()) {
+    if (!function_local_dialects_.contains(name) && IsUpstreamDialect(name))
+      function_local_dialects_.insert(name);
+  }
 }
 
 int CompilerInstance::MaxThreads() {

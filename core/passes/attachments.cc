@@ -5,8 +5,9 @@
 
 #include "core/ir/module.h"
 #include "core/ir/source.h"
+#include "core/passes/transform_library.h"
+#include "mlir/Dialect/PDL/IR/PDL.h"
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
-#include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -77,12 +78,8 @@ mlir::LogicalResult LoadTransformScripts(llvm::ArrayRef<Attachment> scripts,
                                          mlir::MLIRContext& context) {
   for (const Attachment& script : scripts) {
     mlir::OwningOpRef<mlir::ModuleOp> module = Parse(script, context);
-    if (!module ||
-        mlir::failed(
-            context.getOrLoadDialect<mlir::transform::TransformDialect>()
-                ->loadIntoLibraryModule(std::move(module)))) {
+    if (!module || mlir::failed(AddToTransformLibrary(std::move(module))))
       return mlir::failure();
-    }
   }
   return mlir::success();
 }
@@ -92,6 +89,8 @@ CompilePatterns(llvm::ArrayRef<Attachment> modules,
                 mlir::MLIRContext& context) {
   std::vector<std::unique_ptr<mlir::RewritePattern>> patterns;
   for (const Attachment& attachment : modules) {
+    // A compiler of one's own need not have registered it.
+    context.loadDialect<mlir::pdl::PDLDialect>();
     const mlir::OwningOpRef<mlir::ModuleOp> module = Parse(attachment, context);
     if (!module) return mlir::failure();
     const mlir::WalkResult checked =

@@ -4,14 +4,10 @@
 #include <map>
 #include <string>
 
-#include <dlfcn.h>
-
-#include "absl/base/call_once.h"
 #include "absl/strings/str_cat.h"
 #include "core/ir/utf8.h"
 #include "core/query/page.h"
 #include "llvm/Support/CommandLine.h"
-#include "mlir/InitAllPasses.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "support/status_macros.h"
@@ -56,28 +52,11 @@ const std::map<std::string, std::string>& OfferedPasses() {
   return offered;
 }
 
-void RegisterPasses() {
-  static absl::once_flag once;
-  absl::call_once(once, mlir::registerAllPasses);
-}
-
 const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass) {
   RegisterPasses();
   if (const auto* pipeline = mlir::PassPipelineInfo::lookup(pass))
     return pipeline;
   return mlir::PassInfo::lookup(pass);
-}
-
-bool IsUpstreamPass(const mlir::Pass& pass) {
-  // The registry does not say who registered a pass, but its virtual table lies
-  // in the library that defines it.
-  const auto library_of = [](void* address) {
-    dl_find_object found = {};
-    return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map
-                                                 : nullptr;
-  };
-  return library_of(*reinterpret_cast<void* const*>(&pass)) ==
-         library_of(reinterpret_cast<void*>(&mlir::registerAllPasses));
 }
 
 bool MayLookIntoLocations(const mlir::Pass& pass) {

@@ -6,7 +6,7 @@ namespace canon {
 namespace {
 
 // Locations share their parts, so a small one can unfold into a huge tree.
-constexpr int kMaxVisits = 256;
+constexpr int kMaxPartsVisited = 256;
 
 template <typename Visit>
 void ForEachArgument(mlir::Operation* op, Visit visit) {
@@ -92,7 +92,7 @@ llvm::SmallVector<Ref, 2> LocationSources::Find(mlir::Location location,
     if (!llvm::is_contained(found, ref)) found.push_back(ref);
   };
   llvm::SmallVector<mlir::Location> parts = {location};
-  for (int visits = 0; !parts.empty() && visits < kMaxVisits; ++visits) {
+  for (int visits = 0; !parts.empty() && visits < kMaxPartsVisited; ++visits) {
     const mlir::Location part = parts.pop_back_val();
     if (mlir::LocationAttr(part) == known) continue;
     if (const std::optional<OpId> op = TaggedOp(part)) {

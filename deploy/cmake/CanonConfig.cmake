@@ -1,9 +1,10 @@
 # Canonicalizes MLIR in a CMake build. Load it with find_package(Canon).
 #
-#   mlir_canonicalize(NAME SOURCES FILE... [FLAGS FLAG...] [DEPENDS FILE...] [OUTPUT_DIR DIR] [TRACE] [EXCLUDE_FROM_ALL])
+#   mlir_canonicalize(NAME SOURCES FILE... [FLAGS FLAG...] [DEPENDS FILE...] [OUTPUT_DIR DIR] [COMPILER TOOL] [TRACE]
+#                     [EXCLUDE_FROM_ALL])
 #
 # Adds the target NAME, which canonicalizes each source in a command of its own, and sets NAME_OUTPUTS to the outputs.
-# docs/build-systems.md describes the arguments.
+# docs/build-systems.md describes the arguments. With the SDK there is also canon_add_server(), in sdk/server.cmake.
 
 find_program(CANON_OPT canon-opt
   HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" "${CMAKE_CURRENT_LIST_DIR}/../../bazel-bin/client"
@@ -13,6 +14,19 @@ if(NOT CANON_OPT)
   set(Canon_NOT_FOUND_MESSAGE "canon-opt was not found; put it on PATH, or set CANON_OPT")
   return()
 endif()
+
+# The SDK is a package of its own. The second place is that of a checkout.
+get_filename_component(_canon_dir "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+if(EXISTS "${_canon_dir}/../../canon/src/sdk/server.cmake")
+  include("${_canon_dir}/../../canon/src/sdk/server.cmake")
+elseif(EXISTS "${_canon_dir}/../../sdk/server.cmake")
+  include("${_canon_dir}/../../sdk/server.cmake")
+else()
+  function(canon_add_server tool)
+    message(FATAL_ERROR "canon_add_server(${tool}) needs the SDK; install the package canon-dev")
+  endfunction()
+endif()
+unset(_canon_dir)
 
 # Sets `result` to the files that the flags after it name, as `--flag=FILE` or `--flag FILE` with one dash or two.
 # Credentials are left out, because they change no output. defs.bzl has the same list of flags.
@@ -43,9 +57,10 @@ function(_canon_files_named_by result)
 endfunction()
 
 function(mlir_canonicalize name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TRACE;EXCLUDE_FROM_ALL" "OUTPUT_DIR" "SOURCES;FLAGS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TRACE;EXCLUDE_FROM_ALL" "OUTPUT_DIR;COMPILER" "SOURCES;FLAGS;DEPENDS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
-    message(FATAL_ERROR "mlir_canonicalize(${name}) takes SOURCES, FLAGS, DEPENDS, OUTPUT_DIR, TRACE and EXCLUDE_FROM_ALL")
+    message(FATAL_ERROR
+      "mlir_canonicalize(${name}) takes SOURCES, FLAGS, DEPENDS, OUTPUT_DIR, COMPILER, TRACE and EXCLUDE_FROM_ALL")
   endif()
   if(NOT arg_FLAGS)
     set(arg_FLAGS --canonicalize)
@@ -58,9 +73,17 @@ function(mlir_canonicalize name)
   _canon_files_named_by(flag_files ${arg_FLAGS})
 
   # The outputs depend on the server too, since another build of it may rewrite differently.
-  file(REAL_PATH "${CANON_OPT}" program)
-  cmake_path(GET program PARENT_PATH programs)
-  file(GLOB server "${programs}/canond" "${programs}/../server/canond")
+  if(NOT arg_COMPILER)
+    set(client "${CANON_OPT}")
+    file(REAL_PATH "${CANON_OPT}" program)
+    cmake_path(GET program PARENT_PATH programs)
+    file(GLOB server "${programs}/canond" "${programs}/../server/canond")
+  elseif(TARGET ${arg_COMPILER}-canond)
+    set(client "$<TARGET_FILE_DIR:${arg_COMPILER}-canond>/canon-opt")
+    set(server ${arg_COMPILER}-canond)
+  else()
+    message(FATAL_ERROR "mlir_canonicalize(${name}): call canon_add_server(${arg_COMPILER}) first")
+  endif()
 
   set(outputs "")
   foreach(source IN LISTS arg_SOURCES)
@@ -88,7 +111,7 @@ function(mlir_canonicalize name)
     add_custom_command(
       OUTPUT "${output}" ${trace}
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-      COMMAND "${CANON_OPT}" ${arg_FLAGS} ${trace_flag} -o "${output}" "${source}"
+      COMMAND "${client}" ${arg_FLAGS} ${trace_flag} -o "${output}" "${source}"
       DEPENDS "${source}" "${CANON_OPT}" ${server} ${flag_files} ${arg_DEPENDS}
       COMMENT "Canonicalizing ${path}"
       VERBATIM)

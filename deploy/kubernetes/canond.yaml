@@ -23,7 +23,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: canond
-          image: canon:0.1.0
+          image: canon:0.2.0
           args:
             # Kubernetes' gRPC probes speak no TLS, so that is left to a mesh or an ingress.
             # Never add --allow-loopback-stop: behind a mesh's sidecar, every client comes from loopback.

@@ -10,7 +10,7 @@
 
 namespace canon {
 
-inline constexpr char kVersion[] = "0.1.0";
+inline constexpr char kVersion[] = "0.2.0";
 
 // Returns a value that changes when `program` is rebuilt or reinstalled. It
 // comes from the file's metadata, so a client can afford to check it on every

@@ -1,4 +1,4 @@
-#include "docs/examples/dialect/lamp.h"
+#include "lamp.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/OpDefinition.h"

@@ -1,6 +1,6 @@
 // A canond of one's own, with the lamp dialect built in.
 
-#include "docs/examples/dialect/lamp.h"
+#include "lamp.h"
 #include "server/server_main.h"
 
 int main(int argc, char** argv) {

@@ -1,6 +1,6 @@
 // The lamp dialect as a plugin, for mlir-opt and canond alike.
 
-#include "docs/examples/dialect/lamp.h"
+#include "lamp.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 

@@ -16,6 +16,11 @@
 #include "server/sandbox/spawner_protocol.h"
 #include "support/process.h"
 
+// GCC has this only from version 14 on.
+#ifndef __has_feature
+#define __has_feature(feature) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
+
 namespace canon {
 
 absl::Status RunSpawner(const absl::StatusOr<EngineOptions>& options) {
