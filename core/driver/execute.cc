@@ -8,7 +8,9 @@
 #include "absl/strings/str_format.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
+#include "core/hooks/hooks.h"
 #include "core/ir/input_name.h"
+#include "core/passes/unwatched.h"
 #include "core/query/lists.h"
 #include "core/recovery/fault.h"
 #include "proto/transport/version.h"
@@ -204,6 +206,10 @@ void DescribeRun(const record::Plan& plan,
   run.mutable_plan()->clear_serial();
 }
 
+bool HasUnwatchedPasses(const Job& job) {
+  return job.pipeline && HasOtherPasses(*job.pipeline) && !HooksAreInstalled();
+}
+
 }  // namespace
 
 Recording::Recording(const Job& job, SnapshotRequest snapshots,
@@ -224,6 +230,13 @@ absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,
                                            const record::Plan& plan,
                                            const Environment& environment,
                                            Recording* recording) {
+  if (HasUnwatchedPasses(job) &&
+      (recording != nullptr || job.rewrite.stop_after_step != kNoLimit ||
+       !job.rewrite.filter.disabled.empty())) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "%s, so it cannot follow, count or disable their rewrites",
+        kCannotWatchPasses));
+  }
   environment.progress.Reset();
   return Execution(compiler, job, plan, environment, recording).Run();
 }
@@ -235,6 +248,15 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
   // Fused locations are built from the trace.
   if (!job.trace.enabled && !job.output.fuse_locations) {
     return RunModules(compiler, job, plan, environment, /*recording=*/nullptr);
+  }
+  if (HasUnwatchedPasses(job) && !job.output.fuse_locations) {
+    CANON_ASSIGN_OR_RETURN(
+        ExecutionResult result,
+        RunModules(compiler, job, plan, environment, /*recording=*/nullptr));
+    if (auto* answer = std::get_if<Answer>(&result))
+      answer->response.mutable_trace()->set_not_stored_reason(
+          kCannotWatchPasses);
+    return result;
   }
   Recording recording(job, {.diffs = job.trace.diffs,
                             .ir = job.trace.ir,

@@ -40,8 +40,40 @@ LogicalResult SimplifyRegions(mlir::RewriterBase& rewriter,
                                 only_unreachable_blocks, rewriter, run);
 }
 
-Operation* NoteClone(Operation* original, Operation* copy) {
-  if (hooks != nullptr) hooks->OnClone(original, copy);
+// One of MLIR's functions that build an op may call another, and whether a hook
+// sees that call depends on how MLIR was compiled. So none does.
+Operation* Unwatched(llvm::function_ref<Operation*()> build) {
+  const ScopedHooks none(nullptr);
+  return build();
+}
+
+Operation* Create(llvm::function_ref<Operation*()> run) {
+  if (hooks == nullptr) return run();
+  Operation* const op = Unwatched(run);
+  hooks->OnCreate(op);
+  return op;
+}
+
+void ReportCopy(Operation& original, Operation& copy) {
+  hooks->OnCreate(&copy);
+  hooks->OnClone(&original, &copy);
+}
+
+// MLIR copies all the ops of a region before it copies their regions.
+void ReportNestedCopies(Operation& original, Operation& copy) {
+  for (auto [from, to] : llvm::zip(original.getRegions(), copy.getRegions())) {
+    for (auto [older, newer] : llvm::zip(from.getOps(), to.getOps()))
+      ReportCopy(older, newer);
+    for (auto [older, newer] : llvm::zip(from.getOps(), to.getOps()))
+      ReportNestedCopies(older, newer);
+  }
+}
+
+Operation* Copy(Operation* original, llvm::function_ref<Operation*()> run) {
+  if (hooks == nullptr) return run();
+  Operation* const copy = Unwatched(run);
+  ReportCopy(*original, *copy);
+  ReportNestedCopies(*original, *copy);
   return copy;
 }
 
@@ -51,40 +83,115 @@ Operation* NoteClone(Operation* original, Operation* copy) {
 // returns MLIR's own definition. A method's object is its first parameter.
 // hooks.cmake reads the symbols from this file.
 #ifdef CANON_WRAP_HOOKS
-#define CANON_HOOK(Name, symbol, Result, ...)           \
-  Result Name(__VA_ARGS__) asm("__wrap_" symbol);       \
-  Result Real##Name(__VA_ARGS__) asm("__real_" symbol); \
+#define CANON_HOOK(Name, symbol, Result, ...)                       \
+  Result Name(__VA_ARGS__) asm("__wrap_" symbol);                   \
+  Result Real##Name(__VA_ARGS__) asm("__real_" symbol);             \
   [[maybe_unused]] static auto Mlir##Name() { return &Real##Name; } \
   Result Name(__VA_ARGS__)
 #else
-#define CANON_HOOK(Name, symbol, Result, ...)           \
+#define CANON_HOOK(Name, symbol, Result, ...)                          \
   [[gnu::visibility("default")]] Result Name(__VA_ARGS__) asm(symbol); \
-  [[maybe_unused]] static auto Mlir##Name() {                            \
-    static void* const next = dlsym(RTLD_NEXT, symbol); \
-    return reinterpret_cast<decltype(&(Name))>(next);   \
-  }                                                     \
+  [[maybe_unused]] static auto Mlir##Name() {                          \
+    static void* const next = dlsym(RTLD_NEXT, symbol);                \
+    return reinterpret_cast<decltype(&(Name))>(next);                  \
+  }                                                                    \
   Result Name(__VA_ARGS__)
 #endif
 
 // NOLINTBEGIN(misc-use-internal-linkage): libMLIR must be able to find them.
 namespace interposed {
 
-CANON_HOOK(ConstructOp,
-           "_ZN4mlir9OperationC1ENS_8LocationENS_13OperationNameEjjjiNS_"
-           "14DictionaryAttrENS_16OpaquePropertiesEb",
-           void, Operation* op, mlir::Location location,
-           mlir::OperationName name, unsigned results, unsigned successors,
-           unsigned regions, int properties_size,
-           mlir::DictionaryAttr attributes, mlir::OpaqueProperties properties,
-           bool has_operands) {
-  MlirConstructOp()(op, location, name, results, successors, regions,
-                    properties_size, attributes, properties, has_operands);
-  if (hooks != nullptr) hooks->OnCreate(op);
+CANON_HOOK(CreateFromState, "_ZN4mlir9Operation6createERKNS_14OperationStateE",
+           Operation*, const mlir::OperationState& state) {
+  return Create([&] { return MlirCreateFromState()(state); });
 }
 
-CANON_HOOK(DestroyOp, "_ZN4mlir9OperationD1Ev", void, Operation* op) {
+CANON_HOOK(CreateWithDictionary,
+           "_ZN4mlir9Operation6createENS_8LocationENS_13OperationNameENS_"
+           "9TypeRangeENS_10ValueRangeENS_14DictionaryAttrENS_"
+           "16OpaquePropertiesENS_10BlockRangeEj",
+           Operation*, mlir::Location location, mlir::OperationName name,
+           mlir::TypeRange types, mlir::ValueRange operands,
+           mlir::DictionaryAttr attributes, mlir::OpaqueProperties properties,
+           mlir::BlockRange successors, unsigned regions) {
+  return Create([&] {
+    return MlirCreateWithDictionary()(location, name, types, operands,
+                                      attributes, properties, successors,
+                                      regions);
+  });
+}
+
+CANON_HOOK(CreateWithList,
+           "_ZN4mlir9Operation6createENS_8LocationENS_13OperationNameENS_"
+           "9TypeRangeENS_10ValueRangeEONS_13NamedAttrListENS_"
+           "16OpaquePropertiesENS_10BlockRangeEj",
+           Operation*, mlir::Location location, mlir::OperationName name,
+           mlir::TypeRange types, mlir::ValueRange operands,
+           mlir::NamedAttrList&& attributes, mlir::OpaqueProperties properties,
+           mlir::BlockRange successors, unsigned regions) {
+  return Create([&] {
+    return MlirCreateWithList()(location, name, types, operands,
+                                std::move(attributes), properties, successors,
+                                regions);
+  });
+}
+
+CANON_HOOK(CreateWithRegions,
+           "_ZN4mlir9Operation6createENS_8LocationENS_13OperationNameENS_"
+           "9TypeRangeENS_10ValueRangeEONS_13NamedAttrListENS_"
+           "16OpaquePropertiesENS_10BlockRangeENS_11RegionRangeE",
+           Operation*, mlir::Location location, mlir::OperationName name,
+           mlir::TypeRange types, mlir::ValueRange operands,
+           mlir::NamedAttrList&& attributes, mlir::OpaqueProperties properties,
+           mlir::BlockRange successors, mlir::RegionRange regions) {
+  return Create([&] {
+    return MlirCreateWithRegions()(location, name, types, operands,
+                                   std::move(attributes), properties,
+                                   successors, regions);
+  });
+}
+
+CANON_HOOK(CloneShell, "_ZN4mlir9Operation19cloneWithoutRegionsEv", Operation*,
+           Operation* op) {
+  return Create([&] { return MlirCloneShell()(op); });
+}
+
+CANON_HOOK(CloneShellWithMapping,
+           "_ZN4mlir9Operation19cloneWithoutRegionsERNS_9IRMappingE",
+           Operation*, Operation* op, mlir::IRMapping& mapping) {
+  return Create([&] { return MlirCloneShellWithMapping()(op, mapping); });
+}
+
+CANON_HOOK(Clone, "_ZN4mlir9Operation5cloneENS0_12CloneOptionsE", Operation*,
+           Operation* op, Operation::CloneOptions options) {
+  return Copy(op, [&] { return MlirClone()(op, options); });
+}
+
+CANON_HOOK(CloneWithMapping,
+           "_ZN4mlir9Operation5cloneERNS_9IRMappingENS0_12CloneOptionsE",
+           Operation*, Operation* op, mlir::IRMapping& mapping,
+           Operation::CloneOptions options) {
+  return Copy(op, [&] { return MlirCloneWithMapping()(op, mapping, options); });
+}
+
+CANON_HOOK(DestroyOp, "_ZN4mlir9Operation7destroyEv", void, Operation* op) {
   if (hooks == nullptr) return MlirDestroyOp()(op);
   hooks->Destroy(op, [op] { MlirDestroyOp()(op); });
+}
+
+// MLIR's own versions of these two may have the one above inlined.
+CANON_HOOK(DeleteNode,
+           "_ZN4llvm12ilist_traitsIN4mlir9OperationEE10deleteNodeEPS2_", void,
+           Operation* op) {
+  if (hooks == nullptr) return MlirDeleteNode()(op);
+  DestroyOp(op);
+}
+
+CANON_HOOK(RemoveAndDestroyOp, "_ZN4mlir9Operation5eraseEv", void,
+           Operation* op) {
+  if (hooks == nullptr) return MlirRemoveAndDestroyOp()(op);
+  op->remove();
+  DestroyOp(op);
 }
 
 CANON_HOOK(DestroyBlock, "_ZN4mlir5BlockD1Ev", void, mlir::Block* block) {
@@ -92,16 +199,11 @@ CANON_HOOK(DestroyBlock, "_ZN4mlir5BlockD1Ev", void, mlir::Block* block) {
   MlirDestroyBlock()(block);
 }
 
-CANON_HOOK(Clone, "_ZN4mlir9Operation5cloneENS0_12CloneOptionsE", Operation*,
-           Operation* op, Operation::CloneOptions options) {
-  return NoteClone(op, MlirClone()(op, options));
-}
-
-CANON_HOOK(CloneWithMapping,
-           "_ZN4mlir9Operation5cloneERNS_9IRMappingENS0_12CloneOptionsE",
-           Operation*, Operation* op, mlir::IRMapping& mapping,
-           Operation::CloneOptions options) {
-  return NoteClone(op, MlirCloneWithMapping()(op, mapping, options));
+// Done from here, the call of the destructor is sure to reach its hook.
+CANON_HOOK(RemoveAndDestroyBlock, "_ZN4mlir5Block5eraseEv", void,
+           mlir::Block* block) {
+  if (hooks == nullptr) return MlirRemoveAndDestroyBlock()(block);
+  block->getParent()->getBlocks().erase(block);
 }
 
 CANON_HOOK(MatchAndRewrite,
@@ -122,7 +224,7 @@ CANON_HOOK(MatchAndRewrite,
                           : run(callbacks);
 }
 
-// This overload has the next one inlined, so a fold passes through only one.
+// This overload calls the next, so one fold may pass through both hooks.
 CANON_HOOK(
     Fold,
     "_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE",
@@ -223,17 +325,6 @@ CANON_HOOK(EraseUnreachable,
       [&] { return MlirEraseUnreachable()(rewriter, regions); });
 }
 
-CANON_HOOK(ApplyPartialConversion,
-           "_ZN4mlir22applyPartialConversionEPNS_9OperationE"
-           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
-           "16ConversionConfigE",
-           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
-           const Patterns& patterns, mlir::ConversionConfig config) {
-  return RunDriver(DriverFor(config), patterns, [&] {
-    return MlirApplyPartialConversion()(ops, target, patterns, config);
-  });
-}
-
 CANON_HOOK(ApplyPartialConversionToOps,
            "_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE"
            "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
@@ -246,15 +337,15 @@ CANON_HOOK(ApplyPartialConversionToOps,
   });
 }
 
-CANON_HOOK(ApplyFullConversion,
-           "_ZN4mlir19applyFullConversionEPNS_9OperationE"
+// MLIR's overloads for one op call those for several. So do ours, lest a
+// conversion be reported twice.
+CANON_HOOK(ApplyPartialConversion,
+           "_ZN4mlir22applyPartialConversionEPNS_9OperationE"
            "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
            "16ConversionConfigE",
-           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
+           LogicalResult, Operation* op, const mlir::ConversionTarget& target,
            const Patterns& patterns, mlir::ConversionConfig config) {
-  return RunDriver(DriverFor(config), patterns, [&] {
-    return MlirApplyFullConversion()(ops, target, patterns, config);
-  });
+  return ApplyPartialConversionToOps(op, target, patterns, config);
 }
 
 CANON_HOOK(ApplyFullConversionToOps,
@@ -269,15 +360,13 @@ CANON_HOOK(ApplyFullConversionToOps,
   });
 }
 
-CANON_HOOK(ApplyAnalysisConversion,
-           "_ZN4mlir23applyAnalysisConversionEPNS_9OperationE"
-           "RNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+CANON_HOOK(ApplyFullConversion,
+           "_ZN4mlir19applyFullConversionEPNS_9OperationE"
+           "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
            "16ConversionConfigE",
-           LogicalResult, Operation* ops, const mlir::ConversionTarget& target,
+           LogicalResult, Operation* op, const mlir::ConversionTarget& target,
            const Patterns& patterns, mlir::ConversionConfig config) {
-  return RunDriver(Driver::kAnalysisConversion, patterns, [&] {
-    return MlirApplyAnalysisConversion()(ops, target, patterns, config);
-  });
+  return ApplyFullConversionToOps(op, target, patterns, config);
 }
 
 CANON_HOOK(ApplyAnalysisConversionToOps,
@@ -290,6 +379,15 @@ CANON_HOOK(ApplyAnalysisConversionToOps,
   return RunDriver(Driver::kAnalysisConversion, patterns, [&] {
     return MlirApplyAnalysisConversionToOps()(ops, target, patterns, config);
   });
+}
+
+CANON_HOOK(ApplyAnalysisConversion,
+           "_ZN4mlir23applyAnalysisConversionEPNS_9OperationE"
+           "RNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_"
+           "16ConversionConfigE",
+           LogicalResult, Operation* op, const mlir::ConversionTarget& target,
+           const Patterns& patterns, mlir::ConversionConfig config) {
+  return ApplyAnalysisConversionToOps(op, target, patterns, config);
 }
 
 CANON_HOOK(RunConversionPattern,
@@ -310,13 +408,12 @@ CANON_HOOK(ReplaceWithValues,
   MlirReplaceWithValues()(rewriter, op, values);
 }
 
+// MLIR's definition calls the overload above too.
 CANON_HOOK(ReplaceWithOp,
            "_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_",
            void, mlir::ConversionPatternRewriter* rewriter, Operation* op,
            Operation* replacement) {
-  if (hooks != nullptr)
-    hooks->OnConversionReplace(op, replacement->getResults());
-  MlirReplaceWithOp()(rewriter, op, replacement);
+  ReplaceWithValues(rewriter, op, replacement->getResults());
 }
 
 CANON_HOOK(ReplaceWithRanges,
@@ -362,12 +459,5 @@ CANON_HOOK(FinalizeModification,
 ScopedHooks::ScopedHooks(Hooks* own) : previous_(std::exchange(hooks, own)) {}
 
 ScopedHooks::~ScopedHooks() { hooks = previous_; }
-
-bool HooksAreInstalled() {
-  static const bool are_installed =
-      dlsym(RTLD_DEFAULT, "_ZN4mlir9OperationD1Ev") ==
-      reinterpret_cast<void*>(&interposed::DestroyOp);
-  return are_installed;
-}
 
 }  // namespace canon

@@ -5,7 +5,6 @@
 # this after target_link_libraries.
 
 include_guard(GLOBAL)
-include(CheckLinkerFlag)
 
 function(canon_link_hooks target)
   set(linkage "${ARGN}")
@@ -16,7 +15,6 @@ function(canon_link_hooks target)
 
   if(linkage STREQUAL "SHARED")
     list(TRANSFORM symbols PREPEND "LINKER:--export-dynamic-symbol=")
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})
     set(options ${symbols})
   elseif(linkage STREQUAL "STATIC")
     list(TRANSFORM symbols PREPEND "LINKER:--wrap=")
@@ -67,14 +65,15 @@ endfunction()
 
 # GNU's linkers wrap only undefined symbols, and so miss a virtual table that lies beside its methods.
 function(_canon_find_lld result)
-  foreach(name lld lld-${LLVM_VERSION_MAJOR})
-    string(MAKE_C_IDENTIFIER "CANON_LINKS_WITH_${name}" works)
-    check_linker_flag(CXX -fuse-ld=${name} ${works})
-    if(${works})
-      set(${result} -fuse-ld=${name} PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-  set(${result} "" PARENT_SCOPE)
-  message(WARNING "A static MLIR takes lld for canond to see inside its passes. Pipelines will have no trace.")
+  # Debian keeps ld.lld off PATH, in a folder for each version.
+  file(GLOB versions LIST_DIRECTORIES true /usr/lib/llvm-*/bin)
+  list(SORT versions COMPARE NATURAL ORDER DESCENDING)
+  find_program(CANON_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} PATHS ${versions} DOC "The linker for a static MLIR")
+  if(CANON_LLD)
+    get_filename_component(folder "${CANON_LLD}" DIRECTORY)
+    set(${result} "-B${folder}" -fuse-ld=lld PARENT_SCOPE)
+  else()
+    set(${result} "" PARENT_SCOPE)
+    message(WARNING "With a static MLIR, canond needs lld to see inside passes. Its pipelines will have no trace.")
+  endif()
 endfunction()

@@ -1,8 +1,10 @@
 // Lets us see and veto what MLIR's own code does to the IR.
 //
-// libMLIR calls its own exported functions through the procedure linkage table,
-// so a definition in the executable takes their place. hooks.cc defines a few
-// of them. Each calls the thread's Hooks if there are any, and otherwise goes
+// hooks.cc defines a few of MLIR's functions anew. They take the place of a
+// shared library's because the executable comes first in symbol lookup, and of
+// an archive's through the linker's --wrap. Neither is sure to catch a call
+// within one object file, so each hook is on a function that is called from
+// another. It calls the thread's Hooks if there are any, and otherwise goes
 // straight on to MLIR's definition.
 //
 // A hook that gets a `run` argument calls it to let MLIR do its work. By
@@ -45,8 +47,8 @@ class Hooks {
 
   virtual ~Hooks() = default;
 
-  // Every op passes through these two. A new one has no operands or regions
-  // yet.
+  // Every op passes through these two, while it is in no block. The exception
+  // is an op inside a clone, which is reported once the clone is complete.
   virtual void OnCreate(mlir::Operation* op) {}
   virtual void Destroy(mlir::Operation* op, llvm::function_ref<void()> run) {
     run();
@@ -116,7 +118,8 @@ class ScopedHooks {
   Hooks* const previous_;
 };
 
-// Returns false if the program was linked so that MLIR bypasses the hooks.
+// Returns false if the program was linked so that MLIR bypasses a hook. The
+// first call finds out by having MLIR rewrite a tiny module. It is thread-safe.
 bool HooksAreInstalled();
 
 }  // namespace canon

@@ -10,6 +10,7 @@
 #include "core/ir/dialects.h"
 #include "core/ir/utf8.h"
 #include "core/passes/passes.h"
+#include "core/passes/unwatched.h"
 #include "core/passes/watcher.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/IR/Action.h"
@@ -137,7 +138,9 @@ class Runner {
   }
 
   void OnFailure(const mlir::Pass& pass) {
-    if (watcher_ != nullptr || IsAdaptor(pass) || stepper_.stopped()) return;
+    if (watcher_ != nullptr || is_unwatched_ || IsAdaptor(pass) ||
+        stepper_.stopped())
+      return;
     has_failed_ = true;
     if (!std::exchange(is_verifying_, false)) return;
     stepper_.Notify(&Observer::OnPassFailure, conversion_failure_
@@ -194,7 +197,7 @@ class Runner {
     const mlir::Pass& pass = execution.getPass();
     refusal_.Update(CheckNotDenied(pass.getArgument()));
     if (!refusal_.ok()) return;
-    if (is_on_copy_) return run();
+    if (is_unwatched_) return run();
     if (watcher_ != nullptr)
       return IsAdaptor(pass) ? run() : WatchNested(pass, run);
     is_verifying_ = false;
@@ -230,7 +233,7 @@ class Runner {
 
   // A pass cannot be copied from outside, so this builds one from its text.
   void RunOnCopy(const mlir::Pass& pass, mlir::Operation* copy) {
-    const llvm::SaveAndRestore on_copy(is_on_copy_, true);
+    const llvm::SaveAndRestore unwatched(is_unwatched_, true);
     const mlir::ScopedDiagnosticHandler silence(copy->getContext(),
                                                 [](mlir::Diagnostic&) {});
     std::string text;
@@ -243,11 +246,16 @@ class Runner {
   }
 
   void Watch(const PassRun& pass, llvm::function_ref<void()> run) {
-    Watcher watcher(stepper_, names_, pass);
-    watcher_ = &watcher;
-    watcher.Watch(run);
-    watcher_ = nullptr;
-    conversion_failure_ = std::move(watcher.conversion_failure());
+    if (HooksAreInstalled()) {
+      Watcher watcher(stepper_, names_, pass);
+      watcher_ = &watcher;
+      watcher.Watch(run);
+      watcher_ = nullptr;
+      conversion_failure_ = std::move(watcher.conversion_failure());
+    } else {
+      const llvm::SaveAndRestore unwatched(is_unwatched_, true);
+      RunUnwatched(stepper_, pass, run);
+    }
     verifier_error_.reset();
     is_verifying_ = true;
   }
@@ -275,7 +283,7 @@ class Runner {
   bool is_prepared_ = false;
   bool has_own_dialects_ = false;
   bool has_failed_ = false;
-  bool is_on_copy_ = false;
+  bool is_unwatched_ = false;
   const mlir::Pass* instrumented_ = nullptr;
   Watcher* watcher_ = nullptr;
   // These describe the watched pass that has just ended. Until the next one
@@ -291,9 +299,6 @@ class Runner {
 absl::StatusOr<bool> RunPipeline(const Pipeline& pipeline,
                                  mlir::ModuleOp module, Stepper& stepper,
                                  const PipelineHooks& hooks) {
-  if (!HooksAreInstalled())
-    return absl::InternalError(
-        "this program was linked so that it cannot watch MLIR's passes");
   return Runner(module, stepper, hooks).Run(pipeline);
 }
 

@@ -1,5 +1,6 @@
 #include "core/rewrite/rewrite.h"
 
+#include "core/compat/mlir_version.h"
 #include "core/rewrite/constants.h"
 #include "core/rewrite/fold.h"
 #include "core/rewrite/worklist.h"
@@ -100,7 +101,8 @@ bool Driver::Iterate(int64_t iteration) {
   Seed();
   // In an unreachable block an op can use its own result, which folders and
   // patterns do not expect.
-  bool changed = EraseUnreachableBlocks();
+  bool changed =
+      kIterationErasesUnreachableBlocksFirst && EraseUnreachableBlocks();
   changed |= Drain();
   changed |= SimplifyRegions();
   changed |= EliminateCommonSubexpressions();
