@@ -1,5 +1,6 @@
-// All that differs between the versions of MLIR that we build against. No other
-// file asks for the version. tests/conformance/mlir21 checks the older one.
+// How the versions of MLIR that we build against differ in behaviour. No file
+// outside this folder depends on the version. tests/conformance/mlir21 checks
+// the older one.
 
 #ifndef CANON_CORE_COMPAT_MLIR_VERSION_H_
 #define CANON_CORE_COMPAT_MLIR_VERSION_H_

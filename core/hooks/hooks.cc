@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/hooks/rewriter_table.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -204,24 +205,6 @@ CANON_HOOK(RemoveAndDestroyBlock, "_ZN4mlir5Block5eraseEv", void,
            mlir::Block* block) {
   if (hooks == nullptr) return MlirRemoveAndDestroyBlock()(block);
   block->getParent()->getBlocks().erase(block);
-}
-
-CANON_HOOK(MatchAndRewrite,
-           "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_"
-           "15PatternRewriterEN4llvm12function_refIFbRKNS_7PatternEEEENS6_"
-           "IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE",
-           LogicalResult, mlir::PatternApplicator* applicator, Operation* op,
-           mlir::PatternRewriter& rewriter,
-           llvm::function_ref<bool(const mlir::Pattern&)> can_apply,
-           llvm::function_ref<void(const mlir::Pattern&)> on_failure,
-           llvm::function_ref<LogicalResult(const mlir::Pattern&)> on_success) {
-  const auto run = [&](const Hooks::MatchCallbacks& with) {
-    return MlirMatchAndRewrite()(applicator, op, rewriter, with.can_apply,
-                                 with.on_failure, with.on_success);
-  };
-  const Hooks::MatchCallbacks callbacks = {can_apply, on_failure, on_success};
-  return hooks != nullptr ? hooks->MatchAndRewrite(op, rewriter, callbacks, run)
-                          : run(callbacks);
 }
 
 // This overload calls the next, so one fold may pass through both hooks.
@@ -451,6 +434,47 @@ CANON_HOOK(FinalizeModification,
            void, mlir::ConversionPatternRewriter* rewriter, Operation* op) {
   MlirFinalizeModification()(rewriter, op);
   if (hooks != nullptr) hooks->OnConversionModify(op);
+}
+
+// If `rewriter` is a conversion's, this makes sure that virtual calls on it
+// reach the hooks above.
+static LogicalResult WithHookedMethods(mlir::PatternRewriter& rewriter,
+                                       Hooks::Run run) {
+  using Base = mlir::RewriterBase;
+  if (!RewriterTable::Calls(rewriter, &Base::eraseOp, MlirEraseOp()))
+    return run();
+  static const RewriterTable& table = *[&] {
+    auto* hooked = new RewriterTable(rewriter);
+    hooked->Replace<void (Base::*)(Operation*, mlir::ValueRange)>(
+        &Base::replaceOp, &ReplaceWithValues);
+    hooked->Replace<void (Base::*)(Operation*, Operation*)>(&Base::replaceOp,
+                                                            &ReplaceWithOp);
+    hooked->Replace(&Base::eraseOp, &EraseOp);
+    hooked->Replace(&Base::eraseBlock, &EraseBlock);
+    hooked->Replace(&Base::finalizeOpModification, &FinalizeModification);
+    return hooked;
+  }();
+  return table.Lend(rewriter, run);
+}
+
+CANON_HOOK(MatchAndRewrite,
+           "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_"
+           "15PatternRewriterEN4llvm12function_refIFbRKNS_7PatternEEEENS6_"
+           "IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE",
+           LogicalResult, mlir::PatternApplicator* applicator, Operation* op,
+           mlir::PatternRewriter& rewriter,
+           llvm::function_ref<bool(const mlir::Pattern&)> can_apply,
+           llvm::function_ref<void(const mlir::Pattern&)> on_failure,
+           llvm::function_ref<LogicalResult(const mlir::Pattern&)> on_success) {
+  const auto run = [&](const Hooks::MatchCallbacks& with) {
+    return MlirMatchAndRewrite()(applicator, op, rewriter, with.can_apply,
+                                 with.on_failure, with.on_success);
+  };
+  const Hooks::MatchCallbacks callbacks = {can_apply, on_failure, on_success};
+  if (hooks == nullptr) return run(callbacks);
+  return WithHookedMethods(rewriter, [&] {
+    return hooks->MatchAndRewrite(op, rewriter, callbacks, run);
+  });
 }
 
 }  // namespace interposed

@@ -1,9 +1,9 @@
 #include "core/ir/expectations.h"
 
+#include "core/compat/source_mgr.h"
 #include "core/ir/utf8.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/VirtualFileSystem.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/MLIRContext.h"
 
@@ -26,6 +26,16 @@ mlir::DiagnosticSeverity FromProto(v1::Severity severity) {
 mlir::Location FromProto(const v1::Location& at, mlir::MLIRContext& context) {
   if (at.file().empty()) return mlir::UnknownLoc::get(&context);
   return mlir::FileLineColLoc::get(&context, at.file(), at.line(), at.column());
+}
+
+llvm::StringSet<> FilesOf(llvm::ArrayRef<v1::Diagnostic> diagnostics) {
+  llvm::StringSet<> files;
+  for (const v1::Diagnostic& each : diagnostics) {
+    files.insert(each.location().file());
+    for (const v1::Diagnostic& note : each.notes())
+      files.insert(note.location().file());
+  }
+  return files;
 }
 
 void Collect(const llvm::SMDiagnostic& said, void* errors) {
@@ -63,11 +73,10 @@ std::vector<v1::Diagnostic> CheckExpectations(
     llvm::StringRef text, llvm::StringRef name, v1::VerifyDiagnostics level,
     llvm::ArrayRef<v1::Diagnostic> emitted) {
   std::vector<v1::Diagnostic> errors;
-  // The handler opens whatever file a location names, so it gets no real ones.
-  llvm::SourceMgr sources(
-      llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>());
+  llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name),
                              {});
+  HideFiles(FilesOf(emitted), sources);
   sources.setDiagHandler(Collect, &errors);
 
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);

@@ -14,14 +14,15 @@ target_compile_definitions(objects PRIVATE NDEBUG)
 target_include_directories(objects PRIVATE "{ROOT}" ${{MLIR_INCLUDE_DIRS}})
 target_link_libraries(objects PUBLIC MLIRParser MLIRTransforms gtest_main gmock gtest)
 canon_link_hooks(objects)
-add_executable(with_lld)
-target_link_libraries(with_lld objects)
-add_executable(with_gnu_ld)
-target_link_libraries(with_gnu_ld objects -fuse-ld=bfd)
+foreach(linker lld-22 bfd)
+  add_executable(${{linker}})
+  target_link_libraries(${{linker}} objects -fuse-ld=${{linker}})
+endforeach()
 """
 
 
-def test_the_hooks_fire_with_lld_and_the_check_notices_what_gnu_ld_misses(folder):
+# lld also wraps the calls within an object file, and GNU's linker does not.
+def test_the_hooks_fire_with_either_linker(folder):
     (folder / "CMakeLists.txt").write_text(PROJECT)
     for command in (
         ["-G", "Ninja", "-B", "build", "-DCMAKE_CXX_COMPILER=clang++-22", "-DCMAKE_PREFIX_PATH=/usr/lib/llvm-22"],
@@ -30,7 +31,7 @@ def test_the_hooks_fire_with_lld_and_the_check_notices_what_gnu_ld_misses(folder
         result = run("cmake", *command, cwd=folder, timeout=600)
         assert result.returncode == 0, (result.stdout + result.stderr).decode()
 
-    assert b"libMLIR" not in run("ldd", folder / "build/with_lld", check=True).stdout
-    result = run(folder / "build/with_lld")
-    assert result.returncode == 0, result.stdout.decode()
-    assert b"[  FAILED  ] HooksTest.PassTheirOwnCheck" in run(folder / "build/with_gnu_ld").stdout
+    for program in (folder / "build/lld-22", folder / "build/bfd"):
+        assert b"libMLIR" not in run("ldd", program, check=True).stdout
+        result = run(program)
+        assert result.returncode == 0 and b"[  PASSED  ]" in result.stdout, result.stdout.decode()
