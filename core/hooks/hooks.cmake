@@ -5,7 +5,6 @@
 # this after target_link_libraries.
 
 include_guard(GLOBAL)
-include(CheckLinkerFlag)
 
 function(canon_link_hooks target)
   set(linkage "${ARGN}")
@@ -16,17 +15,13 @@ function(canon_link_hooks target)
 
   if(linkage STREQUAL "SHARED")
     list(TRANSFORM symbols PREPEND "LINKER:--export-dynamic-symbol=")
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})
-    set(options ${symbols})
   elseif(linkage STREQUAL "STATIC")
     list(TRANSFORM symbols PREPEND "LINKER:--wrap=")
     target_compile_definitions(${target} PRIVATE CANON_WRAP_HOOKS)
-    _canon_find_lld(use_lld)
-    set(options ${symbols} ${use_lld})
   else()
     message(FATAL_ERROR "canon_link_hooks takes SHARED or STATIC, not '${linkage}'")
   endif()
-  target_link_options(${target} PUBLIC ${options})
+  target_link_options(${target} PUBLIC ${symbols})
 endfunction()
 
 # hooks.cc is the only list of the symbols.
@@ -63,18 +58,4 @@ function(_canon_find_mlir_linkage target result)
   if("MLIRIR" IN_LIST seen AND type STREQUAL "STATIC_LIBRARY")
     set(${result} STATIC PARENT_SCOPE)
   endif()
-endfunction()
-
-# GNU's linkers wrap only undefined symbols, and so miss a virtual table that lies beside its methods.
-function(_canon_find_lld result)
-  foreach(name lld lld-${LLVM_VERSION_MAJOR})
-    string(MAKE_C_IDENTIFIER "CANON_LINKS_WITH_${name}" works)
-    check_linker_flag(CXX -fuse-ld=${name} ${works})
-    if(${works})
-      set(${result} -fuse-ld=${name} PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-  set(${result} "" PARENT_SCOPE)
-  message(WARNING "A static MLIR takes lld for canond to see inside its passes. Pipelines will have no trace.")
 endfunction()
