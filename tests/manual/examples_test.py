@@ -13,6 +13,9 @@ from tests.support.programs import BIN, CANON, CANON_OPT, CANOND, EXAMPLES, ROOT
 # These build, install or measure.
 NOT_RUN = re.compile(r"^(tools/(test|package)|tests/\S+|bazel|sudo|docker)\b.*", re.MULTILINE)
 
+# tests/sdk follows the page that is left out, which takes a build of its own.
+PAGES = [page for page in pages() if page.name != "own-compiler.md"]
+
 # A person waits for a server before typing the next command.
 PRELUDE = """set -euo pipefail
 trap 'for job in $(jobs -p); do kill -KILL $job; done' EXIT
@@ -57,7 +60,7 @@ def words(text):
     return re.sub(r"\b[0-9a-f]{16}\b", "ID", text).split()
 
 
-@pytest.mark.parametrize("page", [page for page in pages() if blocks(page, "sh", "console")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "console")], ids=lambda p: p.name)
 def test_the_commands_succeed_and_print_what_is_shown(page, shell):
     for script in blocks(page, "sh"):
         shell(script)
@@ -76,6 +79,6 @@ def test_the_cmake_example_builds_and_installs(shell, folder):
 
 def test_the_cpp_examples_come_from_programs_that_are_built(server):
     sources = ["".join((EXAMPLES / name).read_text().split()) for name in ("client.cc", "dialect/lamp_canond.cc")]
-    for example in (each for page in pages() for each in blocks(page, "cpp")):
+    for example in (each for page in PAGES for each in blocks(page, "cpp")):
         assert any("".join(example.split()) in source for source in sources), example
     assert run(BIN / "docs/examples/client", server.address, stdin=ADD_ZERO).stdout == ADD_ZERO_CANONICAL
