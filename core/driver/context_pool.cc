@@ -70,7 +70,9 @@ void ContextPool::Return(std::unique_ptr<Context> context,
 void ContextPool::Discard(std::unique_ptr<Context> context) {
   if (cleanup_backlog_ >= kMaxCleanupBacklog) return;
   ++cleanup_backlog_;
-  cleanup_thread_.async([this, context = std::move(context)]() mutable {
+  // A task must be copyable, and is sure to run once.
+  cleanup_thread_.async([this, released = context.release()] {
+    std::unique_ptr<Context> context(released);
     UseIdleCoresOnly();
     // A context that has served before is likely to be wanted again.
     const std::shared_ptr<const ContextKey> wanted =

@@ -54,6 +54,12 @@ OPTION_SETS = {
 }
 
 
+def spell_for(server: Server, flags: list[str]) -> list[str]:
+    """The name of an anonymous namespace depends on the compiler that built MLIR."""
+    namespace = server.json("patterns", "AddIAddConstant")["patterns"][0]["fullName"].split("::")[0]
+    return [flag.replace("(anonymous namespace)", namespace) for flag in flags]
+
+
 def compare(server: Server, arguments: list[str]) -> Verdict:
     try:
         expected = mlir_opt(*arguments, timeout=ORACLE_TIMEOUT_SECONDS)
@@ -111,7 +117,8 @@ def main() -> int:
         for index, name in enumerate(option_sets):
             stride = len(option_sets) - 1
             chosen = cases[(index + options.seed) % stride::stride] if options.rotate and index > 0 else cases
-            results = list(pool.map(lambda case: compare(server, case.arguments(*OPTION_SETS[name])), chosen))
+            flags = spell_for(server, OPTION_SETS[name])
+            results = list(pool.map(lambda case: compare(server, case.arguments(*flags)), chosen))
             no_oracle.update(case for case, result in zip(chosen, results) if result == "skipped")
             report(name, results)
             verdicts += results

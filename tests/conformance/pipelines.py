@@ -86,6 +86,9 @@ def main() -> int:
     verdicts: list[Verdict] = []
     with running_server("--no-cache") as server, ThreadPoolExecutor(os.cpu_count()) as pool:
         for index, name in enumerate(names):
+            if mlir_opt(*shlex.split(PIPELINES[name])).returncode != 0:
+                print(f"{name}: skipped, since this mlir-opt lacks one of its passes or options")
+                continue
             chosen = cases[(index + options.seed) % len(names)::len(names)] if options.rotate else cases
             results = list(pool.map(lambda case: judge(server, case, PIPELINES[name]), chosen))
             report(name, results)

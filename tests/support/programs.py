@@ -21,10 +21,11 @@ ROOT = Path(__file__).absolute().parents[2]
 BIN = ROOT if "TEST_SRCDIR" in os.environ else ROOT / "bazel-bin"
 CANON = BIN / "client/canon"
 CANON_OPT = BIN / "client/canon-opt"
-CANOND = BIN / "server/canond"
+# tests/conformance/mlir21 names a server and an oracle of its own.
+CANOND = Path(os.environ.get("CANON_TEST_CANOND", BIN / "server/canond"))
 FAULTY_CANOND = BIN / "server/testing/faulty_canond"
 EXAMPLES = ROOT / "docs/examples"
-MLIR_OPT = "mlir-opt-22"
+MLIR_OPT = os.environ.get("CANON_TEST_MLIR_OPT", "mlir-opt-22")
 
 SANITIZED = "CANON_SANITIZER" in os.environ
 
