@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mlir/IR/DialectRegistry.h"
+#include "proto/transport/local_server.h"
 #include "proto/transport/user_dirs.h"
 #include "server/server_main.h"
 #include "support/process.h"
@@ -15,7 +16,7 @@ void ServeCompiler(int& argc, char**& argv,
                    const mlir::DialectRegistry& registry,
                    const std::vector<std::string>& function_local_dialects) {
   // The rest of the caller's main() is the real tool, whatever it does.
-  if (argc >= 2 && std::string_view(argv[1]) == "--run-tool") {
+  if (argc >= 2 && std::string_view(argv[1]) == kRunToolFlag) {
     argv[1] = argv[0];
     ++argv;
     --argc;
