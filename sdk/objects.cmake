@@ -76,6 +76,25 @@ function(_canon_add_tool_objects tool target)
     endif()
   endforeach()
   canon_link_hooks(${target})
+  _canon_match_trait_names(${target})
+endfunction()
+
+# GCC is the default compiler on systems whose MLIR was built with Clang. See gcc_trait_names.cc.
+function(_canon_match_trait_names target)
+  get_target_property(is_imported MLIRIR IMPORTED)
+  if(NOT is_imported OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    return()
+  endif()
+  get_target_property(library MLIRIR LOCATION)
+  file(STRINGS "${library}" clangs_name REGEX "OpTrait::IsIsolatedFromAbove<Empty>" LIMIT_COUNT 1)
+  if(NOT clangs_name)
+    return()
+  endif()
+  message(WARNING "This MLIR was built with Clang, and does not see the traits of ops that GCC compiles. The server "
+    "makes up for that and your tool does not, so the two may differ. Set CMAKE_CXX_COMPILER to Clang.")
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gcc_trait_names.cc")
+  target_link_options(${target} PUBLIC
+    LINKER:--wrap=_ZN4mlir6detail22FallbackTypeIDResolver22registerImplicitTypeIDEN4llvm9StringRefE)
 endfunction()
 
 # Sets `result` to all that `target` links, directly or not.

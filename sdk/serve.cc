@@ -2,15 +2,33 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <string>
 #include <string_view>
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/MLIRContext.h"
 #include "proto/transport/local_server.h"
 #include "proto/transport/user_dirs.h"
 #include "server/server_main.h"
 #include "support/process.h"
 
 namespace canon::internal {
+namespace {
+
+[[noreturn]] void Fail(const std::string& message) {
+  std::cerr << "canond: error: " << message << "\n";
+  std::exit(1);
+}
+
+// Otherwise the engine would give wrong answers. See gcc_trait_names.cc.
+bool SeesMlirTraits() {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  return mlir::OperationName(mlir::ModuleOp::getOperationName(), &context)
+      .hasTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+}
+
+}  // namespace
 
 void ServeCompiler(int& argc, char**& argv,
                    const mlir::DialectRegistry& registry,
@@ -26,9 +44,13 @@ void ServeCompiler(int& argc, char**& argv,
   const std::filesystem::path name_file =
       OwnProgram().replace_filename(kCompilerNameFile);
   if (std::error_code ignored; !std::filesystem::exists(name_file, ignored)) {
-    std::cerr << "canond: error: " << name_file.string()
-              << " is missing; copy the whole folder that the build made\n";
-    std::exit(1);
+    Fail(name_file.string() +
+         " is missing; copy the whole folder that the build made");
+  }
+  if (!SeesMlirTraits()) {
+    Fail(
+        "this server cannot see the traits of MLIR's ops; build it with the "
+        "C++ compiler that built MLIR");
   }
   std::exit(ServerMain(
       argc, argv,

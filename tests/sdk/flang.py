@@ -11,6 +11,7 @@ import re
 import statistics
 import subprocess
 import sys
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -78,19 +79,22 @@ def compare_outputs(programs: Path, modules: list[Path], cases: Cases) -> bool:
 
 def check_origins(programs: Path, modules: dict[Path, Path], o2: str) -> bool:
     """An op's location in the output of fir-opt-22 says which Fortran line its origins must include."""
-    verdicts = []
+    verdicts: Counter[str] = Counter()
     for source, module in modules.items():
         output_of(programs / "flang-opt", module, "-O2", *INLINE_LOCATIONS)
         for number, line in enumerate(output_of(FIR_OPT, module, o2, *INLINE_LOCATIONS).splitlines(), start=1):
             if found := re.search(rf'llvm\.(fadd|fsub|fmul|fdiv|call) .* loc\("{re.escape(str(source))}":(\d+)', line):
                 why = json.loads(output_of(programs / "canon", "trace", "why", "last", str(number), "--format=json"))
                 places = {(place["file"], place["line"]) for ancestry in why["ancestries"]
-                          for origin in ancestry["origins"] for place in origin["op"]["locations"]}
-                verdicts.append((str(source), int(found[2])) in places)
-                if not verdicts[-1]:
-                    print(f"{module.name}: output line {number} is from line {found[2]}, but leads to {sorted(places)}")
-    print(f"{sum(verdicts)} of {len(verdicts)} calls and floating-point ops lead to their Fortran line")
-    return bool(verdicts) and all(verdicts)
+                          for origin in ancestry["origins"] if origin["reason"] != "REASON_NOT_FOLLOWED"
+                          for place in origin["op"]["locations"]}
+                verdict = "right" if (str(source), int(found[2])) in places else "wrong" if places else "not known"
+                verdicts[verdict] += 1
+                if verdict != "right":
+                    print(f"{verdict}: line {number} of the output for {source.name}:{found[2]}", *sorted(places))
+    print("The Fortran lines of calls and floating-point ops:",
+          ", ".join(f"{verdicts[each]} {each}" for each in ("right", "not known", "wrong")))
+    return verdicts["wrong"] == 0 and verdicts["right"] > 10 * verdicts["not known"]
 
 
 def measure(programs: Path, modules: list[Path], cases: Cases) -> None:

@@ -85,6 +85,9 @@ def team(packages):
         team = Team(folder)
         for package in packages.values():
             team.run("dpkg-deb", "--extract", package, "root")
+        # Unlike Debian's, most builds of MLIR have no RTTI. So the example is told that this one has none.
+        example = team.usr / "share/canon/examples/dialect/CMakeLists.txt"
+        example.write_text(example.read_text().replace("include(AddLLVM)", "set(LLVM_ENABLE_RTTI OFF)\ninclude(AddLLVM)"))
         try:
             script = re.sub(r"^(sudo|tests/).*", "", "".join(blocks(PAGE, "sh")), flags=re.MULTILINE)
             team.transcript = team.run("bash", "-euc", script.replace("/usr/share/", f"{team.usr}/share/"))
@@ -128,6 +131,34 @@ def test_nothing_of_upstream_is_forced_on_the_compiler(team):
     symbols = team.symbols(team.programs / "canond")
     assert "mlir::func::FuncDialect" in symbols
     assert re.findall(r"mlir::registerAll\w+|test::TestDialect|mlir::(?:scf|spirv|transform)::\w+Dialect", symbols) == []
+
+
+def test_the_server_would_link_against_an_mlir_without_rtti(team):
+    objects = list(team.folder.glob("build/CMakeFiles/*canon-objects.dir/**/*.o"))
+    needed = team.run("nm", "--demangle", "--undefined-only", *objects)
+    assert "typeinfo for google::protobuf::Message" in needed
+    assert re.findall(r"typeinfo for (?:mlir|llvm)::.*", needed) == []
+
+
+def test_code_from_gcc_sees_the_traits_of_debians_mlir(team, folder):
+    # A whole server from GCC would take too long, so this builds only the part that makes it possible.
+    (folder / "main.cc").write_text("""#include "mlir/IR/OpDefinition.h"
+        int main() {
+          mlir::MLIRContext context;
+          return !mlir::OperationName("builtin.module", &context).hasTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+        }""")
+    (folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
+        project(traits C CXX)
+        find_package(MLIR REQUIRED CONFIG PATHS /usr/lib/llvm-22)
+        find_package(Canon REQUIRED)
+        add_executable(traits main.cc)
+        target_include_directories(traits PRIVATE ${MLIR_INCLUDE_DIRS})
+        target_link_libraries(traits MLIR LLVM)
+        _canon_match_trait_names(traits)""")
+    configured = team.attempt("cmake", "-S", folder, "-B", folder / "build", "-DCMAKE_CXX_COMPILER=g++")
+    assert configured.returncode == 0 and "built with Clang" in text_of(configured), text_of(configured)
+    team.run("cmake", "--build", folder / "build")
+    team.run(folder / "build/traits")
 
 
 def test_the_tool_itself_has_no_server_in_it(team):
