@@ -171,7 +171,7 @@ void DefineOperation(CLI::App& app, Flags& flags, ServerOptions& options) {
   app.add_option("--data-dir", options.data_dir,
                  "Where runs are stored. Default: $XDG_DATA_HOME/canon, or "
                  "else ~/.local/share/canon. For a compiler of your own, "
-"a folder in ~/.local/share/canon/compilers")
+                 "a folder in ~/.local/share/canon/compilers")
       ->type_name("DIR");
   app.add_option(
          "--store", flags.store,
@@ -228,7 +228,8 @@ absl::Status ResolveAddresses(Flags& flags, ServerOptions& options) {
                      " --allow-insecure if that is intended"));
   };
   if (flags.listen.empty() && !options.is_local) {
-    CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir, UserRuntimeDir(OwnProgram()));
+    CANON_ASSIGN_OR_RETURN(const std::filesystem::path dir,
+                           UserRuntimeDir(OwnProgram()));
     flags.listen.push_back("unix:" + (dir / kSocketName).string());
   }
   for (const std::string& text : flags.listen) {
