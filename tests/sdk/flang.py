@@ -60,7 +60,8 @@ def list_cases(folder: Path, o2: str) -> Cases:
 
 def emit_hlfir(source: Path, scratch: Path) -> Path:
     module = scratch / f"{source.stem}.mlir"
-    output_of("flang-22", "-fc1", "-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", source, "-o", module, folder=scratch)
+    flags = ("-fc1", "-emit-hlfir", "-mmlir", "--mlir-print-debuginfo")
+    output_of("flang-22", *flags, source, "-o", module, folder=scratch)  # It writes .mod files into its folder.
     return module
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.manual import blocks
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import BIN, EXAMPLES, ROOT, has_exited, run, scratch_folder, wait_until
+from tests.support.programs import BIN, EXAMPLES, ROOT, has_exited, mlir_opt, run, scratch_folder, wait_until
 
 PAGE = ROOT / "docs/own-compiler.md"
 PIPELINE = "--pass-pipeline=builtin.module(func.func(cse,canonicalize),lamp-count)"
@@ -63,8 +63,8 @@ class Team:
 
     def stop(self, programs):
         """Ends the server of those programs, and removes its runtime folder."""
-        status = dict(re.findall(r"^(server|pid) +(\S+)", self.attempt(programs / "canon", "status").stdout.decode(), re.M))
-        if status:
+        table = self.attempt(programs / "canon", "status").stdout.decode()
+        if status := dict(re.findall(r"^(server|pid) +(\S+)", table, re.MULTILINE)):
             self.run(programs / "canon", "stop")
             wait_until(lambda: has_exited(int(status["pid"])))
             shutil.rmtree(Path(status["server"].removeprefix("unix:")).parent)
@@ -87,7 +87,7 @@ def team(packages):
             team.run("dpkg-deb", "--extract", package, "root")
         # Unlike Debian's, most builds of MLIR have no RTTI. So the example is told that this one has none.
         example = team.usr / "share/canon/examples/dialect/CMakeLists.txt"
-        example.write_text(example.read_text().replace("include(AddLLVM)", "set(LLVM_ENABLE_RTTI OFF)\ninclude(AddLLVM)"))
+        example.write_text(re.sub(r"(?=include\(AddLLVM)", "set(LLVM_ENABLE_RTTI OFF)\n", example.read_text()))
         try:
             script = re.sub(r"^(sudo|tests/).*", "", "".join(blocks(PAGE, "sh")), flags=re.MULTILINE)
             team.transcript = team.run("bash", "-euc", script.replace("/usr/share/", f"{team.usr}/share/"))
@@ -130,7 +130,15 @@ def test_nothing_of_upstream_is_forced_on_the_compiler(team):
     assert [each["name"] for each in team.json("passes")["passes"]] == ["canonicalize", "cse", "lamp-count"]
     symbols = team.symbols(team.programs / "canond")
     assert "mlir::func::FuncDialect" in symbols
-    assert re.findall(r"mlir::registerAll\w+|test::TestDialect|mlir::(?:scf|spirv|transform)::\w+Dialect", symbols) == []
+    assert not re.findall(r"mlir::registerAll\w+|test::TestDialect|mlir::(?:scf|spirv|transform)::\w+Dialect", symbols)
+
+
+def test_it_knows_which_dialects_and_passes_are_mlirs_own(team):
+    listed = set(re.findall(r'"(\w+)"', (ROOT / "sdk/without/upstream_dialects.cc").read_text()))
+    shown = mlir_opt("--show-dialects").stdout.decode().split()[-1].split(",")
+    assert listed == {name for name in shown if not name.startswith("test")}
+    passes = (team.folder / "build/canon/.generated/upstream_passes.cc").read_text()
+    assert '"CSE:cse "' in passes and ':convert-scf-to-cf "' in passes and "lamp" not in passes
 
 
 def test_the_server_would_link_against_an_mlir_without_rtti(team):
@@ -211,7 +219,8 @@ def test_two_builds_and_the_stock_server_never_mix(team):
         team.run(second / "lamp-opt", "--canonicalize", EXAMPLES / "dialect/lamp.mlir")
         assert len({team.json("status", programs=each)["pid"] for each in (stock, second, team.programs)}) == 3
         assert [len(team.json("trace", "list", programs=each)["runs"]) for each in (stock, second)] == [1, 1]
-        assert (team.folder / "runtime/canon/canond.sock").exists() and (team.folder / "data/canon/runs.sqlite").exists()
+        assert (team.folder / "runtime/canon/canond.sock").exists()
+        assert (team.folder / "data/canon/runs.sqlite").exists()
         assert len(list(team.folder.glob("home/.local/share/canon/compilers/lamp-opt-*/runs.sqlite"))) == 2
     finally:
         team.stop(second)
