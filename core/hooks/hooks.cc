@@ -9,7 +9,9 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir {
+class AsmParserCodeCompleteContext;
 class OperationFolder;
+class ParserConfig;
 class PatternApplicator;
 }  // namespace mlir
 
@@ -475,6 +477,26 @@ CANON_HOOK(MatchAndRewrite,
   return WithHookedMethods(rewriter, [&] {
     return hooks->MatchAndRewrite(op, rewriter, callbacks, run);
   });
+}
+
+CANON_HOOK(
+    ParseText,
+    "_ZN4mlir18parseAsmSourceFileERKN4llvm9SourceMgrEPNS_5BlockERKNS_"
+    "12ParserConfigEPNS_14AsmParserStateEPNS_28AsmParserCodeCompleteContextE",
+    LogicalResult, const llvm::SourceMgr& buffers, mlir::Block* block,
+    const mlir::ParserConfig& config, mlir::AsmParserState* state,
+    mlir::AsmParserCodeCompleteContext* completion) {
+  const auto run = [&](mlir::AsmParserState* kept) {
+    return MlirParseText()(buffers, block, config, kept, completion);
+  };
+  return hooks != nullptr && state == nullptr ? hooks->Parse(buffers, run)
+                                              : run(state);
+}
+
+CANON_HOOK(RunPassManager, "_ZN4mlir11PassManager3runEPNS_9OperationE",
+           LogicalResult, mlir::PassManager* manager, Operation* op) {
+  const auto run = [&] { return MlirRunPassManager()(manager, op); };
+  return hooks != nullptr ? hooks->RunPassManager(*manager, op, run) : run();
 }
 
 }  // namespace interposed
