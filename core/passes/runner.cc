@@ -117,7 +117,11 @@ class Runner {
   };
 
   void Prepare() {
+    // Attachments load dialects. With assertions MLIR forbids that inside a
+    // pass manager, for fear of threads, but ours has none.
+    root_->getContext()->exitMultiThreadedExecution();
     may_run_ = mlir::succeeded(hooks_.prepare());
+    root_->getContext()->enterMultiThreadedExecution();
     has_own_dialects_ =
         llvm::any_of(root_->getContext()->getLoadedDialects(),
                      [](const mlir::Dialect* each) {
