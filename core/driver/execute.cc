@@ -118,12 +118,13 @@ class Execution {
 
   // LLVM says on standard error what is wrong with an option's value.
   absl::Status WithComplaint(const absl::Status& status) {
-    if (!absl::IsInvalidArgument(status) || environment_.console == nullptr)
+    printout_.Collect();
+    if (!absl::IsInvalidArgument(status) || response_.printed().empty())
       return status;
-    const std::string printed = environment_.console->Take(v1::STREAM_ERROR);
     llvm::StringRef complaint =
-        llvm::StringRef(printed).trim().take_front(kMaxComplaintBytes);
-    if (complaint.empty()) return status;
+        llvm::StringRef(response_.printed().rbegin()->text())
+            .trim()
+            .take_front(kMaxComplaintBytes);
     // It begins with the program's name.
     if (const size_t start = complaint.find("for the ");
         start != llvm::StringRef::npos)
