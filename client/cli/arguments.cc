@@ -78,7 +78,8 @@ absl::StatusOr<std::vector<std::string>> TranslateArguments(
     for (const CLI::App* inner : command->get_subcommands({})) {
       if (inner->check_name(argument)) command = inner;
     }
-    if (!argument.starts_with('-') || argument == "-") {
+    if (!argument.starts_with('-') || argument == "-" ||
+        absl::ascii_isdigit(argument[1])) {
       if (!previous.empty())
         translated.insert(
             translated.end(),

@@ -144,7 +144,6 @@ class Execution {
     ModuleResult result = RunOptMain({.job = job_,
                                       .registry = compiler_.registry(),
                                       .source = source_,
-                                      .pieces = pieces_.modules,
                                       .environment = environment_,
                                       .transformer = runner_.transformer(),
                                       .timer = runner_.timer(),
@@ -167,7 +166,7 @@ class Execution {
 
   void ReportError(uint32_t index, llvm::StringRef message) {
     diagnostics_.Add(v1::SEVERITY_ERROR,
-                     index == 0
+                     index == 0 || index >= pieces_.modules.size()
                          ? Position()
                          : source_.PositionOf(pieces_.modules[index].begin()),
                      message);

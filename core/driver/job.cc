@@ -190,6 +190,38 @@ std::vector<std::string> CommandLine(const v1::CanonicalizeRequest& request,
   return arguments;
 }
 
+// MLIR's canonicalizer would pass over a name of ours in silence.
+absl::Status CheckMlirTakes(const v1::CanonicalizeRequest& request,
+                            const PipelineElement& pass,
+                            CompilerInstance& compiler) {
+  const auto refuse = [&](const std::string& what) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("with the flag '", request.flags(0),
+                     "' MLIR's own canonicalizer runs, which ", what));
+  };
+  CANON_ASSIGN_OR_RETURN(const v1::Config own, ParsePassOptions(pass.options));
+  if (own.has_fold() || own.has_cse_constants() ||
+      own.cse_between_iterations() || own.has_stop_after_step() || own.strict())
+    return refuse("does not take '" + pass.options + "'");
+  for (const std::string& entry : llvm::concat<const std::string>(
+           own.enable_patterns(), own.disable_patterns())) {
+    v1::ListPatternsRequest selection;
+    selection.add_filter(entry);
+    const absl::StatusOr<v1::ListPatternsResponse> selected =
+        compiler.catalog().List(selection);
+    if (!selected.ok() ||
+        llvm::none_of(selected->patterns(), [&](const v1::Pattern& each) {
+          return each.full_name() == entry ||
+                 llvm::is_contained(each.labels(), entry);
+        })) {
+      return refuse(
+          "knows patterns only by their full names and labels, and not as '" +
+          entry + "'; the flag --disable-patterns takes every name");
+    }
+  }
+  return absl::OkStatus();
+}
+
 // Gives each canonicalize its options. Two of those hold for the whole job once
 // any pass has them: they go into `whole` and `is_strict`.
 absl::Status ResolvePasses(Pipeline& pipeline, const v1::Config& shared,
@@ -343,6 +375,8 @@ absl::Status Job::CheckNames(CompilerInstance& compiler) const {
     CANON_RETURN_IF_ERROR(pass->is_canonicalize()
                               ? check_filter(pass->rewrite.filter)
                               : CheckPass(pass->name));
+    if (pass->is_canonicalize() && !arguments.empty())
+      CANON_RETURN_IF_ERROR(CheckMlirTakes(request, *pass, compiler));
   }
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/hooks/hooks.h"
+#include "core/ir/find.h"
 #include "core/ir/nesting.h"
 #include "core/ir/utf8.h"
 #include "core/recovery/step_verifier.h"
@@ -47,14 +48,16 @@ class OptMain final : public Hooks {
     const ScopedHooks none(nullptr);
     const llvm::MemoryBuffer& buffer =
         *buffers.getMemoryBuffer(buffers.getNumBuffers());
-    // A round trip parses text of its own.
-    if (buffer.getBufferIdentifier() != parts_.job.input.name ||
-        parsed_pieces_ == parts_.pieces.size())
-      return run(nullptr);
+    // A round trip parses text of its own, which has no name.
+    if (buffer.getBufferIdentifier().empty()) return run(nullptr);
     if (!std::holds_alternative<v1::Outcome>(result_)) return mlir::failure();
     parts_.printout.Collect();
     index_ = parsed_pieces_++;
+    // MLIR parses a copy of each piece of a split input.
     text_ = buffer.getBuffer();
+    const llvm::StringRef rest = parts_.source.contents().substr(
+        piece_.end() - parts_.source.contents().begin());
+    piece_ = rest.substr(Find(rest, text_), text_.size());
     progress_.BeginModule(index_);
     if (parts_.tracer != nullptr)
       parser_state_ = std::make_unique<mlir::AsmParserState>();
@@ -68,9 +71,8 @@ class OptMain final : public Hooks {
                                      mlir::Operation* op, Hooks::Run) override {
     const ScopedHooks none(nullptr);
     has_run_passes_ = true;
-    const std::unique_ptr<Module> module =
-        Module::Borrow(parts_.source, parts_.pieces[index_], text_, op,
-                       std::move(parser_state_));
+    const std::unique_ptr<Module> module = Module::Borrow(
+        parts_.source, piece_, text_, op, std::move(parser_state_));
     ModuleResult result = Transform(manager, *module);
     parts_.printout.Collect();
     progress_.Enter(record::PHASE_PRINT);
@@ -183,6 +185,7 @@ class OptMain final : public Hooks {
   // These describe the module that was parsed last.
   uint32_t index_ = 0;
   llvm::StringRef text_;
+  llvm::StringRef piece_ = parts_.source.contents().take_front(0);
   std::unique_ptr<mlir::AsmParserState> parser_state_;
 };
 

@@ -21,7 +21,6 @@ struct OptMainParts {
   const Job& job;
   const mlir::DialectRegistry& registry;
   const Source& source;
-  llvm::ArrayRef<llvm::StringRef> pieces;
   const Environment& environment;
   Transformer& transformer;
   PhaseTimer& timer;

@@ -22,6 +22,7 @@ constexpr char kHasField[] = "a request has a field of its own for it";
 
 constexpr std::pair<llvm::StringLiteral, const char*> kDenied[] = {
     {"irdl-file", kReadsFile},
+    {"info-output-file", kWritesFile},
     {"mlir-generate-reproducer", kWritesFile},
     {"mlir-pass-pipeline-crash-reproducer", kWritesFile},
     {"mlir-print-ir-tree-dir", kWritesFile},

@@ -56,7 +56,8 @@ SERVED = [
     (MODULE, "--canonicalize --mlir-pretty-debuginfo --mlir-print-debuginfo"),
     (MODULE, "--mlir-print-assume-verified --mlir-print-unique-ssa-ids --mlir-print-value-users"),
     (MODULE, "--mlir-print-elementsattrs-with-hex-if-larger 2 --mlir-use-nameloc-as-prefix"),
-    (MODULE, "--mlir-print-skip-regions"),
+    (MODULE, "--mlir-print-skip-regions --mlir-print-elementsattrs-with-hex-if-larger -1"),
+    (MODULE, "--test-pass-create-invalid-ir=emit-invalid-ir=true --verify-each=false"),
     (MODULE, "--cse --canonicalize --mlir-print-ir-after=cse --mlir-print-ir-before=canonicalize"),
     (MODULE, "--cse --cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
     (MODULE, "--pass-pipeline=builtin.module(func.func(cse)) --mlir-print-ir-before-all --mlir-print-ir-module-scope"),
@@ -112,14 +113,43 @@ def test_a_counter_in_a_pass_starts_anew_for_each_request():
         assert server.canon("trace", "show", "last", "--diff").returncode == 0
 
 
-def test_a_run_with_flags_is_traced(server):
-    text = BROKEN + b"// -----\n" + MODULE
-    result = server.canon("opt", "--split-input-file", "--canonicalize", "--cse", "--verify-roundtrip", stdin=text)
-    line = 1 + next(at for at, each in enumerate(result.stdout.splitlines()) if b"arith.muli" in each)
-    why = server.canon("trace", "why", "last", str(line), check=True).stdout
-    assert b"<stdin>:9:8" in why or b"square" in why
-    assert b"<stdin>:10:8" in why
-    assert b"arith.addi" in server.canon("trace", "show", "last", "--diff", check=True).stdout
+@pytest.mark.parametrize("flag", ["--verify-roundtrip", "--mlir-print-ir-after-all"])
+def test_a_flag_changes_no_answer_of_the_trace(server, flag):
+    text = b"// -----\n".join([MODULE, BROKEN, MODULE.replace(b"@f", b"@other"), MODULE])
+
+    def answers(*flags):
+        result = server.canon("opt", "--split-input-file", "--canonicalize", *flags, stdin=text)
+        asked = [("why", at) for at, line in enumerate(result.stdout.splitlines(), 1) if b"arith.muli" in line]
+        asked += [("fate", at) for at, line in enumerate(text.splitlines(), 1) if b"arith.addi" in line]
+        assert len(asked) == 9
+        found = [server.canon("trace", query, "last", str(line), check=True).stdout for query, line in asked]
+        # MLIR's canonicalizer has a last step of its own, so the steps are numbered in another way.
+        return [re.findall(rb"(?:in|out)put line \d+:? +\S+", each) or pytest.fail(each) for each in found]
+
+    assert answers(flag) == answers()
+    server.canon("opt", "--split-input-file", "--canonicalize", flag, stdin=text)
+    assert b"%sum = arith.addi %x, %zero" in server.canon("trace", "show", "last", "--diff", check=True).stdout
+
+
+def test_a_pass_that_crashes_under_a_flag_fails_only_its_module(server):
+    healthy = b"func.func @healthy() {\n  return\n}\n"
+    text = b"// -----\n".join([healthy, b"module {\n  module @crashes {}\n}\n", healthy])
+    flags = ["--split-input-file", "--pass-pipeline=builtin.module(builtin.module(test-pass-crash))"]
+    result = server.canon("opt", *flags, "--verify-roundtrip", stdin=text)
+    assert (result.stdout.count(b"@healthy"), result.stderr.count(b"crashed")) == (2, 1)
+    assert streams(result) == streams(server.canon("opt", *flags, stdin=text))
+
+
+def test_verify_each_leaves_a_command_our_canonicalizer(server):
+    flags = ["--canonicalize=fold=false", "--cse"]
+    expected = server.canon("opt", *flags, stdin=MODULE, check=True)
+    assert streams(server.canon("opt", *flags, "--verify-each=false", stdin=MODULE)) == streams(expected)
+
+
+@pytest.mark.parametrize("flag", ["--strict", "--timeout=1m", "--show-summary"])
+def test_the_real_tool_drops_no_flag_of_ours(own_server, folder, flag):
+    result = run(CANON_OPT, "--mlir-generate-reproducer=written", flag, stdin=MODULE, cwd=folder, env=own_server)
+    assert result.returncode == 1 and b"is not available: it writes a file" in result.stderr
 
 
 def test_a_failure_with_flags_has_its_error_in_the_response(server):
@@ -155,7 +185,9 @@ def test_a_batch_takes_flags(server, folder):
         (["--mlir-generate-reproducer=x"], b"'--mlir-generate-reproducer' is not available: it writes a file"),
         (["--show-dialects"], b"'--show-dialects' is not available"),
         (["--pass-pipeline=any(mlir-timing)"], b"'mlir-timing' is a flag, and not a pass"),
-        (["--verify-roundtrip", "--canonicalize=fold=false"], b"no such option fold"),
+        (["--verify-roundtrip", "--canonicalize=fold=false"], b"'--verify-roundtrip' MLIR's own canonicalizer runs"),
+        (["--verify-roundtrip", "--canonicalize=disable-patterns=AddIAddConstant"], b"not as 'AddIAddConstant'"),
+        (["--verify-roundtrip", "--canonicalize=enable-patterns=dialect:scf"], b"not as 'dialect:scf'"),
         (["--mem2reg=region-simplify=often"], b"'often' is invalid value for boolean argument"),
         (["--cse", "a", "b"], b"only one input"),
     ],

@@ -229,6 +229,8 @@ Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
         "leaves out");
   }
   shared.local_servers->workers.reset();
+  // Invalid IR must never replace an input.
+  flags.request.verify_each |= flags.in_place;
   CANON_ASSIGN_OR_RETURN(
       const std::optional<v1::Flag> denied,
       ResolveFlags(shared, flags.request, flags.inputs.arguments));

@@ -5,7 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/utf8.h"
 #include "support/status_macros.h"
@@ -45,6 +47,17 @@ absl::StatusOr<Described> Describe(const SharedFlags& shared,
   CANON_RETURN_IF_ERROR(response.status());
   for (const v1::Flag& flag : response->flags()) described[flag.name()] = flag;
   return described;
+}
+
+// On its own, --verify-each=false must not cost a command our canonicalizer's
+// options. Nor is it of any use unless there is another pass.
+bool SuitsMlirsDriver(const RequestFlags& flags) {
+  const std::string passes =
+      flags.pass_pipeline.value_or(absl::StrJoin(flags.passes, ","));
+  return !passes.empty() && passes != "canonicalize" &&
+         flags.pdl_patterns.empty() &&
+         !absl::StrContains(passes, "canonicalize=") &&
+         !absl::StrContains(passes, "canonicalize{");
 }
 
 // Returns "NAME=VALUE" if an argument followed the flag, and else `name`.
@@ -92,7 +105,8 @@ absl::StatusOr<std::optional<v1::Flag>> ResolveFlags(
       flags.options.push_back("--" + flag);
     }
   }
-  if (!flags.verify_each) flags.options.emplace_back("--verify-each=false");
+  if (!flags.verify_each && (!flags.options.empty() || SuitsMlirsDriver(flags)))
+    flags.options.emplace_back("--verify-each=false");
   return denied;
 }
 
