@@ -1,5 +1,6 @@
 #include "core/driver/context.h"
 
+#include "core/compat/canonicalizer.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 namespace canon {
@@ -28,6 +29,7 @@ Context::Context(const mlir::DialectRegistry& registry,
                  DialectLoadOrder load_order)
     : Context(registry) {
   for (const std::string& dialect : load_order) mlir_.getOrLoadDialect(dialect);
+  LoadCanonicalizerDialects(mlir_);
   auto patterns = std::make_unique<PatternSet>(mlir_);
   ContextKey key = {.load_order = std::move(load_order),
                     .dialects = {},

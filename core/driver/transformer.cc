@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "core/compat/canonicalizer.h"
 #include "core/passes/conversion_search.h"
 #include "core/passes/runner.h"
 #include "core/recovery/cycle_guard.h"
@@ -73,6 +74,7 @@ Transformer::Transformer(const Job& job, const record::Plan& plan,
 // mlir-opt freezes its patterns before it reads a transform script, so the
 // dialects that only a script loads bring no patterns.
 ModuleResult Transformer::Prepare(Context& context) {
+  if (!job_.pipeline) LoadCanonicalizerDialects(context.mlir());
   auto extra = CompilePatterns(job_.pdl_patterns, context.mlir());
   if (mlir::failed(extra)) return v1::OUTCOME_INVALID_ATTACHMENT;
   context.patterns(*std::move(extra));

@@ -7,6 +7,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "core/compat/canonicalizer.h"
 #include "core/ir/dialects.h"
 #include "core/ir/utf8.h"
 #include "core/passes/passes.h"
@@ -23,7 +24,7 @@
 namespace canon {
 namespace {
 
-// This pass calls a function.
+// This pass takes the place of canonicalize, and calls a function.
 class Callback final
     : public mlir::PassWrapper<Callback, mlir::OperationPass<>> {
  public:
@@ -31,6 +32,10 @@ class Callback final
 
   explicit Callback(std::function<mlir::LogicalResult(mlir::Operation*)> work)
       : work_(std::move(work)) {}
+
+  void getDependentDialects(mlir::DialectRegistry& registry) const override {
+    CanonicalizerDialects().appendTo(registry);
+  }
 
   void runOnOperation() override {
     if (mlir::failed(work_(getOperation()))) signalPassFailure();

@@ -1,6 +1,5 @@
 #include "core/rewrite/rewrite.h"
 
-#include "core/compat/mlir_version.h"
 #include "core/rewrite/constants.h"
 #include "core/rewrite/fold.h"
 #include "core/rewrite/worklist.h"
@@ -101,8 +100,7 @@ bool Driver::Iterate(int64_t iteration) {
   Seed();
   // In an unreachable block an op can use its own result, which folders and
   // patterns do not expect.
-  bool changed =
-      kIterationErasesUnreachableBlocksFirst && EraseUnreachableBlocks();
+  bool changed = EraseUnreachableBlocks();
   changed |= Drain();
   changed |= SimplifyRegions();
   changed |= EliminateCommonSubexpressions();
