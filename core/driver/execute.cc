@@ -4,22 +4,28 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "core/driver/opt_main.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
 #include "core/hooks/hooks.h"
 #include "core/ir/input_name.h"
+#include "core/ir/utf8.h"
+#include "core/passes/flags.h"
 #include "core/passes/unwatched.h"
 #include "core/query/lists.h"
 #include "core/recovery/fault.h"
+#include "proto/messages/arguments.h"
 #include "proto/transport/version.h"
 #include "support/status_macros.h"
 
 namespace canon {
 namespace {
 
+constexpr size_t kMaxComplaintBytes = 1000;
 constexpr char kTooManySteps[] = "the run has too many steps to trace";
 
 // Returns whether the input is worth parsing.
@@ -72,6 +78,7 @@ class Execution {
       response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
       return Finish();
     }
+    CANON_RETURN_IF_ERROR(SetGlobalOptions());
     if (!job_.arguments.empty()) return RunWithFlags();
     for (const Position position : pieces_.near_misses) {
       diagnostics_.Add(v1::SEVERITY_WARNING, position,
@@ -81,7 +88,8 @@ class Execution {
       if (index > 0) CANON_RETURN_IF_ERROR(BeginLaterModule());
       const size_t earlier_diagnostics = diagnostics_.size();
       ModuleResult result = RunModuleAt(index);
-      if (auto* error = std::get_if<absl::Status>(&result)) return *error;
+      if (auto* error = std::get_if<absl::Status>(&result))
+        return WithComplaint(*error);
       if (auto* fault = std::get_if<record::Fault>(&result))
         return std::move(*fault);
       if (std::holds_alternative<RetrySerially>(result)) return RetrySerially();
@@ -93,6 +101,35 @@ class Execution {
  private:
   bool ExpectsDiagnostics() const {
     return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
+  }
+
+  // Passes print ops, and quote them in strings, under the printing flags of
+  // the whole process.
+  absl::Status SetGlobalOptions() {
+    if (environment_.console == nullptr || !job_.NeedsOwnProcess())
+      return absl::OkStatus();
+    const std::vector<std::string> arguments =
+        job_.arguments.empty()
+            ? ToPrintingArguments(job_.request.output_options())
+            : job_.arguments;
+    return arguments.empty() ? absl::OkStatus()
+                             : WithComplaint(ApplyArguments(arguments));
+  }
+
+  // LLVM says on standard error what is wrong with an option's value.
+  absl::Status WithComplaint(const absl::Status& status) {
+    if (!absl::IsInvalidArgument(status) || environment_.console == nullptr)
+      return status;
+    const std::string printed = environment_.console->Take(v1::STREAM_ERROR);
+    llvm::StringRef complaint =
+        llvm::StringRef(printed).trim().take_front(kMaxComplaintBytes);
+    if (complaint.empty()) return status;
+    // It begins with the program's name.
+    if (const size_t start = complaint.find("for the ");
+        start != llvm::StringRef::npos)
+      complaint = complaint.substr(start);
+    return absl::InvalidArgumentError(
+        absl::StrCat(status.message(), ": ", ToUtf8(complaint)));
   }
 
   absl::StatusOr<ExecutionResult> RunWithFlags() {

@@ -30,8 +30,9 @@ struct OptMainParts {
   Printout& printout;
 };
 
-// Appends to the output of `response`. The result is an outcome, a fault or an
-// error, for all modules together.
+// The job's arguments must have been applied. This appends to the output of
+// `response`. The result is an outcome, a fault or an error, for all modules
+// together.
 ModuleResult RunOptMain(const OptMainParts& parts,
                         v1::CanonicalizeResponse& response);
 

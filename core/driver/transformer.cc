@@ -34,6 +34,12 @@ v1::Limit ToLimit(Ending ending) {
   llvm_unreachable("unknown ending");
 }
 
+bool HasFlag(const Job& job, llvm::StringRef prefix) {
+  return llvm::any_of(job.arguments, [&](llvm::StringRef each) {
+    return each.starts_with(prefix);
+  });
+}
+
 void SuggestPasses(const ConversionFailure& failure, Diagnostics& diagnostics) {
   if (!failure.unhandled) return;
   const std::vector<std::string> passes =
@@ -195,7 +201,9 @@ ModuleResult Transformer::RunPasses(Context* context,
     failed_conversion = failure;
   };
   const auto search = [&](const std::string& error) {
-    if (expects_diagnostics) return;
+    // Whoever asks for the IR after a failure wants to see it as it is.
+    if (expects_diagnostics || HasFlag(job_, "--mlir-print-ir-after-failure"))
+      return;
     progress.Enter(record::PHASE_VERIFY_OUTPUT);
     result = progress.Here(v1::CAUSE_INVALID_IR, error);
     stepper.Stop();
@@ -209,11 +217,13 @@ ModuleResult Transformer::RunPasses(Context* context,
     return note(context != nullptr ? Prepare(*context)
                                    : LoadScripts(*module.root()->getContext()));
   };
-  const PipelineHooks hooks = {.prepare = prepare,
-                               .canonicalize = canonicalize,
-                               .on_failed_conversion = explain,
-                               .on_invalid_ir = search,
-                               .on_nested_verification = mark_verification};
+  const PipelineHooks hooks = {
+      .prepare = prepare,
+      .canonicalize = canonicalize,
+      .on_failed_conversion = explain,
+      .on_invalid_ir = search,
+      .on_nested_verification = mark_verification,
+      .shows_locations = HasFlag(job_, "--mlir-print-ir-")};
   const absl::StatusOr<bool> succeeded =
       manager != nullptr
           ? RunPassManager(*manager, module.root(), stepper, hooks)

@@ -128,7 +128,8 @@ const mlir::PassRegistryEntry* FindPass(llvm::StringRef pass) {
 bool MayLookIntoLocations(const mlir::Pass& pass) {
   if (!IsUpstreamPass(pass)) return true;
 
-  // These restack call sites, put lines or names into the IR, or run any pass.
+  // These restack call sites, put lines or names into the IR, print it, or run
+  // any pass.
   static constexpr llvm::StringLiteral kPrefixes[] = {
       "acc-",
       "composite-",
@@ -137,6 +138,7 @@ bool MayLookIntoLocations(const mlir::Pass& pass) {
       "generate-runtime-verification",
       "gpu-",
       "inline",
+      "print-ir",
       "transform-"};
   const llvm::StringRef name = pass.getArgument();
   return llvm::any_of(

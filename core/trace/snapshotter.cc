@@ -29,8 +29,10 @@ std::string Snapshotter::PrintModule() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
   // The custom printers count on valid IR.
-  module_.root()->print(
-      stream, mlir::OpPrintingFlags().printGenericOpForm(is_uncommitted_));
+  module_.root()->print(stream, mlir::OpPrintingFlags()
+                                    .enableDebugInfo(false)
+                                    .useLocalScope(false)
+                                    .printGenericOpForm(is_uncommitted_));
   return ToUtf8(text);
 }
 

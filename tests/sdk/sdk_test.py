@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.manual import blocks
 from tests.support.modules import ADD_ZERO, ADD_ZERO_CANONICAL
-from tests.support.programs import BIN, EXAMPLES, ROOT, has_exited, run, scratch_folder, wait_until
+from tests.support.programs import BIN, EXAMPLES, ROOT, has_exited, mlir_opt, run, scratch_folder, wait_until
 
 PAGE = ROOT / "docs/own-compiler.md"
 PIPELINE = "--pass-pipeline=builtin.module(func.func(cse,canonicalize),lamp-count)"
@@ -63,8 +63,8 @@ class Team:
 
     def stop(self, programs):
         """Ends the server of those programs, and removes its runtime folder."""
-        status = dict(re.findall(r"^(server|pid) +(\S+)", self.attempt(programs / "canon", "status").stdout.decode(), re.M))
-        if status:
+        table = self.attempt(programs / "canon", "status").stdout.decode()
+        if status := dict(re.findall(r"^(server|pid) +(\S+)", table, re.MULTILINE)):
             self.run(programs / "canon", "stop")
             wait_until(lambda: has_exited(int(status["pid"])))
             shutil.rmtree(Path(status["server"].removeprefix("unix:")).parent)
@@ -85,6 +85,9 @@ def team(packages):
         team = Team(folder)
         for package in packages.values():
             team.run("dpkg-deb", "--extract", package, "root")
+        # Unlike Debian's, most builds of MLIR have no RTTI. So the example is told that this one has none.
+        example = team.usr / "share/canon/examples/dialect/CMakeLists.txt"
+        example.write_text(re.sub(r"(?=include\(AddLLVM)", "set(LLVM_ENABLE_RTTI OFF)\n", example.read_text()))
         try:
             script = re.sub(r"^(sudo|tests/).*", "", "".join(blocks(PAGE, "sh")), flags=re.MULTILINE)
             team.transcript = team.run("bash", "-euc", script.replace("/usr/share/", f"{team.usr}/share/"))
@@ -127,7 +130,43 @@ def test_nothing_of_upstream_is_forced_on_the_compiler(team):
     assert [each["name"] for each in team.json("passes")["passes"]] == ["canonicalize", "cse", "lamp-count"]
     symbols = team.symbols(team.programs / "canond")
     assert "mlir::func::FuncDialect" in symbols
-    assert re.findall(r"mlir::registerAll\w+|test::TestDialect|mlir::(?:scf|spirv|transform)::\w+Dialect", symbols) == []
+    assert not re.findall(r"mlir::registerAll\w+|test::TestDialect|mlir::(?:scf|spirv|transform)::\w+Dialect", symbols)
+
+
+def test_it_knows_which_dialects_and_passes_are_mlirs_own(team):
+    listed = set(re.findall(r'"(\w+)"', (ROOT / "sdk/without/upstream_dialects.cc").read_text()))
+    shown = mlir_opt("--show-dialects").stdout.decode().split()[-1].split(",")
+    assert listed == {name for name in shown if not name.startswith("test")}
+    passes = (team.folder / "build/canon/.generated/upstream_passes.cc").read_text()
+    assert '"CSE:cse "' in passes and ':convert-scf-to-cf "' in passes and "lamp" not in passes
+
+
+def test_the_server_would_link_against_an_mlir_without_rtti(team):
+    objects = list(team.folder.glob("build/CMakeFiles/*canon-objects.dir/**/*.o"))
+    needed = team.run("nm", "--demangle", "--undefined-only", *objects)
+    assert "typeinfo for google::protobuf::Message" in needed
+    assert re.findall(r"typeinfo for (?:mlir|llvm)::.*", needed) == []
+
+
+def test_code_from_gcc_sees_the_traits_of_debians_mlir(team, folder):
+    # A whole server from GCC would take too long, so this builds only the part that makes it possible.
+    (folder / "main.cc").write_text("""#include "mlir/IR/OpDefinition.h"
+        int main() {
+          mlir::MLIRContext context;
+          return !mlir::OperationName("builtin.module", &context).hasTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+        }""")
+    (folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
+        project(traits C CXX)
+        find_package(MLIR REQUIRED CONFIG PATHS /usr/lib/llvm-22)
+        find_package(Canon REQUIRED)
+        add_executable(traits main.cc)
+        target_include_directories(traits PRIVATE ${MLIR_INCLUDE_DIRS})
+        target_link_libraries(traits MLIR LLVM)
+        _canon_match_trait_names(traits)""")
+    configured = team.attempt("cmake", "-S", folder, "-B", folder / "build", "-DCMAKE_CXX_COMPILER=g++")
+    assert configured.returncode == 0 and "built with Clang" in text_of(configured), text_of(configured)
+    team.run("cmake", "--build", folder / "build")
+    team.run(folder / "build/traits")
 
 
 def test_the_tool_itself_has_no_server_in_it(team):
@@ -180,7 +219,8 @@ def test_two_builds_and_the_stock_server_never_mix(team):
         team.run(second / "lamp-opt", "--canonicalize", EXAMPLES / "dialect/lamp.mlir")
         assert len({team.json("status", programs=each)["pid"] for each in (stock, second, team.programs)}) == 3
         assert [len(team.json("trace", "list", programs=each)["runs"]) for each in (stock, second)] == [1, 1]
-        assert (team.folder / "runtime/canon/canond.sock").exists() and (team.folder / "data/canon/runs.sqlite").exists()
+        assert (team.folder / "runtime/canon/canond.sock").exists()
+        assert (team.folder / "data/canon/runs.sqlite").exists()
         assert len(list(team.folder.glob("home/.local/share/canon/compilers/lamp-opt-*/runs.sqlite"))) == 2
     finally:
         team.stop(second)
