@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/compat/split_input.h"
 #include "core/hooks/hooks.h"
 #include "core/ir/nesting.h"
 #include "core/ir/utf8.h"
@@ -48,7 +49,9 @@ class OptMain final : public Hooks {
     const llvm::MemoryBuffer& buffer =
         *buffers.getMemoryBuffer(buffers.getNumBuffers());
     // A round trip parses text of its own.
-    if (buffer.getBufferIdentifier() != parts_.job.input.name ||
+    const llvm::StringRef file = buffer.getBufferIdentifier();
+    if ((file != parts_.job.input.name &&
+         !IsPieceOf(file, parts_.job.input.name)) ||
         parsed_pieces_ == parts_.pieces.size())
       return run(nullptr);
     if (!std::holds_alternative<v1::Outcome>(result_)) return mlir::failure();

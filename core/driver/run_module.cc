@@ -2,12 +2,27 @@
 
 #include <utility>
 
+#include "core/compat/split_input.h"
+#include "core/ir/input_name.h"
 #include "core/ir/load_order.h"
 #include "core/ir/nesting.h"
 #include "core/recovery/step_verifier.h"
 #include "mlir/IR/Verifier.h"
 
 namespace canon {
+namespace {
+
+// Returns the name that the locations in `piece` are to have.
+std::string FileNameOf(llvm::StringRef piece, const Job::Input& input,
+                       const Source& source) {
+  if (!kPiecesAreFiles || input.split_marker.empty() || source.is_bytecode() ||
+      input.location_name == kAnonymousInput)
+    return input.location_name;
+  return PieceName{input.location_name, source.PositionOf(piece.data()).line}
+      .ToString();
+}
+
+}  // namespace
 
 ModuleRunner::ModuleRunner(const Job& job, const record::Plan& plan,
                            const Source& source, const Environment& environment,
@@ -60,7 +75,7 @@ ModuleResult ModuleRunner::Parse(Context& context, llvm::StringRef text,
   bool is_too_deep = !source_.is_bytecode() && NestsDeeperThan(text, limit);
   if (!is_too_deep) {
     module = timer_.In(record::PHASE_PARSE, [&] {
-      return Module::Parse(source_, text, job_.input.location_name,
+      return Module::Parse(source_, text, FileNameOf(text, job_.input, source_),
                            tracer_ ? Module::DetailFor(text, tracer_->detail())
                                    : Module::Detail::kNone,
                            context.mlir());

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/compat/split_input.h"
 #include "core/ir/expectations.h"
 #include "core/ir/input_name.h"
 #include "core/ir/location_tag.h"
@@ -97,10 +98,15 @@ v1::Diagnostic Diagnostics::Convert(v1::Severity severity,
                                     mlir::Location location,
                                     llvm::StringRef message) const {
   if (auto in_file = location->findInstanceOf<mlir::FileLineColRange>()) {
-    const llvm::StringRef file = in_file.getFilename();
-    return At(severity, file == kAnonymousInput ? input_name_ : file,
-              {.line = static_cast<int>(in_file.getStartLine()),
-               .column = static_cast<int>(in_file.getStartColumn())},
+    llvm::StringRef file = in_file.getFilename();
+    Position position = {.line = static_cast<int>(in_file.getStartLine()),
+                         .column = static_cast<int>(in_file.getStartColumn())};
+    if (const auto piece = PieceName::Parse(file);
+        piece && piece->input == input_name_) {
+      file = piece->input;
+      position.line += piece->first_line - 1;
+    }
+    return At(severity, file == kAnonymousInput ? input_name_ : file, position,
               message);
   }
   v1::Diagnostic diagnostic;

@@ -1,5 +1,6 @@
 #include "core/ir/module.h"
 
+#include "core/compat/split_input.h"
 #include "core/ir/find.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -45,10 +46,21 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
                                       llvm::StringRef piece,
                                       llvm::StringRef name, Detail detail,
                                       mlir::MLIRContext& context) {
-  llvm::SourceMgr& buffers = source.BuffersFor(piece, name);
+  const bool is_own_file = PieceName::Parse(name).has_value();
+  llvm::SourceMgr own_file;
+  if (is_own_file) {
+    own_file.AddNewSourceBuffer(
+        llvm::MemoryBuffer::getMemBuffer(piece, name,
+                                         /*RequiresNullTerminator=*/false),
+        {});
+  }
+  llvm::SourceMgr& buffers =
+      is_own_file ? own_file : source.BuffersFor(piece, name);
   auto module = std::make_unique<Module>(source);
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false,
                                   &module->foreign_resources_);
+  if (is_own_file && detail == Detail::kPositions)
+    detail = Detail::kPositionsDespiteLocations;
   if (!source.is_bytecode() && detail > Detail::kPositions) {
     module->parser_state_ = std::make_unique<mlir::AsmParserState>();
     module->owned_ = module->ParseText(buffers, piece, config);
@@ -79,16 +91,15 @@ mlir::OwningOpRef<mlir::ModuleOp> Module::ParseText(
                                             parser_state_.get()))) {
     return nullptr;
   }
-  const Position start = piece.data() == source_.contents().data()
+  const llvm::MemoryBuffer& file =
+      *buffers.getMemoryBuffer(buffers.getMainFileID());
+  const Position start = piece.data() == file.getBufferStart()
                              ? Position()
                              : source_.PositionOf(piece.begin());
   return mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
       &block, config.getContext(),
-      mlir::FileLineColLoc::get(
-          config.getContext(),
-          buffers.getMemoryBuffer(buffers.getMainFileID())
-              ->getBufferIdentifier(),
-          start.line, start.column));
+      mlir::FileLineColLoc::get(config.getContext(), file.getBufferIdentifier(),
+                                start.line, start.column));
 }
 
 std::optional<Position> Module::PositionOf(mlir::Operation* op) const {

@@ -1,5 +1,6 @@
 #include "core/rewrite/constants.h"
 
+#include "core/compat/constant_locations.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 
@@ -56,7 +57,7 @@ bool ConstantUnifier::Hoist(mlir::Operation* op, mlir::Block& entry) {
   }
   return stepper_.MakeAttempt(StepKind::kConstantHoist, op, [&] {
     stepper_.rewriter().moveOpBefore(op, &entry, entry.begin());
-    if (!in_entry) EraseLocation(op);
+    if (!in_entry || kEveryHoistErasesLocation) EraseLocation(op);
     return true;
   });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/compat/split_input.h"
 #include "core/trace/origin_graph.h"
 #include "core/trace/step_names.h"
 #include "llvm/ADT/SetVector.h"
@@ -68,6 +69,7 @@ bool Flatten(mlir::Location location, llvm::SetVector<mlir::Location>& parts,
 void RecordPlaces(mlir::Location location, llvm::StringRef input_name,
                   StringTable& strings, record::Op& op) {
   const auto at = llvm::dyn_cast<mlir::FileLineColRange>(location);
+  if (at && IsPieceOf(at.getFilename(), input_name)) return;
   if (at && at.getFilename() == input_name &&
       (op.input().implicit() || (at.getStartLine() == op.input().line() &&
                                  at.getStartColumn() == op.input().column()))) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compat/constant_locations.h"
 #include "core/ir/location_tag.h"
 #include "core/trace/locations.h"
 #include "core/trace/origin_graph.h"
@@ -147,7 +148,7 @@ void Recorder::notifyOperationInserted(mlir::Operation* op,
   }
   changes_.modified.push_back(ids_->Of(op));
   if (kind_ == StepKind::kConstantHoist &&
-      previous.getBlock() != op->getBlock()) {
+      (previous.getBlock() != op->getBlock() || kEveryHoistErasesLocation)) {
     Entry(ids_->Of(op)).set_lost_location(true);
   }
 }
