@@ -1,6 +1,8 @@
 // Finds out whether MLIR calls the hooks. A call from our own code reaches its
 // hook however the program was linked, so each check leaves the call to MLIR.
 
+#include <dlfcn.h>
+
 #include <bitset>
 #include <cstdint>
 #include <utility>
@@ -124,6 +126,16 @@ bool Rewrite(mlir::ModuleOp module) {
              mlir::applyPartialConversion(module, target, std::move(patterns)));
 }
 
+// --wrap has no hold on the calls of a library that is loaded later.
+bool HasUnhookedPlugin() {
+#ifdef CANON_WRAP_HOOKS
+  return dlsym(RTLD_DEFAULT, "mlirGetDialectPluginInfo") != nullptr ||
+         dlsym(RTLD_DEFAULT, "mlirGetPassPluginInfo") != nullptr;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 bool HooksAreInstalled() {
@@ -134,7 +146,7 @@ bool HooksAreInstalled() {
     context.allowUnregisteredDialects();
     // The module's block must be destroyed before the probe is asked.
     const bool succeeded = Rewrite(*Build(context));
-    return succeeded && probe.HasSeenAll();
+    return succeeded && probe.HasSeenAll() && !HasUnhookedPlugin();
   }();
   return are_installed;
 }
