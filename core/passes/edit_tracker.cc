@@ -1,5 +1,6 @@
 #include "core/passes/edit_tracker.h"
 
+#include "core/compat/conversion.h"
 #include "core/hooks/hooks.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
@@ -37,6 +38,8 @@ bool EditTracker::Prepare(mlir::Operation* op) {
   if (const auto erased = erased_.find(op); erased != erased_.end()) {
     if (erased->second.is_folded) {
       // The constants of that fold could not be legalized.
+      if (kUndoneFoldLeavesConstants)
+        ForgetOpsBefore(op, erased->second.first_new_id);
       RollBack(erased->second.step);
     } else {
       new_ops_.Add({op, erased->second.id});
@@ -57,6 +60,7 @@ bool EditTracker::Begin(StepKind kind, mlir::Operation* op,
   if (stopped_) return false;
   const ScopedHooks none(nullptr);
   kind_ = kind;
+  first_new_id_ = ids_.next();
   if (stepper_.Begin(kind, op, pattern)) {
     open_ = IsPassEdit(kind) ? Open::kEdit : Open::kAttempt;
     return true;
@@ -79,7 +83,8 @@ void EditTracker::End(bool applied) {
     op->walk([this](mlir::Operation* each) {
       const std::optional<OpId> id = ids_.Find(each);
       if (!id) return;
-      erased_[each] = {*id, stepper_.steps() + 1, kind_ == StepKind::kFold};
+      erased_[each] = {*id, stepper_.steps() + 1, kind_ == StepKind::kFold,
+                       first_new_id_};
       erasure_order_.push_back(each);
     });
     RecordErasure(op);
@@ -112,6 +117,15 @@ void EditTracker::AdoptNewOps() {
       stepper_.Notify(&Observer::OnCopy, ids_.Of(entry.op), *entry.original);
     return true;
   });
+}
+
+// These ops are as good as gone, so no later step is to mention them.
+void EditTracker::ForgetOpsBefore(mlir::Operation* op, OpId first_new_id) {
+  while ((op = op->getPrevNode()) != nullptr &&
+         (new_ops_.Find(op) != nullptr || ids_.Find(op) >= first_new_id)) {
+    new_ops_.Remove(op);
+    ids_.Forget(op);
+  }
 }
 
 void EditTracker::AwaitErasure(mlir::Operation* op) {

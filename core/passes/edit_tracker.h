@@ -75,10 +75,12 @@ class EditTracker {
     OpId id;
     int64_t step;
     bool is_folded;
+    OpId first_new_id;  // The ops of that step have this id or a later one.
   };
 
   bool OpenEdit();
   void AdoptNewOps();
+  void ForgetOpsBefore(mlir::Operation* op, OpId first_new_id);
   void RecordErasure(mlir::Operation* op);
   void RecordReplacementByUses(mlir::Operation* op);
   void Close(llvm::function_ref<void()> end);
@@ -93,6 +95,7 @@ class EditTracker {
 
   Open open_ = Open::kNothing;
   StepKind kind_ = StepKind::kPass;
+  OpId first_new_id_ = 0;
   bool stopped_ = false;
   NewOps new_ops_;
   NewOps detached_;  // These were not in the module when their step ended.
