@@ -190,10 +190,11 @@ void EditTracker::RecordErasure(mlir::Operation* op) {
 }
 
 void EditTracker::Destroy(mlir::Operation* op, llvm::function_ref<void()> run) {
-  if (stopped_) return run();
+  // These are still looked at after a stop, so they must never dangle.
   new_ops_.Remove(op);
   detached_.Remove(op);
   erased_.erase(op);
+  if (stopped_) return run();
   const bool is_awaited = op == awaited_;
   if (is_awaited) RecordReplacementByUses(op);
   if (ids_.Find(op) && OpenEdit()) RecordErasure(op);

@@ -21,6 +21,8 @@ from tests.support.lowering import TOSA_TO_LLVM
 from tests.support.programs import Server, mlir_opt, mlir_opt_varies, running_server
 
 ORACLE_TIMEOUT_SECONDS = 20
+# A few lowerings make more than a hundred thousand ops.
+EXPORT_TIMEOUT_SECONDS = 900
 
 PIPELINES = {
     "greedy": "--fold-memref-alias-ops --expand-strided-metadata --linalg-generalize-named-ops",
@@ -50,7 +52,8 @@ def find_problem(server: Server, arguments: list[str], expected: subprocess.Comp
         return f"differs ({response['outcome']}, {causes or 'no recovery'})"
     if not response["runId"]:
         return response["trace"]["notStoredReason"] or "has no trace"
-    return find_unaccounted(json.loads(server.canon("trace", "export", response["runId"], check=True).stdout))
+    exported = server.canon("trace", "export", response["runId"], check=True, timeout=EXPORT_TIMEOUT_SECONDS)
+    return find_unaccounted(json.loads(exported.stdout))
 
 
 def judge(server: Server, case: Case, flags: str) -> Verdict:

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstdio>
@@ -24,11 +26,16 @@ std::unique_ptr<MemoryConsole> MemoryConsole::Open() {
     __sanitizer_set_report_fd(
         std::bit_cast<void*>(intptr_t{dup(STDERR_FILENO)}));
   }
+  // A limit on the size of files holds for these too.
+  rlimit limit = {.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const auto size =
+      static_cast<off_t>(std::min<rlim_t>(limit.rlim_cur, kMaxBytes));
   auto console = std::make_unique<MemoryConsole>();
   for (int number = STDOUT_FILENO; char*& mapped : console->files_) {
     const Descriptor file(memfd_create("canond-console", MFD_ALLOW_SEALING));
     // The seal keeps a pass that prints without end from filling the memory.
-    if (ftruncate(file.get(), kMaxBytes) != 0 ||
+    if (ftruncate(file.get(), size) != 0 ||
         fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW) != 0 ||
         dup2(file.get(), number++) < 0)
       return nullptr;

@@ -68,7 +68,7 @@ int ConfineSpawner() {
   filter.Allow({"clone", "wait4", "getppid", "prctl", "seccomp", "tgkill",
                 "dup", "dup2", "dup3"});
   // With these it makes its console.
-  filter.Allow({"memfd_create", "ftruncate", "fcntl"});
+  filter.Allow({"memfd_create", "ftruncate", "fcntl", "prlimit64"});
   return filter.Load();
 }
 

@@ -58,8 +58,9 @@ class Worker {
                               ? Execute(task.execute(), received.body, sent)
                               : Replay(task, received.body, sent);
     if (console_.TakeOverflow()) {
-      status = absl::ResourceExhaustedError(absl::StrCat(
-          "the passes print more than ", MemoryConsole::kMaxBytes, " bytes"));
+      status = absl::ResourceExhaustedError(
+          absl::StrCat("the passes print more than ", MemoryConsole::kMaxBytes,
+                       " bytes, or than the server may write to a file"));
     }
     if (!status.ok()) {
       sandbox::Reply reply;
