@@ -21,7 +21,8 @@ target_link_libraries(shared-opt PRIVATE register MLIR LLVM)
 canon_add_server(shared-opt)
 
 get_property(archives GLOBAL PROPERTY MLIR_ALL_LIBS)
-list(FILTER archives EXCLUDE REGEX "CAPI|ExecutionEngine|JitRunner|^MLIR$|^mlir_")
+# These are not needed, and some of them would bring libMLIR.so along.
+list(FILTER archives EXCLUDE REGEX "CAPI|ExecutionEngine|JitRunner|MlirOptMain|SparseTensorRuntime|^MLIR$|^mlir_")
 add_executable(static-opt main.cc)
 target_link_libraries(static-opt PRIVATE register ${archives})
 canon_add_server(static-opt)
