@@ -18,7 +18,7 @@ std::string FileNameOf(llvm::StringRef piece, const Job::Input& input,
   if (!kPiecesAreFiles || input.split_marker.empty() || source.is_bytecode() ||
       input.location_name == kAnonymousInput)
     return input.location_name;
-  return PieceName{input.location_name, source.PositionOf(piece.data()).line}
+  return PieceName{input.location_name, source.PositionOf(piece.begin()).line}
       .ToString();
 }
 
