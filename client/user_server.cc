@@ -65,13 +65,34 @@ std::string ReadServerError(const Descriptor& log, off_t start) {
   return text.empty() ? "it gave no reason" : text;
 }
 
+Descriptor OpenLog(const Paths& paths) {
+  return Descriptor(
+      open(paths.log.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+}
+
+absl::Status StartError(const Paths& paths, const Descriptor& log,
+                        off_t start) {
+  return absl::InternalError(
+      absl::StrCat("the server did not start: ", ReadServerError(log, start),
+                   "\nits log is ", paths.log));
+}
+
+// A program that cannot run must not cost the user a server that does.
+absl::Status CheckRuns(const fs::path& canond, const Paths& paths) {
+  const Descriptor log = OpenLog(paths);
+  const off_t log_start = lseek(log.get(), 0, SEEK_END);
+  CANON_ASSIGN_OR_RETURN(const pid_t pid,
+                         Spawn({.words = {fs::absolute(canond), "--version"},
+                                .descriptors = {-1, -1, log.get()}}));
+  return Reap(pid) == 0 ? absl::OkStatus() : StartError(paths, log, log_start);
+}
+
 absl::Status Start(const fs::path& canond, const Paths& paths) {
   const std::string idle_timeout =
       Variable("CANON_IDLE_TIMEOUT").value_or(kDefaultIdleTimeout);
   CANON_RETURN_IF_ERROR(
       ParsePositiveDuration("CANON_IDLE_TIMEOUT", idle_timeout).status());
-  const Descriptor log(
-      open(paths.log.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const Descriptor log = OpenLog(paths);
   const off_t log_start = lseek(log.get(), 0, SEEK_END);
   // The server shares no terminal, pipe or folder with this program, because a
   // build system waits for every pipe that it handed out to close.
@@ -87,9 +108,7 @@ absl::Status Start(const fs::path& canond, const Paths& paths) {
   const absl::Time deadline = absl::Now() + kStartTimeout;
   while (!IsListening(paths.socket)) {
     if (waitpid(pid, nullptr, WNOHANG) == pid || absl::Now() > deadline) {
-      return absl::InternalError(absl::StrCat(
-          "the server did not start: ", ReadServerError(log, log_start),
-          "\nits log is ", paths.log));
+      return StartError(paths, log, log_start);
     }
     absl::SleepFor(absl::Milliseconds(2));
   }
@@ -125,9 +144,12 @@ absl::StatusOr<Client> ConnectToUserServer(const fs::path& canond) {
   CANON_ASSIGN_OR_RETURN(running, RunningBuild(client));
   if (running == wanted) return client;
 
-  // The old server may be exiting by itself, so a failure to stop it is
-  // harmless.
-  if (running) client.Stop().IgnoreError();
+  if (running) {
+    CANON_RETURN_IF_ERROR(CheckRuns(canond, paths));
+    // The old server may be exiting by itself, so a failure to stop it is
+    // harmless.
+    client.Stop().IgnoreError();
+  }
   CANON_RETURN_IF_ERROR(Start(canond, paths));
   return Client::Connect(paths.address);
 }

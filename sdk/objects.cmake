@@ -75,8 +75,28 @@ function(_canon_add_tool_objects tool target)
       target_sources(${target} PRIVATE "${root}/sdk/without/${source}")
     endif()
   endforeach()
-  canon_link_hooks(${target})
+  get_target_property(type MLIRIR TYPE)
+  if(NOT monolith AND type STREQUAL "STATIC_LIBRARY")
+    canon_link_hooks(${target} STATIC)
+  else()
+    canon_link_hooks(${target} SHARED)
+  endif()
+  set_property(TARGET ${target} PROPERTY CANON_LINKED "${linked}")
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _canon_check_linked ${tool} ${target})")
   _canon_match_trait_names(${target})
+endfunction()
+
+# A library that the project defines after the tool's folder may bring in more of MLIR.
+function(_canon_check_linked tool target)
+  get_property(known TARGET ${target} PROPERTY CANON_LINKED)
+  _canon_find_linked(${tool} late)
+  list(REMOVE_ITEM late "" ${known})
+  list(FILTER late INCLUDE REGEX "^(-l)?MLIR$|/libMLIR\\.so|^MLIR(SPIRV|Transform)Dialect$")
+  if(late AND NOT "MLIR" IN_LIST known)
+    message(FATAL_ERROR "canon_add_server(${tool}): a library that is defined later links ${late}; "
+      "link ${tool} to that too, or add the folders of its libraries before its own")
+  endif()
 endfunction()
 
 # GCC is the default compiler on systems whose MLIR was built with Clang. See gcc_trait_names.cc.

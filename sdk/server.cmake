@@ -80,6 +80,8 @@ function(_canon_add_clients tool folder)
     COMMAND "${CMAKE_COMMAND}" -E copy "${canon}" "${canon_opt}" "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E create_symlink canon-opt "${folder}/${name}"
     COMMAND "${CMAKE_COMMAND}" -E echo ${tool} > "${folder}/canond.name"
+    # The SDK's path has its version, so an upgrade changes this rule.
+    COMMAND "${CMAKE_COMMAND}" -E true "${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
     DEPENDS "${canon}" "${canon_opt}"
     COMMENT "Copying the clients of ${tool}"
     VERBATIM)

@@ -12,6 +12,7 @@
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
 #include "core/hooks/hooks.h"
+#include "core/hooks/memory_files.h"
 #include "core/ir/input_name.h"
 #include "core/ir/utf8.h"
 #include "core/passes/flags.h"
@@ -26,6 +27,8 @@ namespace canon {
 namespace {
 
 constexpr size_t kMaxComplaintBytes = 1000;
+constexpr char kLeftToMlir[] =
+    "a pass went wrong, and MLIR ran by itself to write the reproducer";
 constexpr char kTooManySteps[] = "the run has too many steps to trace";
 
 // Returns whether the input is worth parsing.
@@ -47,6 +50,17 @@ bool CheckEncoding(const Source& source, Diagnostics& diagnostics) {
   return true;
 }
 
+// Returns whether an earlier execution has met a fault of which MLIR is to
+// write a reproducer.
+bool ReproducesCrash(const Job& job, const record::Plan& plan) {
+  return job.WantsCrashReproducer() &&
+         (plan.has_search() ||
+          llvm::any_of(plan.faults(), [](const record::Fault& fault) {
+            return fault.cause() == v1::CAUSE_CRASH ||
+                   fault.cause() == v1::CAUSE_INVALID_IR;
+          }));
+}
+
 // Goes through the modules of an input, and puts their results together.
 class Execution {
  public:
@@ -54,7 +68,6 @@ class Execution {
             const record::Plan& plan, const Environment& environment,
             Recording* recording)
       : compiler_(compiler),
-        contexts_(compiler.contexts()),
         job_(job),
         plan_(plan),
         environment_(environment),
@@ -78,7 +91,7 @@ class Execution {
       response_.set_outcome(v1::OUTCOME_PARSE_FAILED);
       return Finish();
     }
-    CANON_RETURN_IF_ERROR(SetGlobalOptions());
+    CANON_RETURN_IF_ERROR(TakeOverProcess());
     if (!job_.arguments.empty()) return RunWithFlags();
     for (const Position position : pieces_.near_misses) {
       diagnostics_.Add(v1::SEVERITY_WARNING, position,
@@ -103,9 +116,20 @@ class Execution {
     return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
   }
 
-  // Passes print ops, and quote them in strings, under the printing flags of
-  // the whole process.
-  absl::Status SetGlobalOptions() {
+  // Gives the process the job's flags and files. Passes print ops, and quote
+  // them in strings, under the printing flags of the whole process.
+  absl::Status TakeOverProcess() {
+    if (!job_.arguments.empty() || !job_.files.empty()) {
+      if (environment_.console == nullptr) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            job_.files.empty() ? "the flag '" + job_.request.flags(0) + "'"
+                               : "the request's files",
+            " would hold for the whole process, so that needs a server with "
+            "workers"));
+      }
+      if (!HooksAreInstalled()) return absl::InternalError(kCannotWatchPasses);
+      files_.emplace(job_.files);
+    }
     if (environment_.console == nullptr || !job_.NeedsOwnProcess())
       return absl::OkStatus();
     const std::vector<std::string> arguments =
@@ -141,16 +165,18 @@ class Execution {
       response_.set_outcome(ReportFault(fault));
       return Finish();
     }
-    ModuleResult result = RunOptMain({.job = job_,
-                                      .registry = compiler_.registry(),
-                                      .source = source_,
-                                      .environment = environment_,
-                                      .transformer = runner_.transformer(),
-                                      .timer = runner_.timer(),
-                                      .tracer = tracer_,
-                                      .diagnostics = diagnostics_,
-                                      .printout = printout_},
-                                     response_);
+    ModuleResult result =
+        RunOptMain({.job = job_,
+                    .registry = compiler_.registry(),
+                    .source = source_,
+                    .environment = environment_,
+                    .transformer = runner_.transformer(),
+                    .timer = runner_.timer(),
+                    .tracer = tracer_,
+                    .diagnostics = diagnostics_,
+                    .printout = printout_,
+                    .watches_passes = !ReproducesCrash(job_, plan_)},
+                   response_);
     if (auto* error = std::get_if<absl::Status>(&result)) return *error;
     if (auto* fault = std::get_if<record::Fault>(&result))
       return std::move(*fault);
@@ -202,16 +228,17 @@ class Execution {
   ModuleResult RunInContext(uint32_t index, bool may_reuse) {
     const llvm::StringRef text = pieces_.modules[index];
     PhaseTimer& timer = runner_.timer();
+    ContextPool& contexts = compiler_.contexts();
     std::unique_ptr<Context> context = timer.In(record::PHASE_SETUP, [&] {
-      return may_reuse ? contexts_.TakeFor(text) : contexts_.TakeBlank();
+      return may_reuse ? contexts.TakeFor(text) : contexts.TakeBlank();
     });
     const absl::Duration before = timer.Total();
     ModuleResult result =
         runner_.RunModule(*context, text, index, *response_.mutable_output());
     if (IsOk(result)) {
-      contexts_.Return(std::move(context), timer.Total() - before);
+      contexts.Return(std::move(context), timer.Total() - before);
     } else {
-      contexts_.Discard(std::move(context));
+      contexts.Discard(std::move(context));
     }
     return result;
   }
@@ -246,11 +273,17 @@ class Execution {
       *response_.add_diagnostics() = std::move(diagnostic);
     }
     runner_.Summarize(response_);
+    if (files_) {
+      for (auto& [path, contents] : files_->TakeOutputs()) {
+        v1::File& file = *response_.add_files();
+        file.set_path(ToUtf8(path));
+        file.set_contents(std::move(contents));
+      }
+    }
     return {.response = std::move(response_)};
   }
 
   CompilerInstance& compiler_;
-  ContextPool& contexts_;
   const Job& job_;
   const record::Plan& plan_;
   const Environment& environment_;
@@ -260,6 +293,7 @@ class Execution {
   Diagnostics diagnostics_;
   v1::CanonicalizeResponse response_;
   Printout printout_;
+  std::optional<MemoryFiles> files_;
   const std::unique_ptr<Strategy> strategy_;
   ModuleRunner runner_;
 };
@@ -324,13 +358,15 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
   if (!job.trace.enabled && !job.output.fuse_locations) {
     return RunModules(compiler, job, plan, environment, /*recording=*/nullptr);
   }
-  if (HasUnwatchedPasses(job) && !job.output.fuse_locations) {
+  const bool reproduces_crash = ReproducesCrash(job, plan);
+  if (reproduces_crash ||
+      (HasUnwatchedPasses(job) && !job.output.fuse_locations)) {
     CANON_ASSIGN_OR_RETURN(
         ExecutionResult result,
         RunModules(compiler, job, plan, environment, /*recording=*/nullptr));
     if (auto* answer = std::get_if<Answer>(&result))
       answer->response.mutable_trace()->set_not_stored_reason(
-          kCannotWatchPasses);
+          reproduces_crash ? kLeftToMlir : kCannotWatchPasses);
     return result;
   }
   Recording recording(job, {.diffs = job.trace.diffs,

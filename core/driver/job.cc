@@ -19,6 +19,8 @@
 namespace canon {
 namespace {
 
+constexpr char kCrashReproducer[] = "--mlir-pass-pipeline-crash-reproducer=";
+
 absl::Status CheckNotNegative(const char* option, int64_t value) {
   if (value >= 0) return absl::OkStatus();
   return absl::InvalidArgumentError(
@@ -146,6 +148,17 @@ absl::Status CheckFitsFlags(const v1::CanonicalizeRequest& request) {
         absl::StrCat("the flags may have at most ", kMaxFlagBytes, " bytes"));
   }
   v1::Config rest = request.config();
+  if (llvm::any_of(request.flags(),
+                   [](llvm::StringRef each) {
+                     return each.starts_with(kCrashReproducer);
+                   }) &&
+      (!rest.disable_patterns().empty() || rest.has_stop_after_step() ||
+       rest.strict() || !request.transform_scripts().empty() ||
+       request.output_options().locations() == v1::LOCATIONS_FUSED)) {
+    return absl::InvalidArgumentError(
+        "a crash reproducer runs in mlir-opt, so it cannot go with an option "
+        "that only canond has");
+  }
   rest.clear_disable_patterns();
   rest.clear_stop_after_step();
   rest.clear_strict();
@@ -281,6 +294,13 @@ std::vector<Attachment> Borrow(
   return attachments;
 }
 
+std::map<std::string, llvm::StringRef> Borrow(
+    const google::protobuf::RepeatedPtrField<v1::File>& field) {
+  std::map<std::string, llvm::StringRef> files;
+  for (const v1::File& each : field) files[each.path()] = each.contents();
+  return files;
+}
+
 // Returns the entries that must be in the catalog. A job's own patterns are not
 // there, and their text is not parsed here.
 std::vector<std::string> CatalogEntries(const Selection& selection,
@@ -345,14 +365,23 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
              .is_strict = is_strict,
              .transform_scripts = Borrow(request.transform_scripts()),
              .pdl_patterns = Borrow(request.pdl_patterns()),
+             .files = Borrow(request.files()),
              .output = std::move(output),
              .trace = ResolveTrace(request.trace_options()),
              .arguments = std::move(arguments)};
 }
 
+bool Job::HasFlag(llvm::StringRef prefix) const {
+  return llvm::any_of(arguments, [&](llvm::StringRef each) {
+    return each.starts_with(prefix);
+  });
+}
+
+bool Job::WantsCrashReproducer() const { return HasFlag(kCrashReproducer); }
+
 absl::Status Job::CheckNames(CompilerInstance& compiler) const {
   for (const std::string& flag : request.flags())
-    CANON_RETURN_IF_ERROR(CheckFlag(flag));
+    CANON_RETURN_IF_ERROR(CheckFlag(flag, !files.empty()));
   // The request's own list may name the patterns of any pass, which the catalog
   // lacks. The transformer warns of an entry that has no effect.
   const bool has_other_passes = pipeline && HasOtherPasses(*pipeline);
@@ -374,7 +403,7 @@ absl::Status Job::CheckNames(CompilerInstance& compiler) const {
   for (const PipelineElement* pass : PassesOf(pipeline->root)) {
     CANON_RETURN_IF_ERROR(pass->is_canonicalize()
                               ? check_filter(pass->rewrite.filter)
-                              : CheckPass(pass->name));
+                              : CheckPass(pass->name, !files.empty()));
     if (pass->is_canonicalize() && !arguments.empty())
       CANON_RETURN_IF_ERROR(CheckMlirTakes(request, *pass, compiler));
   }

@@ -7,6 +7,7 @@
 #define CANON_CORE_DRIVER_JOB_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -64,8 +65,16 @@ struct Job {
   // Returns whether an execution may set globals, or read what another has left
   // in them. Flags are globals, and some passes number their symbols with one.
   bool NeedsOwnProcess() const {
-    return !arguments.empty() || (pipeline && MayKeepState(*pipeline));
+    return !arguments.empty() || !files.empty() ||
+           (pipeline && MayKeepState(*pipeline));
   }
+
+  // Returns whether one of `arguments` starts with `prefix`.
+  bool HasFlag(llvm::StringRef prefix) const;
+
+  // Returns whether a crash or invalid IR is to end in MLIR's own report and
+  // reproducer, and not in a recovery.
+  bool WantsCrashReproducer() const;
 
   // This is for hashing, sending and storing the job, and not for its options.
   const v1::CanonicalizeRequest& request;
@@ -81,6 +90,8 @@ struct Job {
   const bool is_strict;
   const std::vector<Attachment> transform_scripts;
   const std::vector<Attachment> pdl_patterns;
+  // These are the contents of the files that flags and passes name, by path.
+  const std::map<std::string, llvm::StringRef> files;
   const Output output;
   const Trace trace;
   // If the request has flags, this is its whole command line for MlirOptMain,

@@ -49,7 +49,8 @@ class OptMain final : public Hooks {
     const llvm::MemoryBuffer& buffer =
         *buffers.getMemoryBuffer(buffers.getNumBuffers());
     // A round trip parses text of its own, which has no name.
-    if (buffer.getBufferIdentifier().empty()) return run(nullptr);
+    if (buffer.getBufferIdentifier().empty() || IsNamedFile(buffer))
+      return run(nullptr);
     if (!std::holds_alternative<v1::Outcome>(result_)) return mlir::failure();
     parts_.printout.Collect();
     index_ = parsed_pieces_++;
@@ -68,9 +69,11 @@ class OptMain final : public Hooks {
   }
 
   mlir::LogicalResult RunPassManager(mlir::PassManager& manager,
-                                     mlir::Operation* op, Hooks::Run) override {
+                                     mlir::Operation* op,
+                                     Hooks::Run run) override {
     const ScopedHooks none(nullptr);
     has_run_passes_ = true;
+    if (!parts_.watches_passes) return run();
     const std::unique_ptr<Module> module = Module::Borrow(
         parts_.source, piece_, text_, op, std::move(parser_state_));
     ModuleResult result = Transform(manager, *module);
@@ -84,7 +87,17 @@ class OptMain final : public Hooks {
     return mlir::success();
   }
 
+  void OnActionHandler(const mlir::MLIRContext::HandlerTy& handler) override {
+    action_handler_ = handler;
+  }
+
  private:
+  bool IsNamedFile(const llvm::MemoryBuffer& buffer) const {
+    return llvm::any_of(parts_.job.files, [&](const auto& file) {
+      return file.second.data() == buffer.getBufferStart();
+    });
+  }
+
   ModuleResult Transform(mlir::PassManager& manager, Module& module) {
     if (parts_.source.is_bytecode() &&
         NestsDeeperThan(module.root(), parts_.job.input.max_nesting))
@@ -99,7 +112,8 @@ class OptMain final : public Hooks {
           return mlir::failure();
         });
     ModuleResult result = parts_.timer.In(record::PHASE_REWRITE, [&] {
-      return parts_.transformer.Transform(manager, module, index_);
+      return parts_.transformer.Transform(manager, action_handler_, module,
+                                          index_);
     });
     if (IsOk(result) && parts_.transformer.failed_strictly())
       return v1::OUTCOME_FAULTY_REWRITE;
@@ -184,6 +198,7 @@ class OptMain final : public Hooks {
   size_t traced_bytes_ = 0;
   // These describe the module that was parsed last.
   uint32_t index_ = 0;
+  mlir::MLIRContext::HandlerTy action_handler_;
   llvm::StringRef text_;
   llvm::StringRef piece_ = parts_.source.contents().take_front(0);
   std::unique_ptr<mlir::AsmParserState> parser_state_;
@@ -193,15 +208,6 @@ class OptMain final : public Hooks {
 
 ModuleResult RunOptMain(const OptMainParts& parts,
                         v1::CanonicalizeResponse& response) {
-  if (parts.environment.console == nullptr) {
-    return absl::InvalidArgumentError("the flag '" +
-                                      parts.job.request.flags(0) +
-                                      "' would hold for the whole process, so "
-                                      "it needs a server with workers");
-  }
-  if (!HooksAreInstalled())
-    return absl::InternalError(
-        "this program was linked so that it cannot watch MLIR's passes");
   const Job::Input& input = parts.job.input;
   if (!parts.source.is_bytecode() &&
       NestsDeeperThan(parts.source.contents(), input.max_nesting))

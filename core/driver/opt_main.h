@@ -27,6 +27,8 @@ struct OptMainParts {
   Tracer* tracer;  // It may be null.
   Diagnostics& diagnostics;
   Printout& printout;
+  // If it is false, the passes run as in mlir-opt, without the transformer.
+  bool watches_passes;
 };
 
 // The job's arguments must have been applied. This appends to the output of

@@ -34,12 +34,6 @@ v1::Limit ToLimit(Ending ending) {
   llvm_unreachable("unknown ending");
 }
 
-bool HasFlag(const Job& job, llvm::StringRef prefix) {
-  return llvm::any_of(job.arguments, [&](llvm::StringRef each) {
-    return each.starts_with(prefix);
-  });
-}
-
 void SuggestPasses(const ConversionFailure& failure, Diagnostics& diagnostics) {
   if (!failure.unhandled) return;
   const std::vector<std::string> passes =
@@ -96,16 +90,27 @@ ModuleResult Transformer::LoadScripts(mlir::MLIRContext& context) {
 ModuleResult Transformer::Transform(Context& context, Module& module,
                                     uint32_t index) {
   return Guard(module, index, [&](Guards& guards) {
-    return job_.pipeline
-               ? RunPasses(&context, /*manager=*/nullptr, module, guards)
-               : RunCanonicalizer(context, module, guards);
+    if (!job_.pipeline) return RunCanonicalizer(context, module, guards);
+    return RunPasses(
+        module, guards,
+        [&](Stepper& stepper, const PipelineHooks& hooks) {
+          return RunPipeline(*job_.pipeline, module.op(), stepper, hooks);
+        },
+        &context);
   });
 }
 
-ModuleResult Transformer::Transform(mlir::PassManager& manager, Module& module,
-                                    uint32_t index) {
+ModuleResult Transformer::Transform(mlir::PassManager& manager,
+                                    const ActionHandler& handler,
+                                    Module& module, uint32_t index) {
   return Guard(module, index, [&](Guards& guards) {
-    return RunPasses(/*context=*/nullptr, &manager, module, guards);
+    return RunPasses(
+        module, guards,
+        [&](Stepper& stepper, PipelineHooks& hooks) {
+          hooks.action_handler = handler;
+          return RunPassManager(manager, module.root(), stepper, hooks);
+        },
+        /*context=*/nullptr);
   });
 }
 
@@ -161,9 +166,8 @@ ModuleResult Transformer::RunCanonicalizer(Context& context, Module& module,
   return Conclude(*rewrite, module.op(), job_.rewrite, guards);
 }
 
-ModuleResult Transformer::RunPasses(Context* context,
-                                    mlir::PassManager* manager, Module& module,
-                                    Guards& guards) {
+ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
+                                    RunManager run, Context* context) {
   Stepper stepper(module.root(), job_.rewrite, numbering_,
                   guards.all_observers);
   ProgressMarker& progress = environment_.progress;
@@ -202,7 +206,8 @@ ModuleResult Transformer::RunPasses(Context* context,
   };
   const auto search = [&](const std::string& error) {
     // Whoever asks for the IR after a failure wants to see it as it is.
-    if (expects_diagnostics || HasFlag(job_, "--mlir-print-ir-after-failure"))
+    if (expects_diagnostics || job_.HasFlag("--mlir-print-ir-after-failure") ||
+        job_.WantsCrashReproducer())
       return;
     progress.Enter(record::PHASE_VERIFY_OUTPUT);
     result = progress.Here(v1::CAUSE_INVALID_IR, error);
@@ -217,17 +222,15 @@ ModuleResult Transformer::RunPasses(Context* context,
     return note(context != nullptr ? Prepare(*context)
                                    : LoadScripts(*module.root()->getContext()));
   };
-  const PipelineHooks hooks = {
-      .prepare = prepare,
-      .canonicalize = canonicalize,
-      .on_failed_conversion = explain,
-      .on_invalid_ir = search,
-      .on_nested_verification = mark_verification,
-      .shows_locations = HasFlag(job_, "--mlir-print-ir-")};
-  const absl::StatusOr<bool> succeeded =
-      manager != nullptr
-          ? RunPassManager(*manager, module.root(), stepper, hooks)
-          : RunPipeline(*job_.pipeline, module.op(), stepper, hooks);
+  PipelineHooks hooks = {.prepare = prepare,
+                         .canonicalize = canonicalize,
+                         .on_failed_conversion = explain,
+                         .on_invalid_ir = search,
+                         .on_nested_verification = mark_verification,
+                         .shows_locations = job_.HasFlag("--mlir-print-ir-") ||
+                                            job_.WantsCrashReproducer(),
+                         .has_files = !job_.files.empty()};
+  const absl::StatusOr<bool> succeeded = run(stepper, hooks);
   if (!succeeded.ok()) return succeeded.status();
   if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);
   if (stepper.stopped()) NoteEnding(*stepper.stopped());

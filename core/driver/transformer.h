@@ -27,8 +27,13 @@ class PassManager;
 
 namespace canon {
 
+class Stepper;
+struct PipelineHooks;
+
 class Transformer {
  public:
+  using ActionHandler = mlir::MLIRContext::HandlerTy;
+
   // `tracer` may be null.
   Transformer(const Job& job, const record::Plan& plan,
               const Environment& environment, Strategy& strategy,
@@ -40,8 +45,10 @@ class Transformer {
 
   // `index` says which module of a split input this is.
   ModuleResult Transform(Context& context, Module& module, uint32_t index);
-  // Runs the passes of `manager` in place of the job's.
-  ModuleResult Transform(mlir::PassManager& manager, Module& module,
+  // Runs the passes of `manager` in place of the job's. `handler` is the
+  // context's, and may be empty.
+  ModuleResult Transform(mlir::PassManager& manager,
+                         const ActionHandler& handler, Module& module,
                          uint32_t index);
 
   // Returns whether the job is strict, and the last module met a faulty
@@ -56,13 +63,15 @@ class Transformer {
 
  private:
   struct Guards;
+  using RunManager =
+      llvm::function_ref<absl::StatusOr<bool>(Stepper&, PipelineHooks&)>;
 
   ModuleResult LoadScripts(mlir::MLIRContext& context);
   ModuleResult Guard(Module& module, uint32_t index,
                      llvm::function_ref<ModuleResult(Guards&)> transform);
-  // Exactly one of `context` and `manager` is set.
-  ModuleResult RunPasses(Context* context, mlir::PassManager* manager,
-                         Module& module, Guards& guards);
+  // Without a context of ours, no pass is our canonicalizer.
+  ModuleResult RunPasses(Module& module, Guards& guards, RunManager run,
+                         Context* context);
   ModuleResult RunCanonicalizer(Context& context, Module& module,
                                 Guards& guards);
   ModuleResult Conclude(const RewriteResult& rewrite, mlir::Operation* root,

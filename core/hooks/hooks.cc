@@ -1,9 +1,8 @@
 #include "core/hooks/hooks.h"
 
-#include <dlfcn.h>
-
 #include <utility>
 
+#include "core/hooks/define_hook.h"
 #include "core/hooks/rewriter_table.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -81,25 +80,6 @@ Operation* Copy(Operation* original, llvm::function_ref<Operation*()> run) {
 }
 
 }  // namespace
-
-// Defines `Name` in the place of the linker's `symbol`, and Mlir<Name>(), which
-// returns MLIR's own definition. A method's object is its first parameter.
-// hooks.cmake reads the symbols from this file.
-#ifdef CANON_WRAP_HOOKS
-#define CANON_HOOK(Name, symbol, Result, ...)                       \
-  Result Name(__VA_ARGS__) asm("__wrap_" symbol);                   \
-  Result Real##Name(__VA_ARGS__) asm("__real_" symbol);             \
-  [[maybe_unused]] static auto Mlir##Name() { return &Real##Name; } \
-  Result Name(__VA_ARGS__)
-#else
-#define CANON_HOOK(Name, symbol, Result, ...)                          \
-  [[gnu::visibility("default")]] Result Name(__VA_ARGS__) asm(symbol); \
-  [[maybe_unused]] static auto Mlir##Name() {                          \
-    static void* const next = dlsym(RTLD_NEXT, symbol);                \
-    return reinterpret_cast<decltype(&(Name))>(next);                  \
-  }                                                                    \
-  Result Name(__VA_ARGS__)
-#endif
 
 // NOLINTBEGIN(misc-use-internal-linkage): libMLIR must be able to find them.
 namespace interposed {
@@ -497,6 +477,15 @@ CANON_HOOK(RunPassManager, "_ZN4mlir11PassManager3runEPNS_9OperationE",
            LogicalResult, mlir::PassManager* manager, Operation* op) {
   const auto run = [&] { return MlirRunPassManager()(manager, op); };
   return hooks != nullptr ? hooks->RunPassManager(*manager, op, run) : run();
+}
+
+CANON_HOOK(RegisterActionHandler,
+           "_ZN4mlir11MLIRContext21registerActionHandlerESt8functionIFvN4llvm"
+           "12function_refIFvvEEERKNS_7tracing6ActionEEE",
+           void, mlir::MLIRContext* context,
+           mlir::MLIRContext::HandlerTy handler) {
+  if (hooks != nullptr) hooks->OnActionHandler(handler);
+  MlirRegisterActionHandler()(context, std::move(handler));
 }
 
 }  // namespace interposed

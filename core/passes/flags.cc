@@ -12,30 +12,18 @@ namespace {
 
 constexpr size_t kMaxNameBytes = size_t{64} << 10;
 
-constexpr char kReadsFile[] = "it reads a file";
 constexpr char kWritesFile[] = "it writes a file";
 constexpr char kLoadsCode[] = "it loads code; start canond with it instead";
-constexpr char kHandlesActions[] =
-    "a context has one handler for its actions, and tracing needs it";
 constexpr char kDescribesTool[] = "it describes the program, and reads no IR";
 constexpr char kHasField[] = "a request has a field of its own for it";
 
 constexpr std::pair<llvm::StringLiteral, const char*> kDenied[] = {
-    {"irdl-file", kReadsFile},
     {"info-output-file", kWritesFile},
-    {"mlir-generate-reproducer", kWritesFile},
-    {"mlir-pass-pipeline-crash-reproducer", kWritesFile},
-    {"mlir-print-ir-tree-dir", kWritesFile},
     {"remark-format", kWritesFile},
     {"remarks-output-file", kWritesFile},
     {"load-dialect-plugin", kLoadsCode},
     {"load-pass-plugin", kLoadsCode},
-    {"log-actions-to", kHandlesActions},
-    {"log-mlir-actions-filter", kHandlesActions},
-    {"mlir-debug-counter", kHandlesActions},
-    {"mlir-enable-debugger-hook", kHandlesActions},
-    {"mlir-print-debug-counter", kHandlesActions},
-    {"profile-actions-to", kHandlesActions},
+    {"mlir-enable-debugger-hook", "no debugger is attached to a worker"},
     {"mlir-print-stacktrace-on-diagnostic", "it starts a symbolizer"},
     {"mlir-very-unsafe-disable-verifier-on-parsing",
      "a trace needs valid IR to start from"},
@@ -55,7 +43,7 @@ constexpr std::pair<llvm::StringLiteral, const char*> kDenied[] = {
     {"verify-diagnostics", kHasField},
     {"mlir-disable-threading", "a pipeline always runs on one thread"}};
 
-v1::Flag Describe(const std::string& name) {
+v1::Flag Describe(const std::string& name, bool has_files) {
   v1::Flag flag;
   flag.set_name(name);
   if (FindPass(name) != nullptr) {
@@ -68,6 +56,8 @@ v1::Flag Describe(const std::string& name) {
     for (const auto& [denied, why] : kDenied) {
       if (denied == name) flag.set_denied_reason(why);
     }
+    if (name == "irdl-file" && !has_files)
+      flag.set_denied_reason("it reads a file; name a regular one");
   }
   return flag;
 }
@@ -93,11 +83,11 @@ absl::StatusOr<v1::DescribeFlagsResponse> DescribeFlags(
   }
   v1::DescribeFlagsResponse response;
   for (const std::string& name : request.names())
-    *response.add_flags() = Describe(name);
+    *response.add_flags() = Describe(name, /*has_files=*/false);
   return response;
 }
 
-absl::Status CheckFlag(const std::string& flag) {
+absl::Status CheckFlag(const std::string& flag, bool has_files) {
   llvm::StringRef rest = flag;
   if (!rest.consume_front("--") || rest.contains('\0')) {
     return absl::InvalidArgumentError(
@@ -105,7 +95,7 @@ absl::Status CheckFlag(const std::string& flag) {
         flag.substr(0, 100) + "'");
   }
   const std::string name = rest.split('=').first.str();
-  const v1::Flag known = Describe(name);
+  const v1::Flag known = Describe(name, has_files);
   if (known.kind() == v1::FLAG_KIND_UNSPECIFIED) return CheckPass(name);
   std::string why = known.denied_reason();
   if (known.kind() == v1::FLAG_KIND_PASS) why = "a pass goes into the pipeline";

@@ -19,11 +19,10 @@ absl::StatusOr<v1::DescribeFlagsResponse> DescribeFlags(
     const v1::DescribeFlagsRequest& request);
 
 // Fails for an entry of a request's `flags` that is unknown or denied.
-absl::Status CheckFlag(const std::string& flag);
+absl::Status CheckFlag(const std::string& flag, bool has_files);
 
 // Gives the options of this process their values. LLVM reports a wrong value on
-// standard error. Fails if an earlier call had other
-// arguments.
+// standard error. Fails if an earlier call had other arguments.
 absl::Status ApplyArguments(const std::vector<std::string>& arguments);
 
 }  // namespace canon

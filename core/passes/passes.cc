@@ -70,14 +70,14 @@ std::optional<std::string> FindSimilar(llvm::StringRef name) {
 }  // namespace
 
 // A worker's sandbox would stop these too, but could not explain why.
-const char* WhyDenied(llvm::StringRef pass) {
+const char* WhyDenied(llvm::StringRef pass, bool has_files) {
   if (pass == "gpu-module-to-binary" || pass == "gpu-lower-to-nvvm-pipeline" ||
       pass == "gpu-lower-to-xevm-pipeline") {
     return "it starts programs";
   }
   if (pass == "snapshot-op-locations") return "it writes a file";
-  if (pass == "transform-preload-library") {
-    return "it reads files; send the script along, as --transform-script does";
+  if (pass == "transform-preload-library" && !has_files) {
+    return "it reads files; name regular files, or use --transform-script";
   }
   return nullptr;
 }
@@ -145,15 +145,15 @@ bool MayLookIntoLocations(const mlir::Pass& pass) {
       kPrefixes, [&](llvm::StringRef each) { return name.starts_with(each); });
 }
 
-absl::Status CheckNotDenied(llvm::StringRef pass) {
-  const char* why = WhyDenied(pass);
+absl::Status CheckNotDenied(llvm::StringRef pass, bool has_files) {
+  const char* why = WhyDenied(pass, has_files);
   if (why == nullptr) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("the pass '", pass.str(), "' is not available: ", why));
 }
 
-absl::Status CheckPass(llvm::StringRef pass) {
-  if (FindPass(pass) != nullptr) return CheckNotDenied(pass);
+absl::Status CheckPass(llvm::StringRef pass, bool has_files) {
+  if (FindPass(pass) != nullptr) return CheckNotDenied(pass, has_files);
   pass = pass.take_front(100);
   if (FindOption(pass) != nullptr) {
     return absl::InvalidArgumentError("'" + pass.str() +

@@ -44,14 +44,15 @@ bool IsUpstreamPass(const mlir::Pass& pass);
 // it. Of a pass that is not MLIR's own, nothing is known.
 bool MayLookIntoLocations(const mlir::Pass& pass);
 
-// Returns null for a pass that is not denied.
-const char* WhyDenied(llvm::StringRef pass);
+// Returns null for a pass that is not denied. A request that has files may use
+// the passes that read them.
+const char* WhyDenied(llvm::StringRef pass, bool has_files = false);
 
 // Fails for a pass that is denied.
-absl::Status CheckNotDenied(llvm::StringRef pass);
+absl::Status CheckNotDenied(llvm::StringRef pass, bool has_files = false);
 
 // Fails for a pass that is denied or unknown.
-absl::Status CheckPass(llvm::StringRef pass);
+absl::Status CheckPass(llvm::StringRef pass, bool has_files = false);
 
 absl::StatusOr<v1::ListPassesResponse> ListPasses(
     const v1::ListPassesRequest& request);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxPipelineBytes = size_t{64} << 10;
 constexpr int kMaxDepth = 64;
+constexpr char kNoComma[] = "expected ',' after parsing pipeline";
 
 class Parser {
  public:
@@ -21,20 +22,25 @@ class Parser {
   absl::StatusOr<std::vector<PipelineElement>> ParseAll() {
     CANON_ASSIGN_OR_RETURN(std::vector<PipelineElement> elements,
                            ParseList(/*depth=*/0));
-    if (!rest_.ltrim().empty()) return Expected("','");
+    if (rest_.ltrim().starts_with(")"))
+      return Error(
+          "encountered extra closing ')' creating unbalanced parentheses while "
+          "parsing pipeline");
+    if (!rest_.ltrim().empty()) return Error(kNoComma);
     return elements;
   }
 
  private:
   absl::StatusOr<std::vector<PipelineElement>> ParseList(int depth) {
-    if (depth > kMaxDepth) return Expected("less nesting");
+    if (depth > kMaxDepth) return Error("the passes nest too deeply");
     std::vector<PipelineElement> elements;
     if (rest_.ltrim().starts_with(")")) return elements;
     do {
       rest_ = rest_.ltrim();
       const llvm::StringRef name =
           rest_.take_front(rest_.find_first_of("{}(), \t\r\n"));
-      if (name.empty()) return Expected("the name of a pass or an op");
+      if (name.empty())
+        return Error("'' does not refer to a registered pass or pass pipeline");
       rest_ = rest_.drop_front(name.size());
       PipelineElement& element =
           elements.emplace_back(PipelineElement{name.str()});
@@ -43,7 +49,11 @@ class Parser {
       } else if (Take("(")) {
         element.is_nested = true;
         CANON_ASSIGN_OR_RETURN(element.elements, ParseList(depth + 1));
-        if (!Take(")")) return Expected("',' or ')'");
+        if (!Take(")"))
+          return Error(
+              rest_.empty()
+                  ? "encountered unbalanced parentheses while parsing pipeline"
+                  : kNoComma);
       }
     } while (Take(","));
     return elements;
@@ -59,7 +69,7 @@ class Parser {
             .str();
       }
     }
-    return Expected("a '}' to close the options");
+    return Error("missing closing '}' while processing pass options");
   }
 
   bool Take(llvm::StringRef token) {
@@ -67,11 +77,13 @@ class Parser {
     return rest_.consume_front(token);
   }
 
-  absl::Status Expected(const char* what) const {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the pass pipeline needs ", what,
-        rest_.empty() ? " at its end"
-                      : " at '" + rest_.take_front(40).str() + "'"));
+  // `what` is in MLIR's words, since lit tests look for those.
+  absl::Status Error(const char* what) const {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the pass pipeline is wrong",
+                     rest_.empty() ? " at its end"
+                                   : " at '" + rest_.take_front(40).str() + "'",
+                     ": ", what));
   }
 
   llvm::StringRef rest_;

@@ -47,11 +47,12 @@ TEST(PipelineTest, ABareListRunsOnTheModuleAndNestsImplicitly) {
 
 TEST(PipelineTest, SaysWhatIsMissingAndWhere) {
   const std::pair<std::string, const char*> cases[] = {
-      {"cse,", "the name of a pass or an op at its end"},
-      {"cse sccp", "',' at 'sccp'"},
-      {"any(cse))", "',' at ')'"},
-      {"any(cse", "',' or ')' at its end"},
-      {"cse{a={b}", "a '}' to close the options at 'a={b}'"},
+      {"cse,", "at its end: '' does not refer to a registered pass"},
+      {"cse sccp", "at 'sccp': expected ','"},
+      {"any(cse))", "at ')': encountered extra closing ')'"},
+      {"any(cse", "at its end: encountered unbalanced parentheses"},
+      {"any(a()()", "at '()': expected ','"},
+      {"cse{a={b}", "at 'a={b}': missing closing '}'"},
       {std::string(100'000, 'a'), "at most 65536 bytes"}};
   for (const auto& [text, message] : cases) {
     const absl::Status status = ParsePipeline(text).status();

@@ -13,6 +13,7 @@
 #include "core/passes/passes.h"
 #include "core/passes/unwatched.h"
 #include "core/passes/watcher.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/IR/Action.h"
 #include "mlir/Pass/Pass.h"
@@ -83,14 +84,11 @@ class Runner {
     manager.addInstrumentation(std::make_unique<Instrumentation>(*this));
     context->registerActionHandler([this](llvm::function_ref<void()> act,
                                           const mlir::tracing::Action& action) {
-      const auto* execution =
-          llvm::dyn_cast<mlir::PassExecutionAction>(&action);
-      if (execution == nullptr) return act();
-      if (!std::exchange(is_prepared_, true)) Prepare();
-      if (may_run_) Execute(*execution, act);
+      if (!hooks_.action_handler || is_unwatched_) return Handle(act, action);
+      hooks_.action_handler([&] { Handle(act, action); }, action);
     });
-    const absl::Cleanup unregister = [context] {
-      context->registerActionHandler(nullptr);
+    const absl::Cleanup restore = [&] {
+      context->registerActionHandler(hooks_.action_handler);
     };
     const bool succeeded = RunManager(manager);
     if (refusal_.ok()) return succeeded;
@@ -120,6 +118,17 @@ class Runner {
    private:
     Runner& runner_;
   };
+
+  void Handle(llvm::function_ref<void()> act,
+              const mlir::tracing::Action& action) {
+    const auto* execution = llvm::dyn_cast<mlir::PassExecutionAction>(&action);
+    if (execution == nullptr) return act();
+    // For a crash reproducer, MLIR jumps out of a pass that crashes. No watcher
+    // would survive that, so the crash must end the worker.
+    llvm::CrashRecoveryContext::Disable();
+    if (!std::exchange(is_prepared_, true)) Prepare();
+    if (may_run_) Execute(*execution, act);
+  }
 
   void Prepare() {
     // Attachments load dialects. With assertions MLIR forbids that inside a
@@ -181,9 +190,9 @@ class Runner {
     return absl::OkStatus();
   }
 
-  static absl::Status AddRegistered(const PipelineElement& element,
-                                    mlir::OpPassManager& manager) {
-    CANON_RETURN_IF_ERROR(CheckPass(element.name));
+  absl::Status AddRegistered(const PipelineElement& element,
+                             mlir::OpPassManager& manager) const {
+    CANON_RETURN_IF_ERROR(CheckPass(element.name, hooks_.has_files));
     std::string complaint;
     const auto complain = [&](const llvm::Twine& message) {
       complaint = ToUtf8(llvm::StringRef(message.str()).trim().take_front(500));
@@ -207,7 +216,7 @@ class Runner {
   void Execute(const mlir::PassExecutionAction& execution,
                llvm::function_ref<void()> run) {
     const mlir::Pass& pass = execution.getPass();
-    refusal_.Update(CheckNotDenied(pass.getArgument()));
+    refusal_.Update(CheckNotDenied(pass.getArgument(), hooks_.has_files));
     if (!refusal_.ok()) return;
     if (is_unwatched_) return run();
     if (watcher_ != nullptr)
@@ -222,8 +231,11 @@ class Runner {
                    .is_ours = is_ours};
     // The patterns of a plugin's dialect may run in any pass, and those that
     // lower gpu.module's assertions put a location's file and line into the IR.
+    // CSE gives an op of unknown location that of its duplicate.
     own.may_read_locations =
-        hooks_.shows_locations || has_own_dialects_ ||
+        hooks_.shows_locations || hooks_.action_handler || has_own_dialects_ ||
+        (own.name == "cse" &&
+         stepper_.options().locations != LocationPolicy::kUnfused) ||
         (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
         (!is_ours && MayLookIntoLocations(pass));
     own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };

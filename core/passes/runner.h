@@ -34,6 +34,11 @@ struct PipelineHooks {
   std::function<void(bool begins)> on_nested_verification;
   // The IR is printed or compared between passes, so it may have no tags.
   bool shows_locations = false;
+  // The pipeline may hold passes that read the request's files.
+  bool has_files = false;
+  // This is the context's handler, such as a debug counter, and may be empty.
+  // It sees each action first.
+  mlir::MLIRContext::HandlerTy action_handler = nullptr;
 };
 
 // Returns whether every pass succeeded. A pass that failed has reported that to

@@ -160,7 +160,19 @@ mlir::LogicalResult Watcher::MatchAndRewrite(mlir::Operation* op,
     if (log != nullptr) log->NoteNotTried(info->name, why);
     return false;
   };
+  // MLIR calls neither callback for a pattern whose action was not executed.
+  const auto note_skipped = [&] {
+    if (!relay) return;
+    constexpr char kWhy[] =
+        "an action handler, such as a debug counter, skipped it";
+    relay.reset();
+    stepper_.notifyMatchFailure(op->getLoc(),
+                                [&](mlir::Diagnostic& why) { why << kWhy; });
+    edits_.End(/*applied=*/false);
+    refuse(kWhy);
+  };
   const auto can_apply = [&](const mlir::Pattern& pattern) {
+    note_skipped();
     info = &names_.Of(pattern);
     const Selection& disabled = stepper_.options().filter.disabled;
     if (!disabled.empty() && disabled.HasPattern(*info, op_name)) {
@@ -209,6 +221,7 @@ mlir::LogicalResult Watcher::MatchAndRewrite(mlir::Operation* op,
 
   if (log != nullptr) log->BeginOp();
   const mlir::LogicalResult result = run({can_apply, on_failure, on_success});
+  note_skipped();
   if (log != nullptr) log->EndOp(op, stepper_.ids(), mlir::succeeded(result));
   return result;
 }

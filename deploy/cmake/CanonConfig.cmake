@@ -17,8 +17,8 @@ endif()
 
 # The SDK is a package of its own. The second place is that of a checkout.
 get_filename_component(_canon_dir "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
-if(EXISTS "${_canon_dir}/../../canon/src/sdk/server.cmake")
-  include("${_canon_dir}/../../canon/src/sdk/server.cmake")
+if(EXISTS "${_canon_dir}/../../canon/src-${Canon_VERSION}/sdk/server.cmake")
+  include("${_canon_dir}/../../canon/src-${Canon_VERSION}/sdk/server.cmake")
 elseif(EXISTS "${_canon_dir}/../../sdk/server.cmake")
   include("${_canon_dir}/../../sdk/server.cmake")
 else()

@@ -40,6 +40,7 @@ inline size_t InputSize(const v1::CanonicalizeRequest& request) {
     for (const v1::Attachment& each : *attachments)
       bytes += each.contents().size();
   }
+  for (const v1::File& each : request.files()) bytes += each.contents().size();
   return bytes;
 }
 

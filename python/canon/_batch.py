@@ -21,6 +21,9 @@ from canon.v1.canonicalize_pb2 import CanonicalizeRequest
 
 S = TypeVar("S", bound=Source)
 
+# What one input can cause.
+ItemError = Error | OSError | TypeError | ValueError
+
 # A batch reads this far ahead of its caller, which keeps the workers busy and the memory bounded.
 _WINDOW_ITEMS = 256
 _WINDOW_BYTES = 64 << 20
@@ -33,10 +36,10 @@ class BatchItem(Generic[S]):
     """One input of a batch, and what came of it."""
 
     source: S
-    _answer: Result | Error | OSError
+    _answer: Result | ItemError
 
     @property
-    def error(self) -> Error | OSError | None:
+    def error(self) -> ItemError | None:
         """What `optimize` would have raised for this input, if anything."""
         return None if isinstance(self._answer, Result) else self._answer
 
@@ -51,7 +54,7 @@ class BatchItem(Generic[S]):
 class _Slot(Generic[S]):
     source: S
     size: int = 0
-    answer: Result | Error | OSError | None = None
+    answer: Result | ItemError | None = None
 
 
 class _Stream:
@@ -84,7 +87,7 @@ class Batch(Generic[S]):
     def __init__(self, connection: Connection, template: CanonicalizeRequest, timeout: float | None) -> None:
         self._connection = connection
         self._template = template
-        self._timeout = connection.timeout if timeout is None else timeout
+        self._timeout = connection.timeout_for(timeout)
         self._ids = map(str, itertools.count())
         self._window: dict[str, _Slot[S]] = {}
         self._window_bytes = 0
@@ -109,8 +112,12 @@ class Batch(Generic[S]):
         slot = self._window[item_id] = _Slot(source)
         try:
             request = await self._connection.waiter.run(lambda: make_request(self._template, source))
+        except (OSError, TypeError, ValueError, InvalidArgumentError) as error:
+            slot.answer = error
+            return
+        try:
             slot.size = await self._connection.check_size(request)
-        except (OSError, InvalidArgumentError, ResourceExhaustedError) as error:
+        except ResourceExhaustedError as error:
             slot.answer = error
             return
         self._window_bytes += slot.size

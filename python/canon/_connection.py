@@ -15,13 +15,22 @@ from canon.v1.service_pb2 import GetServerInfoRequest
 
 # Past this size it pays to ask for the server's limit before sending.
 _LARGE_INPUT_BYTES = 1 << 20
+# gRPC's clock overflows on a deadline that is centuries away.
+_LONGEST_TIMEOUT = 365 * 24 * 3600
 
 
 class Connection:
     def __init__(self, servers: Servers, waiter: Waiter, timeout: float | None) -> None:
         self.servers = servers
         self.waiter = waiter
-        self.timeout = timeout
+        self._timeout = timeout
+
+    def timeout_for(self, own: float | None) -> float | None:
+        """Returns the seconds that a call has, given its own timeout."""
+        timeout = self._timeout if own is None else own
+        if timeout is not None and not timeout > 0:
+            raise ValueError(f"a timeout must be more than 0 seconds, not {timeout}")
+        return None if timeout is None else min(timeout, _LONGEST_TIMEOUT)
 
     async def channel(self) -> Channel:
         if channel := self.servers.current:
@@ -35,7 +44,7 @@ class Connection:
         await self.waiter.sleep(retries.wait_after(failure))
 
     async def call(self, rpc: str, request: object, timeout: float | None = None) -> Any:
-        retries = Retries(self.servers.count, self.timeout if timeout is None else timeout)
+        retries = Retries(self.servers.count, self.timeout_for(timeout))
         while True:
             channel = await self.channel()
             try:
@@ -62,6 +71,7 @@ class Connection:
         """Returns the size of the input. It refuses one that is too large, for which gRPC would end a whole batch."""
         attachments = (*request.transform_scripts, *request.pdl_patterns)
         size = len(request.input) + sum(len(each.contents) for each in attachments)
+        size += sum(len(each.contents) for each in request.files)
         if size > _LARGE_INPUT_BYTES:
             limit = (await self.call("GetServerInfo", GetServerInfoRequest())).limits.max_input_bytes
             if size > limit:

@@ -1,13 +1,15 @@
 """The options of a run, and the request that they make."""
 
 import difflib
+import os
 from collections.abc import Mapping, MutableMapping, MutableSequence, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from canon._enums import enum_value
 from canon._errors import InvalidArgumentError
 from canon._source import Source, read_source
-from canon.v1.canonicalize_pb2 import Attachment, CanonicalizeRequest
+from canon.v1.canonicalize_pb2 import Attachment, CanonicalizeRequest, File
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +24,7 @@ class Options(TypedDict, total=False):
     transform_scripts: Sequence[Source]
     pdl_patterns: Sequence[Source]
     flags: Sequence[str]
+    files: Sequence[str | os.PathLike[str]]
 
     allow_unregistered_dialects: bool
     split_marker: str
@@ -68,6 +71,10 @@ def _attachment(source: Source) -> Attachment:
     return Attachment(name=name, contents=contents)
 
 
+def _file(path: str | os.PathLike[str]) -> File:
+    return File(path=os.fspath(path), contents=Path(path).read_bytes())
+
+
 def _set_option(request: CanonicalizeRequest, option: str, value: Any) -> None:
     message, name = _find_field(request, option)
     field = message.DESCRIPTOR.fields_by_name[name]
@@ -78,7 +85,11 @@ def _set_option(request: CanonicalizeRequest, option: str, value: Any) -> None:
         # A lone string is a sequence too, and would be taken apart into its letters.
         if isinstance(value, (str, bytes)):
             raise TypeError("it takes a list")
-        current.extend(map(_attachment, value) if field.message_type is Attachment.DESCRIPTOR else value)
+        if field.message_type is Attachment.DESCRIPTOR:
+            value = map(_attachment, value)
+        elif field.message_type is File.DESCRIPTOR:
+            value = map(_file, value)
+        current.extend(value)
     else:
         setattr(message, name, enum_value(field.enum_type, option, value) if field.enum_type else value)
 

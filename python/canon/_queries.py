@@ -1,5 +1,6 @@
 """Turns the arguments of trace queries into fields, and joins answers that a page's end cut in two."""
 
+import os
 from collections.abc import AsyncIterator, Mapping
 from datetime import datetime, timezone
 from typing import Literal, TypedDict, TypeVar
@@ -27,7 +28,7 @@ class RunSelection(TypedDict, total=False):
     """The keyword arguments that select runs, as the fields of RunFilter do."""
 
     labels: Mapping[str, str]
-    file: str
+    file: str | os.PathLike[str]
     since: datetime
     until: datetime
     outcome: str
@@ -47,7 +48,7 @@ def make_run_filter(selection: RunSelection) -> RunFilter:
         raise TypeError(f"runs are selected by {', '.join(RunSelection.__annotations__)}, and not by {min(unknown)}")
     run_filter = RunFilter(
         labels=selection.get("labels"),
-        file=selection.get("file", ""),
+        file=os.fspath(selection.get("file", "")),
         outcome=enum_value(Outcome.DESCRIPTOR, "outcome", selection.get("outcome")),
         pattern=selection.get("pattern", ""),
     )

@@ -54,6 +54,11 @@ class Result:
         return b"".join(each.text for each in self.response.printed if each.stream == STREAM_ERROR)
 
     @property
+    def files(self) -> dict[str, bytes]:
+        """What MLIR wrote for flags such as --mlir-generate-reproducer, by path. None of it is on disk."""
+        return {each.path: each.contents for each in self.response.files}
+
+    @property
     def recoveries(self) -> list[Recovery]:
         """The rewrites that went wrong and were left out."""
         return list(self.response.recoveries)

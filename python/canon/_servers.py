@@ -17,6 +17,9 @@ class Servers:
 
     def __init__(self, server: str | None, program: File | None, credentials: Credentials | None) -> None:
         self._program = os.fspath(program or os.environ.get("CANON_PROGRAM") or "canon")
+        # The server may have to start again after the caller has changed its folder.
+        if os.sep in self._program:
+            self._program = os.path.abspath(self._program)
         self._replicas: Iterator[Address] | None = None
         self._security = Security()
         self.count = 1

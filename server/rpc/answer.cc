@@ -39,9 +39,8 @@ absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
                                             const Job& job) {
   const std::optional<std::string> code = backend.code.Digest();
   // Whoever asks for a profile or for times wants them measured.
-  const bool is_timed = llvm::any_of(
-      job.request.flags(),
-      [](llvm::StringRef flag) { return flag.starts_with("--mlir-timing"); });
+  const bool is_timed =
+      job.HasFlag("--mlir-timing") || job.HasFlag("--profile-actions-to");
   if (!backend.options.use_cache || !code || job.request.bypass_cache() ||
       job.trace.profile_patterns || is_timed) {
     CANON_ASSIGN_OR_RETURN(Answer answer, Compute(backend, call, job));

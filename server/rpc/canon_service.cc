@@ -11,6 +11,7 @@
 #include "server/rpc/answer.h"
 #include "server/rpc/batch_stream.h"
 #include "server/rpc/call.h"
+#include "server/runtime/loaded_code.h"
 
 namespace canon {
 namespace {
@@ -102,6 +103,9 @@ class CanonService final : public v1::CanonService::Service {
                              v1::GetServerInfoResponse* response) override {
     return Call::Reply(backend_, context, response, [&](Call&) {
       v1::GetServerInfoResponse info = info_;
+      // No program has this id, so a client replaces its per-user server.
+      if (libraries_.HaveChanged())
+        info.mutable_build_id()->append("-outdated");
       info.set_store(ToUtf8(backend_.store.Describe()));
       if (backend_.workers != nullptr) {
         for (const pid_t pid : backend_.workers->Pids())
@@ -132,6 +136,7 @@ class CanonService final : public v1::CanonService::Service {
  private:
   const Backend& backend_;
   const v1::GetServerInfoResponse info_;
+  const LibraryFiles libraries_;
 };
 
 }  // namespace

@@ -59,6 +59,22 @@ std::string DigestLoadedCode() {
       absl::StrCat(kVersion, " ", absl::StrJoin(objects, " ")))));
 }
 
+LibraryFiles::LibraryFiles() {
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t, void* self) {
+        if (const auto id = BuildId(object->dlpi_name); id.ok())
+          static_cast<LibraryFiles*>(self)->build_ids_[object->dlpi_name] = *id;
+        return 0;
+      },
+      this);
+}
+
+bool LibraryFiles::HaveChanged() const {
+  return llvm::any_of(build_ids_, [](const auto& library) {
+    return BuildId(library.first).value_or("") != library.second;
+  });
+}
+
 LoadedCode::LoadedCode(llvm::ArrayRef<std::string> plugins,
                        std::string settings)
     : settings_(std::move(settings)) {

@@ -8,6 +8,8 @@
 #ifndef CANON_SERVER_RUNTIME_LOADED_CODE_H_
 #define CANON_SERVER_RUNTIME_LOADED_CODE_H_
 
+#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +25,18 @@ namespace canon {
 // They cover the program and each library that it has loaded, be it MLIR, a
 // plugin or the libm that constants are folded with.
 std::string DigestLoadedCode();
+
+// The files of the libraries that this process has loaded so far.
+class LibraryFiles {
+ public:
+  LibraryFiles();
+
+  // Returns whether one has since been rebuilt, upgraded or removed.
+  bool HaveChanged() const;
+
+ private:
+  std::map<std::filesystem::path, std::string> build_ids_;
+};
 
 class LoadedCode {
  public:

@@ -2,8 +2,8 @@
 
 FOLDER is mlir/test in LLVM's sources, or a part of it. A line counts if it calls mlir-opt and passes with mlir-opt-22.
 canon-opt is first given a server by name, so that every run is traced and none falls back on the real tool. A test that
-fails there is run again with a server of canon-opt's own, which allows that. The exit status is 1 if more
-than one line in a hundred fails.
+fails there is run again with a server of canon-opt's own, which allows that. The exit status is 1 unless 99
+lines in a hundred pass through the first server.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.support.programs import CANON_OPT, running_server, scratch_folder
+from tests.support.programs import CANOND, running_server, scratch_folder
 
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
 TIMEOUT_SECONDS = 60
@@ -77,7 +77,7 @@ def main() -> int:
         path.absolute() for each in options.folder for path in ([each] if each.is_file() else each.rglob("*.mlir"))
     )
     with running_server("--no-cache") as server, scratch_folder() as stand_in:
-        (stand_in / "mlir-opt").symlink_to(CANON_OPT)
+        (stand_in / "mlir-opt").symlink_to(CANOND.with_name("canon-opt"))
         theirs = {"PATH": f"{LLVM_BIN}:{os.environ['PATH']}"}
         ours = {"PATH": f"{stand_in}:{theirs['PATH']}"}
         worlds = (theirs, {**ours, "CANON_SERVER": server.address}, {**ours, "CANON_LOCAL": "1"})
@@ -85,7 +85,7 @@ def main() -> int:
             counts = Counter(each for test in pool.map(lambda path: judge(path, *worlds), paths) for each in test)
     print(f"{counts.total()} RUN lines: {counts['served']} pass through the server, "
           f"{counts['real tool']} through the real tool, and {counts['failed']} fail")
-    return 0 if counts and 100 * counts["failed"] <= counts.total() else 1
+    return 0 if counts and 100 * counts["served"] >= 99 * counts.total() else 1
 
 
 if __name__ == "__main__":

@@ -21,6 +21,14 @@ func.func @f(%x: i32 loc("x"), %c: i1) -> (i32, tensor<4xi8>) {
   return %r, %table : i32, tensor<4xi8>
 }
 """
+CHAIN = b"""\
+func.func @f(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %a = arith.addi %x, %one : i32
+  %b = arith.addi %a, %one : i32
+  return %b : i32
+}
+"""
 BROKEN = b"func.func @g() -> i32 {\n  return\n}\n"
 PRINTING = b"""\
 module attributes {transform.with_named_sequence} {
@@ -74,7 +82,10 @@ SERVED = [
      "--generate-runtime-verification --mlir-print-debuginfo"),
     (b"func.func @idle() {\n  return\n}\n", "--cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
     (MODULE, "--test-pass-create-invalid-ir=emit-invalid-ir=true --mlir-print-ir-after-failure"),
+    (MODULE.replace(b'loc("square")', b"loc(unknown)"), "--cse --mlir-print-debuginfo"),
     (REPRODUCER, "--run-reproducer"),
+    (MODULE, "--canonicalize --cse --mlir-debug-counter=pass-execution-skip=1 --mlir-print-debug-counter"),
+    (CHAIN, "--canonicalize --mlir-debug-counter=apply-pattern-skip=1,apply-pattern-count=2"),
     (BROKEN, "--mlir-print-op-on-diagnostic=false"),
     (BROKEN, "--mlir-disable-diagnostic-notes"),
     (MODULE + b"// -----\n" + BROKEN + b"// -----\n" + MODULE, "--split-input-file --cse --verify-roundtrip"),
@@ -89,6 +100,11 @@ def test_gives_what_mlir_opt_gives(server, text, flags):
     expected = mlir_opt(*flags.split(), "--mlir-disable-threading", stdin=text)
     assert expected.stdout or expected.stderr
     assert streams(server.canon("opt", *flags.split(), stdin=text)) == streams(expected)
+
+
+def test_why_not_names_a_debug_counter(server):
+    server.canon("opt", "--canonicalize", "--mlir-debug-counter=apply-pattern-count=0", stdin=CHAIN, check=True)
+    assert b"such as a debug counter, skipped it" in server.canon("trace", "why-not", "last", "4", check=True).stdout
 
 
 def test_times_are_measured_each_time(server):
@@ -148,7 +164,7 @@ def test_verify_each_leaves_a_command_our_canonicalizer(server):
 
 @pytest.mark.parametrize("flag", ["--strict", "--timeout=1m", "--show-summary"])
 def test_the_real_tool_drops_no_flag_of_ours(own_server, folder, flag):
-    result = run(CANON_OPT, "--mlir-generate-reproducer=written", flag, stdin=MODULE, cwd=folder, env=own_server)
+    result = run(CANON_OPT, "--info-output-file=written", flag, stdin=MODULE, cwd=folder, env=own_server)
     assert result.returncode == 1 and b"is not available: it writes a file" in result.stderr
 
 
@@ -182,7 +198,9 @@ def test_a_batch_takes_flags(server, folder):
         (["--frobnicate"], b"no pass or flag 'frobnicate'; `canon passes`"),
         (["--mlir-timing-display=round"], b"for the --mlir-timing-display option: Cannot find option named 'round'"),
         (["--mlir-timing-display"], b"needs a value"),
-        (["--mlir-generate-reproducer=x"], b"'--mlir-generate-reproducer' is not available: it writes a file"),
+        (["--info-output-file=x"], b"'--info-output-file' is not available: it writes a file"),
+        (["--irdl-file=missing"], b"'--irdl-file' is not available: it reads a file"),
+        (["--mlir-pass-pipeline-crash-reproducer=x", "--strict"], b"an option that only canond has"),
         (["--show-dialects"], b"'--show-dialects' is not available"),
         (["--pass-pipeline=any(mlir-timing)"], b"'mlir-timing' is a flag, and not a pass"),
         (["--verify-roundtrip", "--canonicalize=fold=false"], b"'--verify-roundtrip' MLIR's own canonicalizer runs"),
@@ -205,9 +223,7 @@ def test_a_server_without_workers_refuses_flags():
 @pytest.mark.parametrize(
     "flags",
     [
-        "--cse --mlir-generate-reproducer=written",
-        "--test-pass-failure --mlir-pass-pipeline-crash-reproducer written --mlir-pass-pipeline-local-reproducer",
-        "--canonicalize --log-actions-to=-",
+        "--test-remark --remarks-filter=.* --remark-format=yaml --remarks-output-file written",
         "--pass-pipeline=builtin.module(snapshot-op-locations{filename=written}) --mlir-print-debuginfo",
         "--show-dialects",
     ],

@@ -85,6 +85,24 @@ def test_replaces_another_build_once(user):
     wait_until(lambda: has_exited(old))
 
 
+def test_replaces_a_server_whose_library_was_rebuilt(user, folder):
+    library = Path(shutil.copy(next(Path("/usr/lib").glob("*/libseccomp.so.2")), folder / "bin"))
+    user.environment["LD_PRELOAD"] = str(library)
+    old = user.pid()
+    assert user.pid() == old
+    os.utime(library, (1, 1))
+    assert user.pid() != old and user.works() and user.starts() == 2
+
+
+def test_a_program_that_cannot_run_leaves_the_old_server(user):
+    old = user.pid()
+    user.server.unlink()
+    user.server.write_text("#!/bin/sh\necho 'canond: error: broken' >&2; exit 1\n")
+    user.server.chmod(0o755)
+    assert b"did not start: broken" in user.canon("status").stderr
+    assert not has_exited(old)
+
+
 def test_exits_when_idle(user):
     user.environment["CANON_IDLE_TIMEOUT"] = "300ms"
     pid = user.pid()

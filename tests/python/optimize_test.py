@@ -1,8 +1,10 @@
 """optimize and batch: their inputs, options and errors."""
 
 import itertools
+import math
 import os
 import pickle
+from pathlib import Path
 from types import SimpleNamespace
 
 import canon
@@ -113,6 +115,7 @@ def test_bad_ir_raises_its_diagnostics_even_across_processes(client):
     ([""], {"max_iterations": "3"}, TypeError, "option max_iterations"),
     ([""], {"disable_patterns": "AddIAddConstant"}, TypeError, "disable_patterns is wrong: it takes a list"),
     ([""], {"disable_patterns": ["Nothing"]}, canon.InvalidArgumentError, "Nothing"),
+    ([""], {"timeout": 0}, ValueError, "more than 0 seconds"),
     ([""], {"locations": "all"}, canon.InvalidArgumentError, "locations is one of upstream, fused"),
 ])
 def test_a_mistake_is_named(client, arguments, options, error, message):
@@ -137,6 +140,19 @@ def test_a_batch_is_in_order_and_a_bad_input_fails_alone(connect, folder):
     assert all(item.error is None and item.source in item.result().text for item in items[4:])
     with pytest.raises(canon.ResourceExhaustedError, match="--max-input-bytes is 1000"):
         items[2].result()
+
+
+def test_a_value_that_is_no_input_fails_alone_too(client):
+    items = client.batch([None, "\ud800", Path("a\0b"), ADD_ZERO], timeout=math.inf)
+    assert [type(item.error) for item in items] == [TypeError, UnicodeEncodeError, ValueError, type(None)]
+    assert client.optimize(ADD_ZERO, timeout=math.inf).output == ADD_ZERO_CANONICAL
+
+
+def test_files_travel_both_ways(client, folder):
+    (dialect := folder / "lamp.irdl").write_text("irdl.dialect @lamp {\n irdl.operation @on {}\n}")
+    flags = [f"--irdl-file={dialect}", "--mlir-generate-reproducer=again.mlir"]
+    result = client.optimize('"lamp.on"() : () -> ()', "cse", flags=flags, files=[dialect])
+    assert "lamp.on" in result.text and b"mlir_reproducer" in result.files["again.mlir"]
 
 
 def test_a_batch_reads_only_a_little_ahead(server):

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import get_args
 
 import canon
@@ -88,6 +89,7 @@ def test_selects_runs_by_time_and_outcome(client, runs):
     tomorrow = datetime.now() + timedelta(days=1)
     assert (count(until=tomorrow), count(since=tomorrow)) == (2, 0)
     assert (count(outcome="ok"), count(outcome="parse-failed"), count(pattern="fold:arith.muli")) == (2, 0, 1)
+    assert count(file=Path("absent.mlir")) == 0
     with pytest.raises(TypeError, match="not by label"):
         count(label="suite")
 

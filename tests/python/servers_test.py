@@ -44,6 +44,13 @@ def test_starts_the_server_of_the_named_program_and_follows_a_replacement(monkey
         assert early.optimize(ADD_ZERO).output == ADD_ZERO_CANONICAL
 
 
+def test_a_relative_program_outlasts_a_change_of_folder(monkeypatch, folder):
+    monkeypatch.chdir(CANON.parent)
+    with canon.Client(program="./canon") as client:
+        monkeypatch.chdir(folder)
+        assert client.optimize(ADD_ZERO).output == ADD_ZERO_CANONICAL
+
+
 def test_says_why_there_is_no_server(connect, monkeypatch, folder):
     monkeypatch.setenv("PATH", str(folder))
     with pytest.raises(canon.UnavailableError, match="cannot run 'canon'.*CANON_PROGRAM"):

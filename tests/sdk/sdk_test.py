@@ -169,6 +169,24 @@ def test_code_from_gcc_sees_the_traits_of_debians_mlir(team, folder):
     team.run(folder / "build/traits")
 
 
+def test_a_late_library_that_brings_in_more_of_mlir_is_refused(team, folder):
+    (folder / "tool").mkdir()
+    (folder / "tool/main.cc").write_text("int main() {}")
+    (folder / "tool/CMakeLists.txt").write_text("""add_executable(foo-opt main.cc)
+        target_link_libraries(foo-opt Foo)
+        canon_add_server(foo-opt)""")
+    (folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
+        project(late C CXX)
+        find_package(MLIR REQUIRED CONFIG PATHS /usr/lib/llvm-22)
+        find_package(Canon REQUIRED)
+        add_subdirectory(tool)
+        add_library(Foo INTERFACE)
+        target_link_libraries(Foo INTERFACE MLIRTransformDialect)""")
+    configured = team.attempt("cmake", "-S", folder, "-B", folder / "build")
+    said = " ".join(text_of(configured).split())
+    assert configured.returncode != 0 and "defined later links MLIRTransformDialect" in said
+
+
 def test_the_tool_itself_has_no_server_in_it(team):
     assert "canon::ServerMain" in team.symbols(team.programs / "canond")
     assert "canon::ServerMain" not in team.symbols("build/lamp-opt")
@@ -229,7 +247,9 @@ def test_two_builds_and_the_stock_server_never_mix(team):
     (second / "canond.name").write_text("../lamp\n")
     assert "canond.name must" in text_of(team.attempt(second / "canon", "status"))
     (second / "canond.name").unlink()
-    assert "canond.name is missing" in text_of(team.attempt(second / "canond"))
+    stock_pid = team.json("status", programs=stock)["pid"]
+    assert "canond.name is missing" in text_of(team.attempt(second / "canon", "status"))
+    assert team.json("status", programs=stock)["pid"] == stock_pid
 
 
 @pytest.mark.parametrize("lines, said", [

@@ -235,6 +235,7 @@ Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
       const std::optional<v1::Flag> denied,
       ResolveFlags(shared, flags.request, flags.inputs.arguments));
   CANON_RETURN_IF_ERROR(Refuse(denied));
+  CANON_RETURN_IF_ERROR(RefuseWrittenFiles(flags.request));
   if (flags.in_place && !flags.request.options.empty()) {
     return absl::InvalidArgumentError(
         "--in-place does not take " + flags.request.options.front() +

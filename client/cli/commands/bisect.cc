@@ -150,6 +150,7 @@ Result Bisect(const SharedFlags& shared, RequestFlags flags,
   CANON_ASSIGN_OR_RETURN(const std::optional<v1::Flag> denied,
                          ResolveFlags(shared, flags));
   CANON_RETURN_IF_ERROR(Refuse(denied));
+  CANON_RETURN_IF_ERROR(RefuseWrittenFiles(flags));
   if (!flags.HasPasses()) flags.passes = {"canonicalize"};
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeRequest(flags));
   return Bisection(shared, flags, test_command, std::move(request)).Run();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/commands/named_files.h"
 #include "client/cli/commands/real_tool.h"
 #include "client/cli/commands/resolve_flags.h"
 #include "client/cli/format/printed.h"
@@ -137,6 +138,7 @@ Result Opt(const SharedFlags& shared, OptFlags flags) {
       *shared.errors << "run: " << response.run_id() << "\n";
   }
 
+  CANON_RETURN_IF_ERROR(WriteNamedFiles(request, response));
   const bool ok = response.outcome() == v1::OUTCOME_OK;
   // The trace is written first, so that a build system never finds an output
   // without its trace.

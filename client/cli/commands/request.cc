@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/commands/named_files.h"
 #include "client/utf8.h"
 #include "proto/messages/marks.h"
 #include "proto/messages/pass_options.h"
@@ -19,8 +20,8 @@ absl::Status SetPasses(const RequestFlags& flags,
   if (flags.pass_pipeline) {
     if (!flags.passes.empty()) {
       return absl::InvalidArgumentError(
-          "--pass-pipeline cannot be combined with a pass as a flag, such as "
-          "--" +
+          "'-pass-pipeline' option can't be used with individual pass options, "
+          "such as --" +
           flags.passes.front());
     }
     if (flags.pass_pipeline->empty())
@@ -116,6 +117,7 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
       Attach(flags.transform_scripts, *request.mutable_transform_scripts()));
   CANON_RETURN_IF_ERROR(
       Attach(flags.pdl_patterns, *request.mutable_pdl_patterns()));
+  CANON_RETURN_IF_ERROR(AttachNamedFiles(flags.files, request));
   for (const std::string& list : flags.disabled_patterns) {
     CANON_ASSIGN_OR_RETURN(const v1::Config config,
                            ParsePassOptions("disable-patterns=" + list));

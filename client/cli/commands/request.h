@@ -27,9 +27,10 @@ struct RequestFlags {
   // These two are for ResolveFlags. See kFollowedFlag for the second.
   std::vector<std::string> operands;
   std::vector<std::string> followed;
-  // ResolveFlags sets these two.
+  // ResolveFlags sets these three.
   std::string input = kStandardStream;
   std::vector<std::string> options;
+  std::vector<std::string> files;
   std::optional<std::string> pass_pipeline;
   std::vector<std::string> transform_scripts;
   std::vector<std::string> pdl_patterns;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/commands/named_files.h"
 #include "client/utf8.h"
 #include "support/status_macros.h"
 
@@ -88,21 +89,29 @@ absl::StatusOr<std::optional<v1::Flag>> ResolveFlags(
                          Describe(shared, std::move(names)));
 
   std::optional<v1::Flag> denied;
+  // `text` has the flag's value, or the pass's options.
+  const auto admit = [&](const v1::Flag& known, const std::string& text) {
+    if (known.denied_reason().empty()) return;
+    const std::vector<std::string> files = FilesReadBy(known.name(), text);
+    if (files.empty()) denied = known;
+    flags.files.insert(flags.files.end(), files.begin(), files.end());
+  };
   for (const std::string& name : in_pipeline) {
-    const v1::Flag& known = described[name];
-    if (known.kind() == v1::FLAG_KIND_PASS && !known.denied_reason().empty())
-      denied = known;
+    if (described[name].kind() == v1::FLAG_KIND_PASS)
+      admit(described[name], *flags.pass_pipeline);
   }
   for (const std::string& flag : std::exchange(flags.passes, {})) {
     const std::string name = NameOf(flag);
     const v1::Flag& known = described[name];
-    if (!known.denied_reason().empty()) denied = known;
     if (known.kind() != v1::FLAG_KIND_OPTION) {
-      flags.passes.push_back(flag == name + "=true" ? name : flag);
-    } else if (known.takes_value() && flag == name) {
-      flags.options.push_back("--" + TakeValue(name, flags.followed, operands));
+      admit(known,
+            flags.passes.emplace_back(flag == name + "=true" ? name : flag));
     } else {
-      flags.options.push_back("--" + flag);
+      const bool is_followed = known.takes_value() && flag == name;
+      admit(known,
+            flags.options.emplace_back(
+                "--" + (is_followed ? TakeValue(name, flags.followed, operands)
+                                    : flag)));
     }
   }
   if (!flags.verify_each && (!flags.options.empty() || SuitsMlirsDriver(flags)))
@@ -128,6 +137,17 @@ absl::Status Refuse(const std::optional<v1::Flag>& denied) {
   return absl::InvalidArgumentError(absl::StrCat(
       denied->kind() == v1::FLAG_KIND_PASS ? "the pass '" : "the flag '--",
       denied->name(), "' is not available: ", denied->denied_reason()));
+}
+
+absl::Status RefuseWrittenFiles(const RequestFlags& flags) {
+  for (const std::string& option : flags.options) {
+    if (PathWrittenBy(option)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the flag '", NameOf(option),
+                       "' writes a file, so only `canon opt` takes it"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace canon::cli

@@ -27,6 +27,9 @@ absl::StatusOr<std::optional<v1::Flag>> ResolveFlags(const SharedFlags& shared,
 // Returns the error for a denied flag, and OK for none.
 absl::Status Refuse(const std::optional<v1::Flag>& denied);
 
+// Fails if a flag writes a file. That suits no command that makes several runs.
+absl::Status RefuseWrittenFiles(const RequestFlags& flags);
+
 }  // namespace canon::cli
 
 #endif  // CANON_CLIENT_CLI_COMMANDS_RESOLVE_FLAGS_H_

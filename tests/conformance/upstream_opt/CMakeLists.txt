@@ -26,3 +26,14 @@ list(FILTER archives EXCLUDE REGEX "CAPI|ExecutionEngine|JitRunner|MlirOptMain|S
 add_executable(static-opt main.cc)
 target_link_libraries(static-opt PRIVATE register ${archives})
 canon_add_server(static-opt)
+
+# Debian has MLIR's test dialects and passes too, as archives without headers. tests/conformance/run-lines gives the
+# source that registers the passes.
+if(TEST_PASSES_SOURCE)
+  file(GLOB test_archives "${LLVM_LIBRARY_DIR}/libMLIR*Test*.a")
+  list(FILTER test_archives EXCLUDE REGEX "Translation")
+  add_executable(test-opt test_opt.cc "${TEST_PASSES_SOURCE}")
+  target_link_libraries(test-opt PRIVATE register -Wl,--start-group ${test_archives} -Wl,--end-group MLIR LLVM)
+  target_include_directories(test-opt PRIVATE ../../..)
+  canon_add_server(test-opt)
+endif()
