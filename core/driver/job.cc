@@ -330,8 +330,8 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
     arguments = CommandLine(request, *pipeline);
   }
   Output output = ResolveOutput(request.output_options());
-  const bool uses_locations = !arguments.empty() || output.format.is_bytecode ||
-                              output.format.printing.shouldPrintDebugInfo() ||
+  const bool uses_locations = !arguments.empty() ||
+                              output.format.has_locations() ||
                               (pipeline && MayReadLocations(*pipeline));
   if (!uses_locations || output.fuse_locations) {
     rewrite.locations = LocationPolicy::kUnfused;

@@ -10,11 +10,22 @@
 #include "core/ir/utf8.h"
 #include "core/recovery/step_verifier.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Signals.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 namespace canon {
 namespace {
+
+using ActionHandler = mlir::MLIRContext::HandlerTy;
+
+ActionHandler Share(const std::shared_ptr<ActionHandler>& handler) {
+  if (handler == nullptr || !*handler) return nullptr;
+  return [handler](llvm::function_ref<void()> act,
+                   const mlir::tracing::Action& action) {
+    (*handler)(act, action);
+  };
+}
 
 class OptMain final : public Hooks {
  public:
@@ -28,6 +39,10 @@ class OptMain final : public Hooks {
     parts_.registry.appendTo(registry);
     llvm::raw_string_ostream output(*response_.mutable_output());
     progress_.Enter(record::PHASE_PARSE);
+    // LLVM's own handlers must come before those of its crash recovery, as
+    // they do in mlir-opt. Else they would report the crash a second time.
+    if (!parts_.watches_passes)
+      llvm::sys::AddSignalHandler([](void*) {}, /*Cookie=*/nullptr);
     const ScopedHooks hooks(this);
     const bool succeeded = mlir::succeeded(mlir::MlirOptMain(
         output,
@@ -87,8 +102,11 @@ class OptMain final : public Hooks {
     return mlir::success();
   }
 
-  void OnActionHandler(const mlir::MLIRContext::HandlerTy& handler) override {
-    action_handler_ = handler;
+  // The handler is never copied, since a debug counter reports when it ends.
+  void OnActionHandler(ActionHandler& handler) override {
+    const auto shared = std::make_shared<ActionHandler>(std::move(handler));
+    action_handler_ = shared;
+    handler = Share(shared);
   }
 
  private:
@@ -112,8 +130,8 @@ class OptMain final : public Hooks {
           return mlir::failure();
         });
     ModuleResult result = parts_.timer.In(record::PHASE_REWRITE, [&] {
-      return parts_.transformer.Transform(manager, action_handler_, module,
-                                          index_);
+      return parts_.transformer.Transform(
+          manager, Share(action_handler_.lock()), module, index_);
     });
     if (IsOk(result) && parts_.transformer.failed_strictly())
       return v1::OUTCOME_FAULTY_REWRITE;
@@ -198,7 +216,7 @@ class OptMain final : public Hooks {
   size_t traced_bytes_ = 0;
   // These describe the module that was parsed last.
   uint32_t index_ = 0;
-  mlir::MLIRContext::HandlerTy action_handler_;
+  std::weak_ptr<ActionHandler> action_handler_;
   llvm::StringRef text_;
   llvm::StringRef piece_ = parts_.source.contents().take_front(0);
   std::unique_ptr<mlir::AsmParserState> parser_state_;

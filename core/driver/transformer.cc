@@ -222,14 +222,17 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
     return note(context != nullptr ? Prepare(*context)
                                    : LoadScripts(*module.root()->getContext()));
   };
-  PipelineHooks hooks = {.prepare = prepare,
-                         .canonicalize = canonicalize,
-                         .on_failed_conversion = explain,
-                         .on_invalid_ir = search,
-                         .on_nested_verification = mark_verification,
-                         .shows_locations = job_.HasFlag("--mlir-print-ir-") ||
-                                            job_.WantsCrashReproducer(),
-                         .has_files = !job_.files.empty()};
+  PipelineHooks hooks = {
+      .prepare = prepare,
+      .canonicalize = canonicalize,
+      .on_failed_conversion = explain,
+      .on_invalid_ir = search,
+      .on_nested_verification = mark_verification,
+      .shows_locations =
+          job_.HasFlag("--mlir-print-ir-") || job_.WantsCrashReproducer(),
+      .output_has_locations =
+          job_.output.format.has_locations() || !job_.arguments.empty(),
+      .has_files = !job_.files.empty()};
   const absl::StatusOr<bool> succeeded = run(stepper, hooks);
   if (!succeeded.ok()) return succeeded.status();
   if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);

@@ -122,7 +122,7 @@ class Hooks {
     return run();
   }
   // A context has one handler for its actions, and does not say which.
-  virtual void OnActionHandler(const mlir::MLIRContext::HandlerTy& handler) {}
+  virtual void OnActionHandler(mlir::MLIRContext::HandlerTy& handler) {}
 };
 
 // Sets the calling thread's hooks for as long as it lives. They may be null.

@@ -27,6 +27,10 @@ class AsmParserState;
 namespace canon {
 
 struct OutputFormat {
+  bool has_locations() const {
+    return is_bytecode || printing.shouldPrintDebugInfo();
+  }
+
   bool is_bytecode = false;
   mlir::OpPrintingFlags printing = {};
 };

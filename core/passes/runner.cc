@@ -234,8 +234,7 @@ class Runner {
     // CSE gives an op of unknown location that of its duplicate.
     own.may_read_locations =
         hooks_.shows_locations || hooks_.action_handler || has_own_dialects_ ||
-        (own.name == "cse" &&
-         stepper_.options().locations != LocationPolicy::kUnfused) ||
+        (own.name == "cse" && hooks_.output_has_locations) ||
         (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
         (!is_ours && MayLookIntoLocations(pass));
     own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };

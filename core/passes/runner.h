@@ -34,6 +34,7 @@ struct PipelineHooks {
   std::function<void(bool begins)> on_nested_verification;
   // The IR is printed or compared between passes, so it may have no tags.
   bool shows_locations = false;
+  bool output_has_locations = false;
   // The pipeline may hold passes that read the request's files.
   bool has_files = false;
   // This is the context's handler, such as a debug counter, and may be empty.

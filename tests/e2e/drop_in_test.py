@@ -39,6 +39,7 @@ module attributes {transform.with_named_sequence} {
   }
 }
 """
+INVALID = "--pass-pipeline=builtin.module(func.func(test-pass-create-invalid-ir{emit-invalid-ir=true}))"
 REPRODUCER = MODULE + b"""\
 {-# external_resources: { mlir_reproducer: { pipeline: "builtin.module(cse)", disable_threading: true } } #-}
 """
@@ -65,7 +66,7 @@ SERVED = [
     (MODULE, "--mlir-print-assume-verified --mlir-print-unique-ssa-ids --mlir-print-value-users"),
     (MODULE, "--mlir-print-elementsattrs-with-hex-if-larger 2 --mlir-use-nameloc-as-prefix"),
     (MODULE, "--mlir-print-skip-regions --mlir-print-elementsattrs-with-hex-if-larger -1"),
-    (MODULE, "--test-pass-create-invalid-ir=emit-invalid-ir=true --verify-each=false"),
+    (MODULE, f"{INVALID} --verify-each=false"),
     (MODULE, "--cse --canonicalize --mlir-print-ir-after=cse --mlir-print-ir-before=canonicalize"),
     (MODULE, "--cse --cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
     (MODULE, "--pass-pipeline=builtin.module(func.func(cse)) --mlir-print-ir-before-all --mlir-print-ir-module-scope"),
@@ -81,7 +82,7 @@ SERVED = [
     (b"func.func @f(%m: memref<?xi8>, %i: index) {\n  memref.load %m[%i] : memref<?xi8>\n  return\n}\n",
      "--generate-runtime-verification --mlir-print-debuginfo"),
     (b"func.func @idle() {\n  return\n}\n", "--cse --mlir-print-ir-after-all --mlir-print-ir-after-change"),
-    (MODULE, "--test-pass-create-invalid-ir=emit-invalid-ir=true --mlir-print-ir-after-failure"),
+    (MODULE, f"{INVALID} --mlir-print-ir-after-failure"),
     (MODULE.replace(b'loc("square")', b"loc(unknown)"), "--cse --mlir-print-debuginfo"),
     (REPRODUCER, "--run-reproducer"),
     (MODULE, "--canonicalize --cse --mlir-debug-counter=pass-execution-skip=1 --mlir-print-debug-counter"),

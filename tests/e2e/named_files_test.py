@@ -28,6 +28,7 @@ module attributes {transform.with_named_sequence} {
 """
 DIALECT = b"irdl.dialect @lamp {\n  irdl.operation @on {\n  }\n}\n"
 CRASH = "--pass-pipeline=builtin.module(builtin.module(cse,test-pass-crash))"
+INVALID = "--pass-pipeline=builtin.module(func.func(test-pass-create-invalid-ir{emit-invalid-ir=true}))"
 REPRODUCER = "--mlir-pass-pipeline-crash-reproducer=written"
 
 
@@ -50,7 +51,7 @@ def outcome(result, folder):
         ("--canonicalize --log-actions-to=- --log-mlir-actions-filter=<stdin>:3 -o written", True),
         ("--cse --canonicalize --mlir-print-ir-after-all --mlir-print-ir-tree-dir=./written/", True),
         (f"--test-pass-failure {REPRODUCER}", True),
-        (f"--test-pass-create-invalid-ir=emit-invalid-ir=true {REPRODUCER}", True),
+        (f"{INVALID} {REPRODUCER}", True),
         (f"{CRASH} {REPRODUCER}", False),
         (f"{CRASH} {REPRODUCER} --mlir-pass-pipeline-local-reproducer", False),
     ],

@@ -153,7 +153,7 @@ SCRIPT = b"""module attributes {transform.with_named_sequence} {
         (["--cse", "--pass-pipeline=any(cse)"], b"can't be used with individual pass options"),
         (["--pass-pipeline=builtin.module(cse"], b"at its end: encountered unbalanced parentheses"),
         (["--pass-pipeline=builtin.module(affine-loop-unroll-jam,tosa-to-linalg)"], b"error"),
-        (["--pass-pipeline=" + "a(" * 5000], b"less nesting"),
+        (["--pass-pipeline=" + "a(" * 5000], b"nest too deeply"),
         (["--cse", "--pdl-patterns=/dev/null"], b"need the pass canonicalize"),
         (["--load-pass-plugin=x.so"], b"a request cannot name a plugin"),
     ],
