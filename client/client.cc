@@ -52,31 +52,35 @@ absl::Status Client::CheckSize(const v1::CanonicalizeRequest& request) const {
 absl::StatusOr<v1::CanonicalizeResponse> Client::Canonicalize(
     const v1::CanonicalizeRequest& request, absl::Duration timeout) const {
   CANON_RETURN_IF_ERROR(CheckSize(request));
-  return connection_->Call(&v1::CanonService::Stub::Canonicalize, request,
-                           timeout);
+  return connection_->Call<v1::CanonService>(
+      "Canonicalize", &v1::CanonService::Stub::Canonicalize, request, timeout);
 }
 
 absl::StatusOr<v1::ListPatternsResponse> Client::ListPatterns(
     const v1::ListPatternsRequest& request) const {
-  return connection_->Call(&v1::CanonService::Stub::ListPatterns, request,
-                           kQueryTimeout);
+  return connection_->Call<v1::CanonService>(
+      "ListPatterns", &v1::CanonService::Stub::ListPatterns, request,
+      kQueryTimeout);
 }
 
 absl::StatusOr<v1::ListPassesResponse> Client::ListPasses(
     const v1::ListPassesRequest& request) const {
-  return connection_->Call(&v1::CanonService::Stub::ListPasses, request,
-                           kQueryTimeout);
+  return connection_->Call<v1::CanonService>(
+      "ListPasses", &v1::CanonService::Stub::ListPasses, request,
+      kQueryTimeout);
 }
 
 absl::StatusOr<v1::DescribeFlagsResponse> Client::DescribeFlags(
     const v1::DescribeFlagsRequest& request) const {
-  return connection_->Call(&v1::CanonService::Stub::DescribeFlags, request,
-                           kQueryTimeout);
+  return connection_->Call<v1::CanonService>(
+      "DescribeFlags", &v1::CanonService::Stub::DescribeFlags, request,
+      kQueryTimeout);
 }
 
 absl::StatusOr<v1::GetServerInfoResponse> Client::GetServerInfo() const {
-  return connection_->Call(&v1::CanonService::Stub::GetServerInfo,
-                           v1::GetServerInfoRequest(), kQueryTimeout);
+  return connection_->Call<v1::CanonService>(
+      "GetServerInfo", &v1::CanonService::Stub::GetServerInfo,
+      v1::GetServerInfoRequest(), kQueryTimeout);
 }
 
 absl::Status Client::Stop() const {
@@ -85,10 +89,11 @@ absl::Status Client::Stop() const {
     return absl::InvalidArgumentError(
         "servers are stopped one at a time; name one address");
   }
-  CANON_RETURN_IF_ERROR(connection_
-                            ->Call(&v1::CanonService::Stub::Stop,
+  CANON_RETURN_IF_ERROR(
+      connection_
+          ->Call<v1::CanonService>("Stop", &v1::CanonService::Stub::Stop,
                                    v1::StopRequest(), kQueryTimeout)
-                            .status());
+          .status());
   // Wait for the socket to be free, but not for ever, because another client
   // may start a new server on it at any moment.
   const absl::Time deadline = absl::Now() + absl::Seconds(2);
@@ -101,47 +106,56 @@ absl::Status Client::Stop() const {
 
 absl::StatusOr<v1::ListRunsResponse> Client::ListRuns(
     const v1::ListRunsRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::ListRuns, request);
+  return connection_->Call<v1::TraceService>(
+      "ListRuns", &v1::TraceService::Stub::ListRuns, request);
 }
 
 absl::StatusOr<v1::GetRunResponse> Client::GetRun(
     const v1::GetRunRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::GetRun, request);
+  return connection_->Call<v1::TraceService>(
+      "GetRun", &v1::TraceService::Stub::GetRun, request);
 }
 
 absl::StatusOr<v1::ListStepsResponse> Client::ListSteps(
     const v1::ListStepsRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::ListSteps, request);
+  return connection_->Call<v1::TraceService>(
+      "ListSteps", &v1::TraceService::Stub::ListSteps, request);
 }
 
 absl::StatusOr<v1::ListFusionsResponse> Client::ListFusions(
     const v1::ListFusionsRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::ListFusions, request);
+  return connection_->Call<v1::TraceService>(
+      "ListFusions", &v1::TraceService::Stub::ListFusions, request);
 }
 
 absl::StatusOr<v1::WhyResponse> Client::Why(
     const v1::WhyRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::Why, request);
+  return connection_->Call<v1::TraceService>(
+      "Why", &v1::TraceService::Stub::Why, request);
 }
 
 absl::StatusOr<v1::FateResponse> Client::Fate(
     const v1::FateRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::Fate, request);
+  return connection_->Call<v1::TraceService>(
+      "Fate", &v1::TraceService::Stub::Fate, request);
 }
 
 absl::StatusOr<v1::WhyNotResponse> Client::WhyNot(
     const v1::WhyNotRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::WhyNot, request);
+  return connection_->Call<v1::TraceService>(
+      "WhyNot", &v1::TraceService::Stub::WhyNot, request);
 }
 
 absl::StatusOr<v1::GetPatternStatsResponse> Client::GetPatternStats(
     const v1::GetPatternStatsRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::GetPatternStats, request);
+  return connection_->Call<v1::TraceService>(
+      "GetPatternStats", &v1::TraceService::Stub::GetPatternStats, request);
 }
 
 absl::StatusOr<v1::DiffRunsResponse> Client::DiffRuns(
     const v1::DiffRunsRequest& request) const {
-  return connection_->Call(&v1::TraceService::Stub::DiffRuns, request);
+  return connection_->Call<v1::TraceService>(
+      "DiffRuns", &v1::TraceService::Stub::DiffRuns, request);
 }
 
 absl::StatusOr<std::string> Client::ExportRun(

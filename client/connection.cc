@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <climits>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -12,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "client/back_off.h"
+#include "grpc/grpc.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/create_channel_posix.h"
 #include "grpcpp/security/credentials.h"
@@ -51,6 +54,13 @@ bool WasCutOff(const absl::Status& status) {
          std::ranges::any_of(kMessages, [&](const char* message) {
            return absl::StartsWith(status.message(), message);
          });
+}
+
+// There is no matching grpc_shutdown, because gRPC is slow to end its threads
+// and the exit ends them anyway.
+void StartGrpc() {
+  static absl::once_flag once;
+  absl::call_once(once, grpc_init);
 }
 
 }  // namespace
@@ -93,6 +103,7 @@ const std::shared_ptr<grpc::Channel>& Connection::channel() const {
 }
 
 std::shared_ptr<grpc::Channel> Connection::MakeChannel() const {
+  StartGrpc();
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // A build's http_proxy is meant for its downloads.
@@ -151,6 +162,7 @@ std::shared_ptr<Connection> Connection::FromSocket(
   auto connection = std::make_shared<Connection>();
   connection->text_ = "--local";
   connection->server_ = std::move(server);
+  StartGrpc();
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   connection->channel_->channel = grpc::CreateCustomInsecureChannelFromFd(
@@ -167,22 +179,69 @@ std::shared_ptr<Connection> Connection::Until(std::stop_token stop) const {
 absl::Status Connection::Invoke(
     absl::Duration timeout,
     absl::FunctionRef<grpc::Status(grpc::ClientContext&)> rpc) const {
-  const absl::Time start = absl::Now();
-  const absl::Time give_up_time =
-      start +
-      (timeout == absl::InfiniteDuration() ? kOverloadTimeout : timeout);
-  for (BackOff back_off(kLongestBackOff);;) {
+  return Retry(timeout, [&](absl::Time deadline) -> CallResult {
     grpc::ClientContext context;
-    context.set_deadline(absl::ToChronoTime(start + timeout));
+    context.set_deadline(absl::ToChronoTime(deadline));
     if (!credentials_.token.empty()) {
       context.AddMetadata(kAuthorizationKey,
                           kBearerPrefix + credentials_.token);
     }
     const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
-    absl::Status status = FromGrpc(rpc(context));
-    const std::optional<absl::Duration> pushback =
-        absl::IsResourceExhausted(status) ? PushbackOf(context) : std::nullopt;
-    if (!pushback) return Explain(status, timeout);
+    const absl::Status status = FromGrpc(rpc(context));
+    return {status, absl::IsResourceExhausted(status) ? PushbackOf(context)
+                                                      : std::nullopt};
+  });
+}
+
+bool Connection::IsPlainUnixSocket() const {
+  return addresses().size() == 1 && addresses().front().is_unix() &&
+         !uses_tls_ && credentials_.token.empty();
+}
+
+absl::StatusOr<std::unique_ptr<Http2Socket>> Connection::TakeSocket() const {
+  {
+    const absl::MutexLock lock(&idle_->mutex);
+    for (auto& sockets = idle_->sockets; !sockets.empty();) {
+      std::unique_ptr<Http2Socket> socket = std::move(sockets.back());
+      sockets.pop_back();
+      if (socket->IsUsable()) return socket;
+    }
+  }
+  Descriptor socket = ConnectToUnixSocket(addresses().front().path);
+  if (socket.is_open())
+    return std::make_unique<Http2Socket>(
+        std::move(socket), absl::Milliseconds(kKeepaliveMilliseconds));
+  return absl::UnavailableError(
+      absl::StrCat("failed to connect: ", std::strerror(errno)));
+}
+
+absl::Status Connection::CallOverSocket(
+    const std::string& method, const google::protobuf::MessageLite& request,
+    google::protobuf::MessageLite& response, absl::Duration timeout) const {
+  return Retry(timeout, [&](absl::Time deadline) -> CallResult {
+    absl::StatusOr<std::unique_ptr<Http2Socket>> socket = TakeSocket();
+    if (!socket.ok()) return {socket.status()};
+    CallResult result =
+        (*socket)->Make({method, request, response, deadline, stop_});
+    if (result.status.ok()) {
+      const absl::MutexLock lock(&idle_->mutex);
+      idle_->sockets.push_back(*std::move(socket));
+    }
+    return result;
+  });
+}
+
+absl::Status Connection::Retry(
+    absl::Duration timeout,
+    absl::FunctionRef<CallResult(absl::Time deadline)> attempt) const {
+  const absl::Time start = absl::Now();
+  const absl::Time give_up_time =
+      start +
+      (timeout == absl::InfiniteDuration() ? kOverloadTimeout : timeout);
+  for (BackOff back_off(kLongestBackOff);;) {
+    const auto [status, pushback] = attempt(start + timeout);
+    if (!pushback || !absl::IsResourceExhausted(status))
+      return Explain(status, timeout);
 
     const absl::Duration wait = back_off.Next(*pushback);
     if (absl::Now() + wait + *pushback >= give_up_time) return status;

@@ -1,4 +1,4 @@
-// The gRPC channel under a Client, and what all calls over it have in common:
+// The channel under a Client, and what all calls over it have in common:
 // credentials, retries on overload, cancellation and the wording of errors.
 // Thread-safe.
 
@@ -14,8 +14,11 @@
 #include "absl/base/call_once.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "client/credentials.h"
+#include "client/http2_socket.h"
 #include "client/replicas.h"
 #include "client/utf8.h"
 #include "grpcpp/channel.h"
@@ -61,16 +64,23 @@ class Connection {
       absl::Duration timeout,
       absl::FunctionRef<grpc::Status(grpc::ClientContext&)> rpc) const;
 
-  // Calls a unary method through Invoke.
-  template <typename Stub, typename Request, typename Response>
+  // Calls a unary method, and repeats the call likewise.
+  template <typename Service, typename Request, typename Response>
   absl::StatusOr<Response> Call(
-      grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                   Response*),
+      const char* name,
+      grpc::Status (Service::Stub::*method)(grpc::ClientContext*,
+                                            const Request&, Response*),
       const Request& request,
       absl::Duration timeout = absl::InfiniteDuration()) const {
     CANON_RETURN_IF_ERROR(CheckUtf8(request));
     Response response;
-    Stub stub(channel());
+    if (IsPlainUnixSocket()) {
+      CANON_RETURN_IF_ERROR(CallOverSocket(
+          absl::StrCat("/", Service::service_full_name(), "/", name), request,
+          response, timeout));
+      return response;
+    }
+    typename Service::Stub stub(channel());
     CANON_RETURN_IF_ERROR(Invoke(timeout, [&](grpc::ClientContext& context) {
       return (stub.*method)(&context, request, &response);
     }));
@@ -85,6 +95,22 @@ class Connection {
     std::shared_ptr<grpc::Channel> channel;
   };
 
+  // These sockets have served a call, and may serve the next.
+  struct IdleSockets {
+    absl::Mutex mutex;
+    std::vector<std::unique_ptr<Http2Socket>> sockets ABSL_GUARDED_BY(mutex);
+  };
+
+  // Returns whether a unary call can do without gRPC's runtime.
+  bool IsPlainUnixSocket() const;
+  absl::StatusOr<std::unique_ptr<Http2Socket>> TakeSocket() const;
+  absl::Status CallOverSocket(const std::string& method,
+                              const google::protobuf::MessageLite& request,
+                              google::protobuf::MessageLite& response,
+                              absl::Duration timeout) const;
+  absl::Status Retry(
+      absl::Duration timeout,
+      absl::FunctionRef<CallResult(absl::Time deadline)> attempt) const;
   std::shared_ptr<grpc::Channel> MakeChannel() const;
   absl::Status Explain(const absl::Status& status,
                        absl::Duration timeout) const;
@@ -98,6 +124,7 @@ class Connection {
   // The server is declared first so that the channel closes before it ends.
   std::shared_ptr<void> server_;
   std::shared_ptr<LazyChannel> channel_ = std::make_shared<LazyChannel>();
+  std::shared_ptr<IdleSockets> idle_ = std::make_shared<IdleSockets>();
 };
 
 }  // namespace canon

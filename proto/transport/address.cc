@@ -80,15 +80,20 @@ std::string Address::ToGrpcTarget() const {
   return target;
 }
 
-bool IsListening(const std::string& path) {
+Descriptor ConnectToUnixSocket(const std::string& path) {
   sockaddr_un peer = {.sun_family = AF_UNIX, .sun_path = {}};
   path.copy(peer.sun_path, kMaxPathBytes);
-  const Descriptor probe(
+  Descriptor connection(
       socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  // EAGAIN means a listener whose backlog is full.
-  return connect(probe.get(), reinterpret_cast<sockaddr*>(&peer),
-                 sizeof(peer)) == 0 ||
-         errno == EAGAIN;
+  if (connection.is_open() &&
+      connect(connection.get(), reinterpret_cast<sockaddr*>(&peer),
+              sizeof(peer)) != 0)
+    return Descriptor();
+  return connection;
+}
+
+bool IsListening(const std::string& path) {
+  return ConnectToUnixSocket(path).is_open() || errno == EAGAIN;
 }
 
 }  // namespace canon

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "support/descriptor.h"
 
 namespace canon {
 
@@ -28,6 +29,10 @@ struct Address {
   std::string host;  // An IPv6 address keeps its brackets.
   int port = 0;
 };
+
+// It does not wait. If the result is not open, errno says why: EAGAIN means a
+// listener whose backlog is full.
+Descriptor ConnectToUnixSocket(const std::string& path);
 
 // Returns whether a process accepts connections on the Unix socket at `path`.
 bool IsListening(const std::string& path);

@@ -68,8 +68,7 @@ std::string KeyOf(const v1::CanonicalizeRequest& request, bool is_anonymous,
   return CacheKey(code_digest, {request, is_anonymous, usual.input,
                                 usual.pipeline, usual.rewrite, usual.is_strict,
                                 usual.transform_scripts, usual.pdl_patterns,
-                                usual.files, usual.output, usual.trace,
-                                usual.arguments});
+                                usual.output, usual.trace, usual.arguments});
 }
 
 TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {

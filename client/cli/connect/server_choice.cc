@@ -6,7 +6,6 @@
 #include "client/cli/format/text.h"
 #include "client/local_server.h"
 #include "client/user_server.h"
-#include "grpc/grpc.h"
 #include "support/environment.h"
 
 namespace canon::cli {
@@ -51,9 +50,6 @@ absl::StatusOr<Client> ServerChoice::Connect(const absl::Status& lost) const {
         "a request cannot name a plugin; start canond with that flag, or pass "
         "--local");
   }
-  // There is no matching grpc_shutdown, because gRPC is slow to end its threads
-  // and the exit ends them anyway.
-  grpc_init();
   absl::StatusOr<Client> client = absl::UnavailableError(lost.message());
   if (!IsLocal() && (lost.ok() || !MayFallBack())) {
     client = NotFoundAsUnavailable(ConnectToSharedServer());
