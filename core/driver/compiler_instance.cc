@@ -6,6 +6,7 @@
 #include "core/ir/dialects.h"
 #include "core/ir/utf8.h"
 #include "llvm/Config/llvm-config.h"
+#include "mlir/IR/Dialect.h"
 
 namespace canon {
 
@@ -37,6 +38,14 @@ std::string CompilerInstance::MlirVersion() { return LLVM_VERSION_STRING; }
 std::vector<std::string> CompilerInstance::Dialects() const {
   const auto names = llvm::map_range(registry_.getDialectNames(), ToUtf8);
   return {names.begin(), names.end()};
+}
+
+bool CompilerInstance::HasOnlyFunctionLocalDialects(
+    mlir::MLIRContext& context) const {
+  return llvm::all_of(context.getLoadedDialects(),
+                      [this](const mlir::Dialect* each) {
+                        return IsFunctionLocal(each->getNamespace());
+                      });
 }
 
 const Catalog& CompilerInstance::catalog() {

@@ -31,10 +31,11 @@ class CompilerInstance {
   // Returns the names of the registered dialects, sorted.
   std::vector<std::string> Dialects() const;
 
-  // See EngineOptions::function_local_dialects. It has the upstream ones too.
-  const llvm::StringSet<>& function_local_dialects() const {
-    return function_local_dialects_;
+  // See EngineOptions::function_local_dialects. The upstream ones are too.
+  bool IsFunctionLocal(llvm::StringRef dialect) const {
+    return function_local_dialects_.contains(dialect);
   }
+  bool HasOnlyFunctionLocalDialects(mlir::MLIRContext& context) const;
 
   // The catalog is built on first use, since most requests name no pattern.
   const Catalog& catalog();

@@ -25,19 +25,29 @@ ContextPool::ContextPool(const mlir::DialectRegistry& registry, Limits limits)
       limits_(limits),
       cleanup_thread_(llvm::hardware_concurrency(1)) {}
 
-std::unique_ptr<Context> ContextPool::TakeBlank() const {
-  return std::make_unique<Context>(registry_);
+std::unique_ptr<Context> ContextPool::TakeBlank(
+    const DialectLoadOrder& load_order) const {
+  auto context = std::make_unique<Context>(registry_);
+  for (const std::string& dialect : load_order)
+    context->mlir().getOrLoadDialect(dialect);
+  return context;
 }
 
 std::unique_ptr<Context> ContextPool::TakeFor(llvm::StringRef text) {
   if (text.size() >= limits_.max_text_bytes) return TakeBlank();
-  std::optional<DialectLoadOrder> load_order = GuessLoadOrder(text, registry_);
-  if (!load_order) return TakeBlank();
-  if (std::unique_ptr<Context> idle = TakeIdle(*load_order)) return idle;
-  auto context = std::make_unique<Context>(registry_, *load_order);
+  const std::optional<DialectLoadOrder> load_order =
+      GuessLoadOrder(text, registry_);
+  return load_order ? TakeFor(*load_order) : TakeBlank();
+}
+
+std::unique_ptr<Context> ContextPool::TakeFor(
+    const DialectLoadOrder& load_order) {
+  if (limits_.max_text_bytes == 0) return TakeBlank(load_order);
+  if (std::unique_ptr<Context> idle = TakeIdle(load_order)) return idle;
+  auto context = std::make_unique<Context>(registry_, load_order);
   const absl::MutexLock lock(&mutex_);
   if (keys_.size() == kMaxKeys) keys_.clear();
-  keys_.try_emplace(*load_order, context->key_);
+  keys_.try_emplace(load_order, context->key_);
   return context;
 }
 

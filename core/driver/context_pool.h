@@ -44,7 +44,12 @@ class ContextPool {
   // pay.
   std::unique_ptr<Context> TakeFor(llvm::StringRef text);
 
-  std::unique_ptr<Context> TakeBlank() const;
+  // Returns a context that has loaded these dialects, and their dependencies.
+  std::unique_ptr<Context> TakeFor(const DialectLoadOrder& load_order);
+
+  // The result has loaded these dialects, but has frozen no patterns yet.
+  std::unique_ptr<Context> TakeBlank(
+      const DialectLoadOrder& load_order = {}) const;
 
   // Takes back a context that has worked for `busy` and holds no IR.
   void Return(std::unique_ptr<Context> context, absl::Duration busy);

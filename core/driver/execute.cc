@@ -8,19 +8,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "core/driver/describe_run.h"
 #include "core/driver/opt_main.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
 #include "core/hooks/hooks.h"
 #include "core/hooks/memory_files.h"
-#include "core/ir/input_name.h"
 #include "core/ir/utf8.h"
 #include "core/passes/flags.h"
 #include "core/passes/unwatched.h"
 #include "core/query/lists.h"
 #include "core/recovery/fault.h"
 #include "proto/messages/arguments.h"
-#include "proto/transport/version.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -213,9 +212,7 @@ class Execution {
       if (fault.module() == index && fault.phase() != record::PHASE_ATTEMPT)
         return ReportFault(fault);
     }
-    // Passes and attachments load dialects, and leave things in the context.
-    const bool may_reuse =
-        !source_.is_bytecode() && !job_.pipeline && job_.pdl_patterns.empty();
+    const bool may_reuse = !source_.is_bytecode() && job_.MayReuseContext();
     const size_t earlier_diagnostics = diagnostics_.size();
     const int earlier_printed = response_.printed_size();
     ModuleResult result = RunInContext(index, may_reuse);
@@ -298,23 +295,6 @@ class Execution {
   ModuleRunner runner_;
 };
 
-void DescribeRun(const record::Plan& plan,
-                 const v1::CanonicalizeResponse& response, record::Run& run) {
-  v1::RunInfo& info = *run.mutable_info();
-  info.set_input_name(InputName(run.request()));
-  *info.mutable_labels() = run.request().labels();
-  *info.mutable_config() = run.request().config();
-  info.set_pass_pipeline(run.request().pass_pipeline());
-  info.set_outcome(response.outcome());
-  *info.mutable_summary() = response.summary();
-  info.set_version(kVersion);
-  info.set_mlir_version(CompilerInstance::MlirVersion());
-  *run.mutable_diagnostics() = response.diagnostics();
-  *run.mutable_recoveries() = response.recoveries();
-  *run.mutable_plan() = plan;
-  run.mutable_plan()->clear_serial();
-}
-
 bool HasUnwatchedPasses(const Job& job) {
   return job.pipeline && HasOtherPasses(*job.pipeline) && !HooksAreInstalled();
 }
@@ -378,11 +358,7 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
                                 },
                             .max_bytes = Page::kMaxBytes});
   record::Run& run = recording.packer.run();
-  if (job.trace.enabled) *run.mutable_request() = job.request;
-  if (job.is_anonymous) {
-    run.mutable_request()->set_input_name(kAnonymousInput);
-    run.mutable_request()->clear_labels();
-  }
+  if (job.trace.enabled) *run.mutable_request() = RequestToStore(job);
   CANON_ASSIGN_OR_RETURN(
       ExecutionResult result,
       RunModules(compiler, job, plan, environment, &recording));
@@ -394,7 +370,7 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
       return absl::ResourceExhaustedError(kTooManySteps);
     answer->response.mutable_trace()->set_not_stored_reason(kTooManySteps);
   } else if (job.trace.enabled) {
-    DescribeRun(plan, answer->response, run);
+    DescribeRun(job, plan, answer->response, run);
     v1::Trace& trace = *answer->response.mutable_trace() =
         InlineTrace(run, job.trace.in_response, recording.tracer.snapshots());
     if (absl::StatusOr<record::PackedRun> packed = recording.packer.Finish();

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "canon/v1/canonicalize.pb.h"
+#include "core/groups/group.pb.h"
 #include "core/recovery/plan.pb.h"
 #include "core/trace/attempt_query.h"
 #include "core/trace/record.pb.h"
@@ -34,6 +35,9 @@ struct RetrySerially {};
 
 using ExecutionResult = std::variant<Answer, record::Fault, RetrySerially>;
 
+// A result without an output says that the module does not suit groups.
+using GroupExecutionResult = std::variant<record::GroupResult, RetrySerially>;
+
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -41,6 +45,10 @@ class Executor {
   // Runs `job` once, under `plan`. It fails for a limit or an interruption.
   virtual absl::StatusOr<ExecutionResult> Execute(const Job& job,
                                                   const record::Plan& plan) = 0;
+
+  // Runs one group of a module's functions. The input of `job` is its text.
+  virtual absl::StatusOr<GroupExecutionResult> ExecuteGroup(
+      const Job& job, const record::Group& group) = 0;
 
   // Takes snapshots of a recorded run by running it again. It fails unless that
   // gives the same output, and the same steps up to the last snapshot.

@@ -12,6 +12,7 @@
 #include "core/driver/compiler_instance.h"
 #include "core/driver/environment.h"
 #include "core/driver/execute.h"
+#include "core/driver/execute_group.h"
 #include "core/driver/executor.h"
 #include "core/driver/replay.h"
 
@@ -25,6 +26,11 @@ class InProcessExecutor final : public Executor {
   absl::StatusOr<ExecutionResult> Execute(const Job& job,
                                           const record::Plan& plan) override {
     return canon::Execute(compiler_, job, plan, environment_);
+  }
+
+  absl::StatusOr<GroupExecutionResult> ExecuteGroup(
+      const Job& job, const record::Group& group) override {
+    return canon::ExecuteGroup(compiler_, job, group, environment_);
   }
 
   absl::StatusOr<Snapshots> Replay(const record::Run& run,

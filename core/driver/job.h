@@ -69,6 +69,11 @@ struct Job {
            (pipeline && MayKeepState(*pipeline));
   }
 
+  // Passes and attachments load dialects, and leave things in the context.
+  bool MayReuseContext() const {
+    return pdl_patterns.empty() && !(pipeline && MayChangeContext(*pipeline));
+  }
+
   // Returns whether one of `arguments` starts with `prefix`.
   bool HasFlag(llvm::StringRef prefix) const;
 

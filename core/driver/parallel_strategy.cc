@@ -10,6 +10,10 @@
 namespace canon {
 namespace {
 
+uint32_t ScaleFor(const Job& job, size_t bytes_per_limit) {
+  return 1 + job.input.bytes.size() / bytes_per_limit;
+}
+
 class ParallelStrategy final : public Strategy {
  public:
   ParallelStrategy(CompilerInstance& compiler, const Job& job,
@@ -34,25 +38,19 @@ class ParallelStrategy final : public Strategy {
   std::optional<RewriteResult> Canonicalize(
       mlir::ModuleOp module, PatternSet& patterns, Numbering& numbering,
       llvm::function_ref<RewriteResult()> serially) override {
-    if (!AllowsRewritingByFunction(*module.getContext()) ||
-        !CanRewriteByFunction(module, patterns, job_.rewrite)) {
+    if (!SuitsRewritingByFunction(job_) ||
+        !compiler_.HasOnlyFunctionLocalDialects(*module.getContext()) ||
+        !HasIndependentOps(module, patterns) || CountFunctions(module) < 2) {
       return serially();
     }
-    const auto poll = [this] {
-      environment_.progress.Enter(record::PHASE_REWRITE);
-      return environment_.interruption ? environment_.interruption()
-                                       : absl::OkStatus();
-    };
-    // Polls come about a millisecond apart. Running out of time costs only a
-    // serial execution, so the limit is short, and a hang is waited out once.
-    const TimeLimit limit = {TimeoutClass::kShort,
-                             2 * ScaleFor(/*bytes_per_limit=*/2'000'000)};
     std::optional<RewriteResult> result;
-    const bool succeeded = InParallel(module, limit, [&] {
-      result = RewriteByFunction(module,
-                                 {patterns, job_.rewrite, threads_, poll,
-                                  tracer_ ? &tracer_->recorder() : nullptr},
-                                 numbering);
+    const bool succeeded = InParallel(module, ByFunctionLimit(job_), [&] {
+      if (const auto rewritten = RewriteByFunction(
+              module, TopLevelOps(module),
+              {patterns, job_.rewrite, threads_, ByFunctionPoll(environment_),
+               tracer_ ? &tracer_->recorder() : nullptr},
+              numbering))
+        result = rewritten->iterations.Conclude(job_.rewrite.max_iterations);
       return result.has_value();
     });
     return succeeded ? result : std::nullopt;
@@ -69,31 +67,13 @@ class ParallelStrategy final : public Strategy {
     };
     // The printer may hang on invalid IR, which the serial path never gives it.
     const TimeLimit limit = {TimeoutClass::kUsual,
-                             ScaleFor(/*bytes_per_limit=*/100'000)};
+                             ScaleFor(job_, /*bytes_per_limit=*/100'000)};
     if (InParallel(module, limit, [&] { return threads_.All(3, run); }))
       return v1::OUTCOME_OK;
     return RetrySerially();
   }
 
  private:
-  uint32_t ScaleFor(size_t bytes_per_limit) const {
-    return 1 + job_.input.bytes.size() / bytes_per_limit;
-  }
-
-  bool AllowsRewritingByFunction(mlir::MLIRContext& context) const {
-    // Even a fold that fails can reorder a value's uses, and bytecode keeps
-    // their order. So it would show that a settled function skips iterations.
-    if (job_.output.format.is_bytecode) return false;
-    if (job_.trace.diffs || job_.trace.ir || job_.trace.profile_patterns)
-      return false;
-    // A pattern that reads another function would see it at the wrong moment.
-    return llvm::all_of(context.getLoadedDialects(),
-                        [this](const mlir::Dialect* each) {
-                          return compiler_.function_local_dialects().contains(
-                              each->getNamespace());
-                        });
-  }
-
   // Returns whether `work` succeeded without a diagnostic.
   bool InParallel(mlir::ModuleOp module, TimeLimit limit,
                   llvm::function_ref<bool()> work) {
@@ -119,6 +99,28 @@ class ParallelStrategy final : public Strategy {
 };
 
 }  // namespace
+
+bool SuitsRewritingByFunction(const Job& job) {
+  // Even a fold that fails can reorder a value's uses, and bytecode keeps their
+  // order. So it would show that a settled function skips iterations.
+  return !job.output.format.is_bytecode && !job.trace.diffs && !job.trace.ir &&
+         !job.trace.profile_patterns && AllowsRewritingByFunction(job.rewrite);
+}
+
+Interruption ByFunctionPoll(const Environment& environment) {
+  return [&environment] {
+    environment.progress.Enter(record::PHASE_REWRITE);
+    return environment.interruption ? environment.interruption()
+                                    : absl::OkStatus();
+  };
+}
+
+// Polls come about a millisecond apart. Running out of time costs only a serial
+// execution, so the limit is short, and a hang is waited out once.
+TimeLimit ByFunctionLimit(const Job& job) {
+  return {TimeoutClass::kShort,
+          2 * ScaleFor(job, /*bytes_per_limit=*/2'000'000)};
+}
 
 bool SuitsParallelPath(const Job& job, const record::Plan& plan,
                        const Environment& environment) {

@@ -14,6 +14,7 @@
 #include "core/driver/environment.h"
 #include "core/driver/job.h"
 #include "core/driver/strategy.h"
+#include "core/recovery/time_limit.h"
 #include "core/trace/packer.h"
 #include "core/trace/tracer.h"
 
@@ -28,6 +29,14 @@ std::unique_ptr<Strategy> MakeParallelStrategy(CompilerInstance& compiler,
                                                const Job& job,
                                                const Environment& environment,
                                                Tracer* tracer, Packer* packer);
+
+// Returns whether the job's options let its functions be canonicalized apart.
+bool SuitsRewritingByFunction(const Job& job);
+
+// While they are, these show the watchdog that the work goes on, and say how
+// long it waits for that.
+Interruption ByFunctionPoll(const Environment& environment);
+TimeLimit ByFunctionLimit(const Job& job);
 
 }  // namespace canon
 

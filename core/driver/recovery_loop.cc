@@ -7,8 +7,10 @@
 
 namespace canon {
 
-absl::StatusOr<Answer> RunWithRecovery(const Job& job, Executor& executor) {
+absl::StatusOr<Answer> RunWithRecovery(const Job& job, Executor& executor,
+                                       bool is_serial) {
   Planner planner;
+  if (is_serial) planner.GoSerial();
   bool met_limit = false;
   while (true) {
     CANON_ASSIGN_OR_RETURN(ExecutionResult result,

@@ -10,7 +10,8 @@ namespace canon {
 
 // Executes `job` until there is an answer. After each fault, the next execution
 // leaves out the rewrite that is to blame, or narrows the search for it.
-absl::StatusOr<Answer> RunWithRecovery(const Job& job, Executor& executor);
+absl::StatusOr<Answer> RunWithRecovery(const Job& job, Executor& executor,
+                                       bool is_serial = false);
 
 }  // namespace canon
 

@@ -4,7 +4,6 @@
 
 #include "core/compat/split_input.h"
 #include "core/ir/input_name.h"
-#include "core/ir/load_order.h"
 #include "core/ir/nesting.h"
 #include "core/recovery/step_verifier.h"
 #include "mlir/IR/Verifier.h"
@@ -100,7 +99,7 @@ ModuleResult ModuleRunner::VerifyInput(Module& module) {
 bool ModuleRunner::FitsContext(Context& context, Module& module) {
   return timer_.In(record::PHASE_SETUP, [&] {
     return !context.HasChanged() &&
-           ConfirmLoadOrder(module.op(), *context.load_order());
+           strategy_.Confirms(*context.load_order(), module.op());
   });
 }
 

@@ -1,8 +1,8 @@
 // How the work on a module is spread over threads.
 //
-// This class is the serial path, which is the reference. The one in
-// parallel_strategy.h overrides it, and must give the same output and the same
-// trace. Where it cannot be sure of that, it asks for a serial execution
+// This class is the serial path, which is the reference. The parallel path and
+// the work on a group override it, and must give the same output and the same
+// trace. Where they cannot be sure of that, they ask for a serial execution
 // instead.
 
 #ifndef CANON_CORE_DRIVER_STRATEGY_H_
@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "core/driver/module_result.h"
+#include "core/ir/load_order.h"
 #include "core/rewrite/rewrite.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -26,6 +27,15 @@ class Strategy {
   virtual ModuleResult VerifyInput(mlir::ModuleOp module, Phase verify) {
     return verify();
   }
+
+  // Returns whether the context that was picked for `load_order` was right.
+  virtual bool Confirms(const DialectLoadOrder& load_order,
+                        mlir::ModuleOp module) {
+    return ConfirmLoadOrder(module, load_order);
+  }
+
+  // Returns whether a pass of the pipeline is to run on its op.
+  virtual bool Admits(const PassRun& pass) { return true; }
 
   // `serially` canonicalizes `module` on this thread, under every safeguard. No
   // result means RetrySerially.

@@ -224,6 +224,7 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
   };
   PipelineHooks hooks = {
       .prepare = prepare,
+      .admits = [this](const PassRun& pass) { return strategy_.Admits(pass); },
       .canonicalize = canonicalize,
       .on_failed_conversion = explain,
       .on_invalid_ir = search,

@@ -55,6 +55,8 @@ class Transformer {
   // rewrite.
   bool failed_strictly() const { return skip_list_.failed(); }
 
+  const Numbering& numbering() const { return numbering_; }
+
   // Reports what is known only once all modules are done.
   void Finish();
 

@@ -1,31 +1,16 @@
 #include "core/ir/load_order.h"
 
+#include "core/ir/lexing.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/Operation.h"
 
 namespace canon {
 namespace {
-
-bool IsNameChar(char c) {
-  return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$';
-}
-
-// Removes a string literal's body and closing quote from `rest`.
-llvm::StringRef TakeStringBody(llvm::StringRef& rest) {
-  size_t end = 0;
-  while (end < rest.size() && rest[end] != '"') {
-    end += rest[end] == '\\' ? 2 : 1;
-  }
-  const llvm::StringRef body = rest.take_front(end);
-  rest = rest.substr(end + 1);
-  return body;
-}
 
 llvm::StringRef DialectPrefix(llvm::StringRef name) {
   const size_t dot = name.find('.');
@@ -48,7 +33,7 @@ std::optional<DialectLoadOrder> GuessLoadOrder(
   for (llvm::StringRef rest = text; !rest.empty();) {
     const char first = rest.front();
     if (IsNameChar(first)) {
-      const llvm::StringRef name = rest.take_while(IsNameChar);
+      const llvm::StringRef name = LeadingName(rest);
       rest = rest.substr(name.size());
       if (name == "dense_resource" ||
           (name.ends_with("struct") && rest.starts_with("<\""))) {
@@ -67,10 +52,10 @@ std::optional<DialectLoadOrder> GuessLoadOrder(
         mention(DialectPrefix(body));
       }
     } else if (first == '%' || first == '@' || first == '^') {
-      rest = rest.drop_while(IsNameChar);
+      rest = rest.substr(LeadingName(rest).size());
     } else if (first == '!' || first == '#') {
       // `!llvm<...>` has no dot. `!llvm.ptr` is seen in the next round.
-      const llvm::StringRef name = rest.take_while(IsNameChar);
+      const llvm::StringRef name = LeadingName(rest);
       if (rest.substr(name.size()).starts_with("<")) mention(name);
     } else if (first == '{' && rest.starts_with("-#")) {
       return std::nullopt;
@@ -79,19 +64,20 @@ std::optional<DialectLoadOrder> GuessLoadOrder(
   return load_order;
 }
 
-bool ConfirmLoadOrder(mlir::Operation* root,
-                      const DialectLoadOrder& load_order) {
-  llvm::SmallPtrSet<mlir::Dialect*, 16> used;
-  bool remembered = false;
+DialectUsage FindDialectUsage(mlir::Operation* root) {
+  DialectUsage usage;
+  auto& used = usage.dialects;
 
   mlir::AttrTypeWalker walker;
   walker.addWalk([&](mlir::Type type) {
     used.insert(&type.getDialect());
-    remembered |= type.hasTrait<mlir::TypeTrait::IsMutable>();
+    usage.has_mutable |= type.hasTrait<mlir::TypeTrait::IsMutable>();
+    usage.has_opaque |= llvm::isa<mlir::OpaqueType>(type);
   });
   walker.addWalk([&](mlir::Attribute attribute) {
     used.insert(&attribute.getDialect());
-    remembered |= attribute.hasTrait<mlir::AttributeTrait::IsMutable>();
+    usage.has_mutable |= attribute.hasTrait<mlir::AttributeTrait::IsMutable>();
+    usage.has_opaque |= llvm::isa<mlir::OpaqueAttr>(attribute);
     if (auto dictionary = llvm::dyn_cast<mlir::DictionaryAttr>(attribute)) {
       for (const mlir::NamedAttribute& entry : dictionary) {
         used.insert(entry.getNameDialect());
@@ -122,10 +108,18 @@ bool ConfirmLoadOrder(mlir::Operation* root,
       }
     }
   });
+  used.erase(nullptr);
+  return usage;
+}
 
-  return !remembered && llvm::all_of(load_order, [&](llvm::StringRef dialect) {
-    return used.contains(root->getContext()->getLoadedDialect(dialect));
-  });
+bool ConfirmLoadOrder(mlir::Operation* root,
+                      const DialectLoadOrder& load_order) {
+  const DialectUsage usage = FindDialectUsage(root);
+  return !usage.has_mutable &&
+         llvm::all_of(load_order, [&](llvm::StringRef dialect) {
+           return usage.dialects.contains(
+               root->getContext()->getLoadedDialect(dialect));
+         });
 }
 
 }  // namespace canon

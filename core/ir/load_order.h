@@ -13,9 +13,11 @@
 #include <string>
 #include <vector>
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace mlir {
+class Dialect;
 class DialectRegistry;
 class Operation;
 }  // namespace mlir
@@ -30,8 +32,19 @@ using DialectLoadOrder = std::vector<std::string>;
 std::optional<DialectLoadOrder> GuessLoadOrder(
     llvm::StringRef text, const mlir::DialectRegistry& registry);
 
+// This says what some IR asks of its context.
+struct DialectUsage {
+  llvm::SmallPtrSet<mlir::Dialect*, 16> dialects;
+  // A context remembers a mutable type or attribute by its name.
+  bool has_mutable = false;
+  // A type or an attribute is of an unregistered dialect, and so is just text.
+  bool has_opaque = false;
+};
+
+DialectUsage FindDialectUsage(mlir::Operation* root);
+
 // Returns whether `root` uses every dialect of `load_order`, and holds no
-// mutable type or attribute, which its context would remember by name.
+// mutable type or attribute.
 bool ConfirmLoadOrder(mlir::Operation* root,
                       const DialectLoadOrder& load_order);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/parallel/merge_traces.h"
 #include "core/recovery/cycle_guard.h"
 #include "core/recovery/step_verifier.h"
 #include "core/rewrite/interrupter.h"
@@ -104,12 +103,6 @@ class SpanObserver final : public Observer {
   bool met_refusal_ = false;
 };
 
-struct Iterations {
-  // These are the iterations that asked for another.
-  llvm::SmallVector<int64_t, 4> changing;
-  int64_t last_busy = 0;
-};
-
 bool Folds(mlir::Operation* op) {
   llvm::SmallVector<mlir::OpFoldResult> results;
   return mlir::succeeded(op->fold(results));
@@ -155,27 +148,32 @@ bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
          !Folds(function);
 }
 
-// The module iterates for as long as any function asks for it. This returns
-// nothing if a function took a step after that.
-std::optional<RewriteResult> Combine(llvm::ArrayRef<Iterations> functions,
-                                     int64_t max_iterations) {
-  llvm::DenseSet<int64_t> changing;
-  int64_t last_busy = 0;
-  for (const Iterations& each : functions) {
-    changing.insert_range(each.changing);
-    last_busy = std::max(last_busy, each.last_busy);
+}  // namespace
+
+void Iterations::Add(const Iterations& other) {
+  for (const int64_t each : other.changing) {
+    if (!llvm::is_contained(changing, each)) changing.push_back(each);
   }
+  last_busy = std::max(last_busy, other.last_busy);
+}
+
+std::optional<RewriteResult> Iterations::Conclude(
+    int64_t max_iterations) const {
   RewriteResult result = {.iterations = 1};
   while (result.iterations < max_iterations &&
-         changing.contains(result.iterations))
+         llvm::is_contained(changing, result.iterations))
     ++result.iterations;
   if (last_busy > result.iterations) return std::nullopt;
-  result.ran_out_of_iterations = changing.contains(result.iterations);
+  result.ran_out_of_iterations =
+      llvm::is_contained(changing, result.iterations);
   if (result.ran_out_of_iterations) result.ending = Ending::kMaxIterations;
   return result;
 }
 
-}  // namespace
+std::vector<mlir::Operation*> TopLevelOps(mlir::ModuleOp module) {
+  const auto ops = llvm::make_pointer_range(*module.getBody());
+  return {ops.begin(), ops.end()};
+}
 
 int64_t CountFunctions(mlir::ModuleOp module) {
   return llvm::count_if(
@@ -184,32 +182,29 @@ int64_t CountFunctions(mlir::ModuleOp module) {
       });
 }
 
-bool CanRewriteByFunction(mlir::ModuleOp module, PatternSet& patterns,
-                          const RewriteOptions& options) {
-  if (!options.top_down || options.max_iterations == 0 ||
-      options.max_num_rewrites != kNoLimit ||
-      options.stop_after_step != kNoLimit || options.cse_between_iterations ||
-      options.region_simplify == RegionSimplify::kAggressive) {
-    return false;
-  }
-  for (mlir::Operation& op : *module.getBody()) {
-    // A symbol is never dead code.
-    if (!llvm::isa<mlir::SymbolOpInterface>(op) ||
-        op.getNumOperands() + op.getNumResults() > 0 ||
-        (op.getNumRegions() > 0 &&
-         !op.hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()) ||
-        patterns.HasPatternsFor(op.getName())) {
-      return false;
-    }
-  }
-  return CountFunctions(module) > 1;
+bool AllowsRewritingByFunction(const RewriteOptions& options) {
+  return options.top_down && options.max_iterations != 0 &&
+         options.max_num_rewrites == kNoLimit &&
+         options.stop_after_step == kNoLimit &&
+         !options.cse_between_iterations &&
+         options.region_simplify != RegionSimplify::kAggressive;
 }
 
-std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
-                                               const ByFunction& how,
-                                               Numbering& numbering) {
-  const auto functions =
-      llvm::to_vector(llvm::make_pointer_range(*module.getBody()));
+bool HasIndependentOps(mlir::ModuleOp module, PatternSet& patterns) {
+  return llvm::all_of(*module.getBody(), [&](mlir::Operation& op) {
+    // A symbol is never dead code.
+    return llvm::isa<mlir::SymbolOpInterface>(op) &&
+           op.getNumOperands() + op.getNumResults() == 0 &&
+           (op.getNumRegions() == 0 ||
+            op.hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()) &&
+           !patterns.HasPatternsFor(op.getName());
+  });
+}
+
+std::optional<RewrittenFunctions> RewriteByFunction(
+    mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation*> functions,
+    const ByFunction& how, Numbering& numbering) {
+  const std::vector<mlir::Operation*> before = TopLevelOps(module);
   std::vector<FunctionTrace> traces(functions.size());
   std::vector<Iterations> iterations(functions.size());
   if (!how.threads.All(functions.size(),
@@ -218,18 +213,23 @@ std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
                                                 traces[index],
                                                 iterations[index]);
                        }) ||
-      !llvm::equal(functions, llvm::make_pointer_range(*module.getBody()))) {
+      before != TopLevelOps(module)) {
     return std::nullopt;
   }
-  const Counts total = PlaceTraces(traces);
+  RewrittenFunctions result = {.iterations = {}, .layout = PlaceTraces(traces)};
+  for (const Iterations& each : iterations) result.iterations.Add(each);
+  const Counts total = TotalOf(result.layout);
   numbering = {.steps = total.steps, .ops = total.ops};
-  if (how.recorder != nullptr) {
-    const OpId input_ops = traces.back().place + traces.back().inputs;
-    if (total.steps >= Recorder::MaxSteps(input_ops)) return std::nullopt;
-    how.recorder->RecordRootAlone(module);
-    MergeTraces(traces, total, how.threads, *how.recorder);
+  if (Recorder* recorder = how.recorder) {
+    if (total.steps >= Recorder::MaxSteps(1 + result.layout.inputs))
+      return std::nullopt;
+    recorder->RecordRootAlone(module);
+    MergeTraces(traces, total, &how.threads, recorder->run(),
+                recorder->strings());
+    for (const FunctionTrace& trace : traces)
+      llvm::append_range(recorder->output_ops(), trace.output_ops);
   }
-  return Combine(iterations, how.options.max_iterations);
+  return result;
 }
 
 }  // namespace canon

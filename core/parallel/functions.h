@@ -9,8 +9,10 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "core/parallel/merge_traces.h"
 #include "core/parallel/thread_pool.h"
 #include "core/patterns/pattern_set.h"
 #include "core/rewrite/interruption.h"
@@ -24,10 +26,29 @@ namespace canon {
 // functions here.
 int64_t CountFunctions(mlir::ModuleOp module);
 
-// Returns whether the ops of `module`'s own level cannot affect one another,
-// and `options` count or order nothing across them.
-bool CanRewriteByFunction(mlir::ModuleOp module, PatternSet& patterns,
-                          const RewriteOptions& options);
+// Returns whether `options` count or order nothing across functions.
+bool AllowsRewritingByFunction(const RewriteOptions& options);
+
+// Returns whether the ops of `module`'s own level cannot affect one another.
+bool HasIndependentOps(mlir::ModuleOp module, PatternSet& patterns);
+
+// This is what some functions ask of the module's iterations.
+struct Iterations {
+  void Add(const Iterations& other);
+
+  // The module iterates for as long as any function asks for it. This returns
+  // nothing if a function took a step after that.
+  std::optional<RewriteResult> Conclude(int64_t max_iterations) const;
+
+  // These are the iterations that asked for another.
+  llvm::SmallVector<int64_t, 4> changing;
+  int64_t last_busy = 0;
+};
+
+struct RewrittenFunctions {
+  Iterations iterations;
+  FunctionTrace layout;  // It has only counts and spans.
+};
 
 struct ByFunction {
   PatternSet& patterns;
@@ -39,12 +60,15 @@ struct ByFunction {
   Recorder* recorder;
 };
 
-// Does what Rewrite does, for the first module of an input. Where that would
-// have had to recover, or might have taken other steps, this returns nothing
-// and the module must be discarded.
-std::optional<RewriteResult> RewriteByFunction(mlir::ModuleOp module,
-                                               const ByFunction& how,
-                                               Numbering& numbering);
+// Does what Rewrite does, to some `functions` of the first module of an input.
+// Where that would have had to recover, or might have taken other steps, this
+// returns nothing and the module must be discarded.
+std::optional<RewrittenFunctions> RewriteByFunction(
+    mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation*> functions,
+    const ByFunction& how, Numbering& numbering);
+
+// Returns the ops of `module`'s own level.
+std::vector<mlir::Operation*> TopLevelOps(mlir::ModuleOp module);
 
 }  // namespace canon
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/trace/origin_graph.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace canon {
 namespace {
@@ -14,8 +15,8 @@ using Ids = google::protobuf::RepeatedField<uint32_t>;
 class Renumbering {
  public:
   Renumbering(const FunctionTrace& trace, std::vector<uint32_t> strings)
-      : strings_(std::move(strings)) {
-    Extend(ops_, trace.inputs, trace.place);
+      : strings_(std::move(strings)), ops_(trace.outer_ops, 0) {
+    Extend(ops_, trace.outer_ops + trace.inputs, trace.place);
     for (const Span& span : trace.spans) {
       Extend(ops_, span.end.ops, span.place.ops);
       Extend(steps_, span.end.steps + 1, span.place.steps + 1);
@@ -39,6 +40,7 @@ class Renumbering {
   }
 
   void Apply(record::Step& step) const {
+    step.set_pass_name(strings_[step.pass_name()]);
     step.set_pattern_name(strings_[step.pattern_name()]);
     step.set_pattern_full_name(strings_[step.pattern_full_name()]);
     // A step on the whole function becomes a step on the whole module.
@@ -80,11 +82,12 @@ struct Slots {
   std::vector<record::Node*> nodes;
 };
 
+// Takes all but the first `kept` messages out of `field`.
 template <typename Message>
 std::vector<Message*> Release(
-    google::protobuf::RepeatedPtrField<Message>& field) {
-  std::vector<Message*> released(field.size());
-  field.UnsafeArenaExtractSubrange(0, field.size(), released.data());
+    google::protobuf::RepeatedPtrField<Message>& field, uint32_t kept = 0) {
+  std::vector<Message*> released(field.size() - kept);
+  field.UnsafeArenaExtractSubrange(kept, released.size(), released.data());
   return released;
 }
 
@@ -105,8 +108,9 @@ void MoveOut(FunctionTrace& trace, const Renumbering& numbers, Slots& slots) {
   while (!trace.spans.empty() &&
          std::cmp_less(run.ops_size(), trace.spans.back().end.ops))
     run.add_ops();
-  for (const auto [id, op] : llvm::enumerate(Release(*run.mutable_ops()))) {
-    numbers.Apply(*(slots.ops[numbers.Op(id)] = op));
+  for (const auto [id, op] :
+       llvm::enumerate(Release(*run.mutable_ops(), trace.outer_ops))) {
+    numbers.Apply(*(slots.ops[numbers.Op(trace.outer_ops + id)] = op));
   }
   for (const auto [index, node] :
        llvm::enumerate(Release(*run.mutable_nodes()))) {
@@ -155,7 +159,7 @@ void MergeModuleWideSteps(llvm::ArrayRef<FunctionTrace> traces,
 
 }  // namespace
 
-Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces) {
+FunctionTrace PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces) {
   Counts total = {.ops = 1};
   std::vector<std::pair<Span*, OpId>> spans;
   for (FunctionTrace& trace : traces) {
@@ -165,8 +169,11 @@ Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces) {
   std::ranges::sort(spans, {}, [](const auto& each) {
     return std::pair(each.first->order, each.second);
   });
+  FunctionTrace whole = {.outer_ops = 1, .inputs = total.ops - 1};
   int64_t order_of_last_step = 0;
   for (Span* span : llvm::make_first_range(spans)) {
+    if (whole.spans.empty() || whole.spans.back().order != span->order)
+      whole.spans.push_back({span->order, span->is_module_wide, total});
     const uint32_t steps = span->end.steps - span->begin.steps;
     if (steps > 0 &&
         std::exchange(order_of_last_step, span->order) == span->order &&
@@ -176,28 +183,38 @@ Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces) {
     total.steps += steps;
     total.ops += span->end.ops - span->begin.ops;
     total.nodes += span->end.nodes - span->begin.nodes;
+    whole.spans.back().end = total;
   }
-  return total;
+  return whole;
+}
+
+Counts TotalOf(const FunctionTrace& trace) {
+  return trace.spans.empty() ? Counts{.ops = trace.outer_ops + trace.inputs}
+                             : trace.spans.back().end;
 }
 
 void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,
-                 const Counts& total, const ThreadPool& threads,
-                 Recorder& module) {
-  record::Run& run = module.run();
+                 const Counts& total, const ThreadPool* threads,
+                 record::Run& run, StringTable& strings) {
   std::vector<std::vector<uint32_t>> string_indices(traces.size());
   for (auto [trace, indices] : llvm::zip(traces, string_indices)) {
     for (const std::string& text : trace.run->strings())
-      indices.push_back(module.strings().IndexOf(text));
+      indices.push_back(strings.IndexOf(text));
   }
   Slots slots = {.ops = std::vector<record::Op*>(total.ops),
                  .steps = std::vector<record::Step*>(total.steps),
                  .nodes = std::vector<record::Node*>(total.nodes)};
-  threads.All(traces.size(), [&](size_t index) {
+  const auto move_out = [&](size_t index) {
     MoveOut(traces[index],
             Renumbering(traces[index], std::move(string_indices[index])),
             slots);
     return true;
-  });
+  };
+  if (threads != nullptr) {
+    threads->All(traces.size(), move_out);
+  } else {
+    llvm::for_each(llvm::seq(traces.size()), move_out);
+  }
   MergeModuleWideSteps(traces, run.GetArena(), slots);
   uint64_t elapsed = 0;
   for (record::Step* step : slots.steps)
@@ -205,8 +222,6 @@ void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,
   Adopt(slots.ops, *run.mutable_ops());
   Adopt(slots.steps, *run.mutable_steps());
   Adopt(slots.nodes, *run.mutable_nodes());
-  for (const FunctionTrace& trace : traces)
-    llvm::append_range(module.output_ops(), trace.output_ops);
 }
 
 }  // namespace canon

@@ -34,24 +34,30 @@ struct Span {
   Counts place = {};
 };
 
+// This is the trace of one function, or of a group of them.
 struct FunctionTrace {
   // It is null without tracing, and lies in the arena of the module's run.
   record::Run* run = nullptr;
-  OutputOps output_ops;
+  OutputOps output_ops = {};
+  // This many ops come before its own, and stand for the module.
+  uint32_t outer_ops = 0;
   uint32_t inputs = 0;
-  std::vector<Span> spans;
-  // This is the function's id in the module.
+  std::vector<Span> spans = {};
+  // This is the id of its first own op in the module.
   OpId place = 0;
 };
 
-// Sets each `place`, and returns the module's counts.
-Counts PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces);
+// Sets each `place`. Returns the counts and spans of all `traces` as one.
+FunctionTrace PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces);
 
-// Moves the placed `traces` into the run of `module`, which has only the
-// module's own op so far.
+// Returns the counts at the end of `trace`.
+Counts TotalOf(const FunctionTrace& trace);
+
+// Moves the placed `traces` into `run`, which has only the module's own op so
+// far. `threads` may be null.
 void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,
-                 const Counts& total, const ThreadPool& threads,
-                 Recorder& module);
+                 const Counts& total, const ThreadPool* threads,
+                 record::Run& run, StringTable& strings);
 
 }  // namespace canon
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -89,12 +90,29 @@ class Parser {
   llvm::StringRef rest_;
 };
 
-bool IgnoresLocations(const PipelineElement* pass) {
-  static constexpr llvm::StringLiteral kKnown[] = {
-      kCanonicalize,        "cse",  "inline",    "loop-invariant-code-motion",
-      "one-shot-bufferize", "sccp", "symbol-dce"};
-  return llvm::is_contained(kKnown, pass->name) &&
-         !llvm::StringRef(pass->options).contains("pipeline");
+// This says what a pass is known to leave alone. Each level includes those
+// before it.
+enum class Leaves : uint8_t { kNothing, kLocations, kGlobals, kContext };
+
+Leaves WhatItLeaves(const PipelineElement* pass) {
+  if (llvm::StringRef(pass->options).contains("pipeline"))
+    return Leaves::kNothing;
+  return llvm::StringSwitch<Leaves>(pass->name)
+      .Case(kCanonicalize, Leaves::kContext)
+      .Case("cse", Leaves::kContext)
+      .Case("loop-invariant-code-motion", Leaves::kContext)
+      .Case("sccp", Leaves::kContext)
+      .Case("symbol-dce", Leaves::kContext)
+      .Case("inline", Leaves::kGlobals)
+      // It counts the conflicts that it prints.
+      .Case("one-shot-bufferize", Leaves::kLocations)
+      .Default(Leaves::kNothing);
+}
+
+bool AllLeave(const Pipeline& pipeline, Leaves level) {
+  return llvm::all_of(
+      PassesOf(pipeline.root),
+      [&](const PipelineElement* pass) { return WhatItLeaves(pass) >= level; });
 }
 
 }  // namespace
@@ -121,14 +139,24 @@ bool HasOtherPasses(const Pipeline& pipeline) {
 }
 
 bool MayReadLocations(const Pipeline& pipeline) {
-  return !llvm::all_of(PassesOf(pipeline.root), IgnoresLocations);
+  return !AllLeave(pipeline, Leaves::kLocations);
 }
 
 bool MayKeepState(const Pipeline& pipeline) {
-  // Bufferization counts the conflicts that it prints.
-  return llvm::any_of(PassesOf(pipeline.root), [](const PipelineElement* pass) {
-    return !IgnoresLocations(pass) || pass->name == "one-shot-bufferize";
-  });
+  return !AllLeave(pipeline, Leaves::kGlobals);
+}
+
+bool MayChangeContext(const Pipeline& pipeline) {
+  return !AllLeave(pipeline, Leaves::kContext);
+}
+
+bool RunsOnlyOnFunctions(const Pipeline& pipeline) {
+  const std::vector<PipelineElement>& nests = pipeline.root.elements;
+  return !nests.empty() &&
+         llvm::all_of(nests, [&](const PipelineElement& each) {
+           return each.is_nested && each.name == nests.front().name &&
+                  (each.name == "func.func" || each.name == "llvm.func");
+         });
 }
 
 }  // namespace canon

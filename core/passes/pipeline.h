@@ -58,6 +58,12 @@ bool MayReadLocations(const Pipeline& pipeline);
 // cf.assert does with a counter.
 bool MayKeepState(const Pipeline& pipeline);
 
+// Returns whether a pass may load a dialect, or leave something in its context.
+bool MayChangeContext(const Pipeline& pipeline);
+
+// Returns whether each function goes through the whole pipeline in its turn.
+bool RunsOnlyOnFunctions(const Pipeline& pipeline);
+
 }  // namespace canon
 
 #endif  // CANON_CORE_PASSES_PIPELINE_H_

@@ -238,6 +238,7 @@ class Runner {
         (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
         (!is_ours && MayLookIntoLocations(pass));
     own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };
+    if (!hooks_.admits(own)) return;
     const Verdict verdict = stepper_.BeginPass(own);
     if (verdict == Verdict::kStop) return;
     if (is_ours) {

@@ -24,6 +24,10 @@ struct PipelineHooks {
   // It is called once the passes' dialects are loaded, and before any pass
   // runs.
   std::function<mlir::LogicalResult()> prepare;
+  // A pass that it does not admit is passed over, and leaves no step.
+  std::function<bool(const PassRun&)> admits = [](const PassRun&) {
+    return true;
+  };
   std::function<mlir::LogicalResult(mlir::Operation*, const RewriteOptions&)>
       canonicalize;
   // A pass has failed, and one of these two may say more about it.

@@ -95,10 +95,7 @@ absl::StatusOr<Cache::Shared> Cache::FindOrBegin(
     const std::string& key, int64_t bytes, const Interruption& interruption) {
   const absl::MutexLock lock(&mutex_);
   while (true) {
-    if (const auto place = places_.find(key); place != places_.end()) {
-      kept_.splice(kept_.begin(), kept_, place->second);
-      return kept_.front();
-    }
+    if (Shared found = Find(key)) return found;
     std::shared_ptr<PendingRequest>& slot = pending_[key];
     if (slot == nullptr) {
       slot = std::make_shared<PendingRequest>();
@@ -121,9 +118,36 @@ void Cache::Complete(const std::string& key, const Shared& answer) {
   request->done = true;
   request->answer = answer;
   request->completed.SignalAll();
+  if (answer != nullptr) Keep(answer);
+}
+
+bool Cache::FindGroup(const std::string& key, record::GroupResult& result) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  const Shared found = Find(key);
+  lock.Release();
+  return found != nullptr && result.ParseFromString(found->entry);
+}
+
+void Cache::KeepGroup(const std::string& key,
+                      const record::GroupResult& result) {
+  const auto kept = std::make_shared<const StoredAnswer>(
+      StoredAnswer{key, result.SerializeAsString(), ""});
+  const absl::MutexLock lock(&mutex_);
+  Forget(key);
+  Keep(kept);
+}
+
+Cache::Shared Cache::Find(const std::string& key) {
+  const auto place = places_.find(key);
+  if (place == places_.end()) return nullptr;
+  kept_.splice(kept_.begin(), kept_, place->second);
+  return kept_.front();
+}
+
+void Cache::Keep(const Shared& answer) {
   // One large answer must not push out all the others.
-  if (answer == nullptr || SizeOf(*answer) > max_bytes_ / 2) return;
-  places_[key] = kept_.insert(kept_.begin(), answer);
+  if (SizeOf(*answer) > max_bytes_ / 2) return;
+  places_[answer->key] = kept_.insert(kept_.begin(), answer);
   bytes_ += SizeOf(*answer);
   while (bytes_ > max_bytes_) Forget(std::string(kept_.back()->key));
 }

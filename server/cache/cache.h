@@ -42,6 +42,10 @@ class Cache {
       const std::string& key, int64_t bytes, const Interruption& interruption,
       absl::FunctionRef<absl::StatusOr<Answer>()> compute);
 
+  // The results of groups of functions share the memory, but are never stored.
+  bool FindGroup(const std::string& key, record::GroupResult& result);
+  void KeepGroup(const std::string& key, const record::GroupResult& result);
+
   v1::CacheStats Stats() const;
 
  private:
@@ -60,6 +64,8 @@ class Cache {
                                      const Interruption& interruption);
   // `answer` is null if there is none that may be kept.
   void Complete(const std::string& key, const Shared& answer);
+  Shared Find(const std::string& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Keep(const Shared& answer) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Forget(const std::string& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Count(bool is_hit);
 

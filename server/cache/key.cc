@@ -52,4 +52,9 @@ std::string CacheKey(const std::string& code_digest, const Job& job) {
   return llvm::toStringRef(digest.final()).str();
 }
 
+std::string CacheKey(const std::string& code_digest, const Job& job,
+                     const record::Group& group) {
+  return CacheKey(code_digest + group.SerializeAsString(), job);
+}
+
 }  // namespace canon

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/driver/job.h"
+#include "core/groups/group.pb.h"
 
 namespace canon {
 
@@ -13,6 +14,10 @@ namespace canon {
 // request, except the labels, the wish to bypass the cache, and the name of an
 // anonymous job.
 std::string CacheKey(const std::string& code_digest, const Job& job);
+
+// The input of `job` is the group's text.
+std::string CacheKey(const std::string& code_digest, const Job& job,
+                     const record::Group& group);
 
 }  // namespace canon
 

@@ -14,6 +14,7 @@
 #include "proto/messages/proto_time.h"
 #include "proto/transport/refusals.h"
 #include "server/cache/key.h"
+#include "server/rpc/groups.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -26,13 +27,22 @@ std::string NewRunId() {
   return absl::StrFormat("%08x%08x", random(), random());
 }
 
+// Without a `code_digest`, no part of the answer comes from the cache.
 absl::StatusOr<Answer> Compute(const Backend& backend, Call& call,
-                               const Job& job) {
+                               const Job& job,
+                               const std::optional<std::string>& code_digest) {
   CANON_ASSIGN_OR_RETURN(
       const Queue::Turn turn,
       backend.queue.Enter(std::ssize(job.input.bytes), call.interruption()));
   call.StartWork();
-  return RunWithRecovery(job, *backend.NewExecutor(call.interruption()));
+  const std::unique_ptr<Executor> executor =
+      backend.NewExecutor(call.interruption());
+  CANON_ASSIGN_OR_RETURN(std::optional<ExecutionResult> in_groups,
+                         ExecuteInGroups(backend, job, *executor,
+                                         call.interruption(), code_digest));
+  if (in_groups && std::holds_alternative<Answer>(*in_groups))
+    return std::get<Answer>(*std::move(in_groups));
+  return RunWithRecovery(job, *executor, /*is_serial=*/in_groups.has_value());
 }
 
 absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
@@ -43,13 +53,14 @@ absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
       job.HasFlag("--mlir-timing") || job.HasFlag("--profile-actions-to");
   if (!backend.options.use_cache || !code || job.request.bypass_cache() ||
       job.trace.profile_patterns || is_timed) {
-    CANON_ASSIGN_OR_RETURN(Answer answer, Compute(backend, call, job));
+    CANON_ASSIGN_OR_RETURN(Answer answer,
+                           Compute(backend, call, job, std::nullopt));
     return Cache::Result{std::move(answer)};
   }
   return backend.cache.Get(CacheKey(*code, job), std::ssize(job.input.bytes),
                            call.interruption(), [&] {
                              absl::StatusOr<Answer> answer =
-                                 Compute(backend, call, job);
+                                 Compute(backend, call, job, code);
                              // The job's worker may be the first with other
                              // code.
                              if (answer.ok() && !backend.code.Digest())

@@ -24,6 +24,11 @@ class ServerThreadExecutor final : public Executor {
     return OnLargeStack([&] { return executor_.Execute(job, plan); });
   }
 
+  absl::StatusOr<GroupExecutionResult> ExecuteGroup(
+      const Job& job, const record::Group& group) override {
+    return OnLargeStack([&] { return executor_.ExecuteGroup(job, group); });
+  }
+
   absl::StatusOr<Snapshots> Replay(const record::Run& run,
                                    const SnapshotRequest& wanted) override {
     return OnLargeStack([&] { return executor_.Replay(run, wanted); });
@@ -50,15 +55,19 @@ class ServerThreadExecutor final : public Executor {
 
 }  // namespace
 
+int Backend::Cores() {
+  static const auto cores =
+      static_cast<int>(llvm::hardware_concurrency().compute_thread_count());
+  return cores;
+}
+
 std::unique_ptr<Executor> Backend::NewExecutor(
     const Interruption& interruption) const {
   if (workers == nullptr)
     return std::make_unique<ServerThreadExecutor>(compiler, interruption);
   // A request gets its own core, and those that no other request is using.
-  static const auto cores =
-      static_cast<int>(llvm::hardware_concurrency().compute_thread_count());
   return std::make_unique<SandboxedExecutor>(
-      *workers, interruption, std::max(1, cores - queue.load().working + 1));
+      *workers, interruption, std::max(1, Cores() - queue.load().working + 1));
 }
 
 }  // namespace canon

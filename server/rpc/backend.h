@@ -19,6 +19,8 @@
 namespace canon {
 
 struct Backend {
+  static int Cores();
+
   // Returns an executor for one request, which must have its turn in the queue.
   std::unique_ptr<Executor> NewExecutor(const Interruption& interruption) const;
 

@@ -1,5 +1,6 @@
 #include "server/runtime/queue.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -37,6 +38,13 @@ absl::StatusOr<Queue::Turn> Queue::Enter(int64_t bytes,
     }
   }
   return Turn(this, [](Queue* queue) { queue->Leave(); });
+}
+
+Queue::Turn Queue::EnterIfIdle(int most) {
+  const absl::MutexLock lock(&mutex_);
+  const bool is_idle = working_ < std::min(most, limits_.working);
+  if (is_idle) ++working_;
+  return {is_idle ? this : nullptr, [](Queue* queue) { queue->Leave(); }};
 }
 
 absl::StatusOr<Queue::Place> Queue::Reserve(int64_t bytes) {

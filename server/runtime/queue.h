@@ -42,10 +42,15 @@ class Queue {
   // `bytes` is what the request holds while it waits.
   absl::StatusOr<Turn> Enter(int64_t bytes, const Interruption& interruption);
 
+  // Returns null unless a turn is free at once, and fewer than `most` are
+  // taken.
+  Turn EnterIfIdle(int most);
+
   // Takes room for a request that waits for another's answer, and so needs no
   // turn.
   absl::StatusOr<Place> Reserve(int64_t bytes);
 
+  const Limits& limits() const { return limits_; }
   Load load() const;
 
  private:

@@ -103,6 +103,12 @@ absl::Status PrepareSchema(Postgres& database) {
   CANON_RETURN_IF_ERROR(
       database.Run({"SELECT format FROM canon.store_format"},
                    [&](const sql::Row& row) { format = row.Integer(0); }));
+  // Format 4 has the tables of format 3.
+  if (format < kStoreFormat) {
+    return database.Run(
+        {"UPDATE canon.store_format SET format = ? WHERE format < ?",
+         {int64_t{kStoreFormat}, int64_t{kStoreFormat}}});
+  }
   return CheckStoreFormat(format);
 }
 

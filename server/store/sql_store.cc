@@ -1,6 +1,7 @@
 #include "server/store/sql_store.h"
 
 #include "absl/strings/str_cat.h"
+#include "core/groups/merge_groups.h"
 #include "core/query/naming.h"
 #include "core/trace/compression.h"
 #include "proto/messages/proto_time.h"
@@ -55,6 +56,7 @@ absl::StatusOr<record::Run> Unpack(const std::string& info,
       !run.mutable_info()->ParseFromString(info)) {
     return absl::DataLossError("the stored run is damaged");
   }
+  MergeGroups(run);
   PutName(run);
   return run;
 }

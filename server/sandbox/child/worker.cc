@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "core/driver/execute.h"
+#include "core/driver/execute_group.h"
 #include "core/driver/replay.h"
 #include "llvm/Support/thread.h"
 #include "server/runtime/heap.h"
@@ -83,12 +84,15 @@ class Worker {
         Job::From(request,
                   task.anonymous() ? Naming::kAnonymous : Naming::kNamed,
                   task.max_nesting()));
+    const Environment environment = {
+        .progress = progress_,
+        .threads = std::min(task.threads(), max_threads_),
+        .console = &console_};
+    if (task.has_group())
+      return ExecuteGroup(job, task.group(), environment, sent);
     CANON_ASSIGN_OR_RETURN(
         ExecutionResult result,
-        canon::Execute(compiler_, job, task.plan(),
-                       {.progress = progress_,
-                        .threads = std::min(task.threads(), max_threads_),
-                        .console = &console_}));
+        canon::Execute(compiler_, job, task.plan(), environment));
     sandbox::Reply reply;
     if (auto* answer = std::get_if<Answer>(&result)) {
       if (answer->run) *reply.mutable_run() = *std::move(answer->run);
@@ -98,6 +102,19 @@ class Worker {
     } else {
       reply.set_retry_serially(true);
     }
+    return Serialize(reply, sent.header);
+  }
+
+  absl::Status ExecuteGroup(const Job& job, const record::Group& group,
+                            const Environment& environment,
+                            Channel::Message& sent) {
+    CANON_ASSIGN_OR_RETURN(
+        const GroupExecutionResult result,
+        canon::ExecuteGroup(compiler_, job, group, environment));
+    if (const auto* done = std::get_if<record::GroupResult>(&result))
+      return Serialize(*done, sent.body);
+    sandbox::Reply reply;
+    reply.set_retry_serially(true);
     return Serialize(reply, sent.header);
   }
 

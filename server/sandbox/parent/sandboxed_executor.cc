@@ -14,6 +14,15 @@ namespace {
 // One task may lose this many workers through no fault of its own.
 constexpr int kMaxLostWorkers = 8;
 
+sandbox::Task TaskFor(const Job& job, int threads) {
+  sandbox::Task task;
+  sandbox::Execute& execute = *task.mutable_execute();
+  execute.set_anonymous(job.is_anonymous);
+  execute.set_max_nesting(job.input.max_nesting);
+  execute.set_threads(threads);
+  return task;
+}
+
 }  // namespace
 
 SandboxedExecutor::SandboxedExecutor(WorkerPool& pool,
@@ -28,12 +37,8 @@ SandboxedExecutor::~SandboxedExecutor() { pool_.Return(std::move(worker_)); }
 
 absl::StatusOr<ExecutionResult> SandboxedExecutor::Execute(
     const Job& job, const record::Plan& plan) {
-  sandbox::Task task;
-  sandbox::Execute& execute = *task.mutable_execute();
-  *execute.mutable_plan() = plan;
-  execute.set_anonymous(job.is_anonymous);
-  execute.set_max_nesting(job.input.max_nesting);
-  execute.set_threads(threads_);
+  sandbox::Task task = TaskFor(job, threads_);
+  *task.mutable_execute()->mutable_plan() = plan;
   Answer answer;
   CANON_ASSIGN_OR_RETURN(sandbox::Reply reply,
                          Perform(task, job, job.request, answer.response));
@@ -41,6 +46,17 @@ absl::StatusOr<ExecutionResult> SandboxedExecutor::Execute(
   if (reply.retry_serially()) return RetrySerially();
   if (reply.has_run()) answer.run = std::move(*reply.mutable_run());
   return answer;
+}
+
+absl::StatusOr<GroupExecutionResult> SandboxedExecutor::ExecuteGroup(
+    const Job& job, const record::Group& group) {
+  sandbox::Task task = TaskFor(job, /*threads=*/1);
+  *task.mutable_execute()->mutable_group() = group;
+  record::GroupResult result;
+  CANON_ASSIGN_OR_RETURN(const sandbox::Reply reply,
+                         Perform(task, job, job.request, result));
+  if (reply.has_fault() || reply.retry_serially()) return RetrySerially();
+  return result;
 }
 
 absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
@@ -86,7 +102,8 @@ absl::StatusOr<sandbox::Reply> SandboxedExecutor::PerformReplay(
 
 absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(
     const sandbox::Task& task, const Job& job,
-    const google::protobuf::Message& body, v1::CanonicalizeResponse& response) {
+    const google::protobuf::Message& body,
+    google::protobuf::Message& response) {
   if (job.NeedsOwnProcess() && worker_ != nullptr && worker_->is_used()) {
     worker_ = pool_.ExchangeForUnused(std::move(worker_));
     is_second_hand_ = false;

@@ -21,6 +21,8 @@ class SandboxedExecutor final : public Executor {
 
   absl::StatusOr<ExecutionResult> Execute(const Job& job,
                                           const record::Plan& plan) override;
+  absl::StatusOr<GroupExecutionResult> ExecuteGroup(
+      const Job& job, const record::Group& group) override;
   absl::StatusOr<Snapshots> Replay(const record::Run& run,
                                    const SnapshotRequest& wanted) override;
   absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
@@ -34,7 +36,7 @@ class SandboxedExecutor final : public Executor {
   absl::StatusOr<sandbox::Reply> Perform(const sandbox::Task& task,
                                          const Job& job,
                                          const google::protobuf::Message& body,
-                                         v1::CanonicalizeResponse& response);
+                                         google::protobuf::Message& response);
 
   WorkerPool& pool_;
   const Interruption interruption_;
