@@ -43,14 +43,25 @@ bool WriteAll(int file, absl::string_view contents) {
   return true;
 }
 
+bool WritePieces(int file, Producer produce) {
+  return produce(
+      [file](absl::string_view piece) { return WriteAll(file, piece); });
+}
+
 // Takes the result of open(), even a failed one, and closes it.
-bool WriteAndClose(int file, absl::string_view contents) {
+bool WriteAndClose(int file, Producer produce) {
   if (file < 0) return false;
-  const bool written = WriteAll(file, contents);
+  const bool written = WritePieces(file, produce);
   return close(file) == 0 && written;
 }
 
 }  // namespace
+
+absl::Status CheckFitsMessage(const std::string& path, size_t size) {
+  if (size < kMaxInputBytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("'", path, "' is larger than any server takes (2 GiB)"));
+}
 
 absl::StatusOr<std::string> ReadInput(const std::string& path) {
   const Descriptor file(path == kStandardStream
@@ -75,14 +86,18 @@ absl::StatusOr<std::string> ReadInput(const std::string& path) {
     size += count;
     if (size == room) room = std::min(room * 2 + 4096, room + (64 << 20));
   }
-  return absl::ResourceExhaustedError(
-      absl::StrCat("'", path, "' is larger than any server takes (2 GiB)"));
+  return CheckFitsMessage(path, kMaxInputBytes);
 }
 
 absl::Status WriteOutput(const std::string& path, absl::string_view contents) {
+  return WriteOutputInPieces(path,
+                             [contents](Sink sink) { return sink(contents); });
+}
+
+absl::Status WriteOutputInPieces(const std::string& path, Producer produce) {
   if (path == kStandardStream) {
-    return WriteAll(STDOUT_FILENO, contents) ? absl::OkStatus()
-                                             : Failure("write", "<stdout>");
+    return WritePieces(STDOUT_FILENO, produce) ? absl::OkStatus()
+                                               : Failure("write", "<stdout>");
   }
   constexpr int kWriteFlags = O_WRONLY | O_CREAT | O_CLOEXEC;
   struct stat old = {};
@@ -90,7 +105,7 @@ absl::Status WriteOutput(const std::string& path, absl::string_view contents) {
   const std::string folder = std::filesystem::path(path).replace_filename(".");
   if (exists && (!S_ISREG(old.st_mode) || access(folder.c_str(), W_OK) != 0)) {
     return WriteAndClose(open(path.c_str(), kWriteFlags | O_TRUNC, 0666),
-                         contents)
+                         produce)
                ? absl::OkStatus()
                : Failure("write", path);
   }
@@ -100,8 +115,7 @@ absl::Status WriteOutput(const std::string& path, absl::string_view contents) {
   // Process ids repeat across sandboxes that share a folder; the time does not.
   const std::string draft = std::filesystem::path(path).replace_filename(
       absl::StrCat(".canon-", getpid(), "-", absl::GetCurrentTimeNanos()));
-  if (WriteAndClose(open(draft.c_str(), kWriteFlags | O_EXCL, 0666),
-                    contents) &&
+  if (WriteAndClose(open(draft.c_str(), kWriteFlags | O_EXCL, 0666), produce) &&
       (!exists || chmod(draft.c_str(), old.st_mode & ACCESSPERMS) == 0) &&
       std::rename(draft.c_str(), path.c_str()) == 0) {
     return absl::OkStatus();

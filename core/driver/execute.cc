@@ -12,6 +12,7 @@
 #include "core/driver/opt_main.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
+#include "core/driver/weights_strategy.h"
 #include "core/hooks/hooks.h"
 #include "core/hooks/memory_files.h"
 #include "core/ir/utf8.h"
@@ -75,12 +76,7 @@ class Execution {
         pieces_(source_.Split(job.input.split_marker)),
         diagnostics_(source_, job.input.name),
         printout_(environment.console, response_, diagnostics_),
-        strategy_(
-            pieces_.modules.size() == 1 &&
-                    SuitsParallelPath(job, plan, environment)
-                ? MakeParallelStrategy(compiler, job, environment, tracer_,
-                                       recording ? &recording->packer : nullptr)
-                : std::make_unique<Strategy>()),
+        strategy_(ChooseStrategy(recording)),
         runner_(job, plan, source_, environment, *strategy_, tracer_,
                 diagnostics_, printout_) {}
 
@@ -111,6 +107,15 @@ class Execution {
   }
 
  private:
+  std::unique_ptr<Strategy> ChooseStrategy(Recording* recording) {
+    if (job_.input.has_stand_ins) return MakeWeightsStrategy(job_, source_);
+    if (pieces_.modules.size() != 1 ||
+        !SuitsParallelPath(job_, plan_, environment_))
+      return std::make_unique<Strategy>();
+    return MakeParallelStrategy(compiler_, job_, environment_, tracer_,
+                                recording ? &recording->packer : nullptr);
+  }
+
   bool ExpectsDiagnostics() const {
     return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
   }
@@ -277,6 +282,7 @@ class Execution {
         file.set_contents(std::move(contents));
       }
     }
+    strategy_->Finish(response_);
     return {.response = std::move(response_)};
   }
 
@@ -326,6 +332,8 @@ absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,
         "%s, so it cannot follow, count or disable their rewrites",
         kCannotWatchPasses));
   }
+  if (job.input.has_stand_ins && !SuitsStandIns(job, plan))
+    return Answer{AskForWeights()};
   environment.progress.Reset();
   return Execution(compiler, job, plan, environment, recording).Run();
 }
@@ -363,7 +371,9 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
       ExecutionResult result,
       RunModules(compiler, job, plan, environment, &recording));
   auto* answer = std::get_if<Answer>(&result);
-  if (answer == nullptr) return result;
+  if (answer == nullptr ||
+      answer->response.outcome() == v1::OUTCOME_NEEDS_WEIGHTS)
+    return result;
 
   if (!recording.tracer.Finish()) {
     if (job.output.fuse_locations)

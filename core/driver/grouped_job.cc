@@ -20,9 +20,9 @@ bool OptionsSuitGroups(const Job& job) {
   // across functions.
   const OutputFormat& format = job.output.format;
   if (format.has_locations() || format.printing.shouldPrintGenericOpForm() ||
-      job.output.fuse_locations || !job.arguments.empty() ||
-      !job.files.empty() || !job.pdl_patterns.empty() ||
-      !job.transform_scripts.empty() ||
+      job.output.fuse_locations || job.input.has_stand_ins ||
+      !job.arguments.empty() || !job.files.empty() ||
+      !job.pdl_patterns.empty() || !job.transform_scripts.empty() ||
       job.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED)
     return false;
   if (!job.pipeline) return SuitsRewritingByFunction(job);

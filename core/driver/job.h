@@ -38,6 +38,7 @@ struct Job {
     bool allow_unregistered_dialects;
     v1::VerifyDiagnostics verify_diagnostics;
     int max_nesting;
+    bool has_stand_ins;
   };
 
   struct Output {
@@ -69,9 +70,10 @@ struct Job {
            (pipeline && MayKeepState(*pipeline));
   }
 
-  // Passes and attachments load dialects, and leave things in the context.
+  // Passes, attachments and stand-ins may leave things in the context.
   bool MayReuseContext() const {
-    return pdl_patterns.empty() && !(pipeline && MayChangeContext(*pipeline));
+    return pdl_patterns.empty() && !input.has_stand_ins &&
+           !(pipeline && MayChangeContext(*pipeline));
   }
 
   // Returns whether one of `arguments` starts with `prefix`.

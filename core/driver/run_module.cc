@@ -73,12 +73,14 @@ ModuleResult ModuleRunner::Parse(Context& context, llvm::StringRef text,
   const int limit = job_.input.max_nesting;
   bool is_too_deep = !source_.is_bytecode() && NestsDeeperThan(text, limit);
   if (!is_too_deep) {
-    module = timer_.In(record::PHASE_PARSE, [&] {
+    const auto parse = [&] {
       return Module::Parse(source_, text, FileNameOf(text, job_.input, source_),
                            tracer_ ? Module::DetailFor(text, tracer_->detail())
                                    : Module::Detail::kNone,
                            context.mlir());
-    });
+    };
+    module =
+        timer_.In(record::PHASE_PARSE, [&] { return strategy_.Parse(parse); });
     if (module == nullptr) return v1::OUTCOME_PARSE_FAILED;
     is_too_deep = source_.is_bytecode() && NestsDeeperThan(module->op(), limit);
   }

@@ -1,17 +1,19 @@
-// How the work on a module is spread over threads.
+// How the phases of a module are carried out.
 //
-// This class is the serial path, which is the reference. The parallel path and
-// the work on a group override it, and must give the same output and the same
-// trace. Where they cannot be sure of that, they ask for a serial execution
-// instead.
+// This class is the serial path, which is the reference. The parallel path, the
+// work on a group and the work with stand-ins override it, and must give the
+// same output and the same trace. Where they cannot be sure of that, they say
+// so.
 
 #ifndef CANON_CORE_DRIVER_STRATEGY_H_
 #define CANON_CORE_DRIVER_STRATEGY_H_
 
+#include <memory>
 #include <optional>
 
 #include "core/driver/module_result.h"
 #include "core/ir/load_order.h"
+#include "core/ir/module.h"
 #include "core/rewrite/rewrite.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -23,6 +25,12 @@ class Strategy {
   using Phase = llvm::function_ref<ModuleResult()>;
 
   virtual ~Strategy() = default;
+
+  // `parse` returns null if it fails.
+  virtual std::unique_ptr<Module> Parse(
+      llvm::function_ref<std::unique_ptr<Module>()> parse) {
+    return parse();
+  }
 
   virtual ModuleResult VerifyInput(mlir::ModuleOp module, Phase verify) {
     return verify();
@@ -50,6 +58,9 @@ class Strategy {
     const ModuleResult verified = verify();
     return IsOk(verified) ? print() : verified;
   }
+
+  // It may change the response, once that is complete.
+  virtual void Finish(v1::CanonicalizeResponse& response) {}
 };
 
 }  // namespace canon

@@ -164,13 +164,24 @@ mlir::LogicalResult Module::Write(const OutputFormat& format,
     return mlir::success();
   }
   llvm::raw_string_ostream stream(output);
-  return mlir::writeBytecodeToFile(
-      root_, stream, mlir::BytecodeWriterConfig(foreign_resources_));
+  mlir::LogicalResult result = mlir::failure();
+  WhilePrinting([&] {
+    result = mlir::writeBytecodeToFile(
+        root_, stream, mlir::BytecodeWriterConfig(foreign_resources_));
+  });
+  return result;
 }
 
 void Module::Print(const mlir::OpPrintingFlags& flags, std::string& output,
                    std::vector<PrintedOp>* printed) {
-  PrintIr(root_, flags, foreign_resources_, output, printed);
+  WhilePrinting(
+      [&] { PrintIr(root_, flags, foreign_resources_, output, printed); });
+}
+
+void Module::WhilePrinting(llvm::function_ref<void()> print) const {
+  printing_listener_(/*begins=*/true);
+  print();
+  printing_listener_(/*begins=*/false);
 }
 
 }  // namespace canon

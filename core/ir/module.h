@@ -8,9 +8,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/ir/printer.h"
@@ -87,6 +89,14 @@ class Module {
   void Print(const mlir::OpPrintingFlags& flags, std::string& output,
              std::vector<PrintedOp>* printed = nullptr);
 
+  // Whoever prints all the IR in another way does so inside `print`.
+  void WhilePrinting(llvm::function_ref<void()> print) const;
+
+  // `listener` is told when any printing or writing begins, and when it ends.
+  void set_printing_listener(std::function<void(bool begins)> listener) {
+    printing_listener_ = std::move(listener);
+  }
+
  private:
   mlir::OwningOpRef<mlir::ModuleOp> ParseText(llvm::SourceMgr& buffers,
                                               llvm::StringRef piece,
@@ -102,6 +112,7 @@ class Module {
   // offset in the source.
   const char* parsed_text_;
   size_t parsed_offset_ = 0;
+  std::function<void(bool)> printing_listener_ = [](bool) {};
 };
 
 }  // namespace canon

@@ -29,10 +29,12 @@ std::string Snapshotter::PrintModule() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
   // The custom printers count on valid IR.
-  module_.root()->print(stream, mlir::OpPrintingFlags()
-                                    .enableDebugInfo(false)
-                                    .useLocalScope(false)
-                                    .printGenericOpForm(is_uncommitted_));
+  module_.WhilePrinting([&] {
+    module_.root()->print(stream, mlir::OpPrintingFlags()
+                                      .enableDebugInfo(false)
+                                      .useLocalScope(false)
+                                      .printGenericOpForm(is_uncommitted_));
+  });
   return ToUtf8(text);
 }
 

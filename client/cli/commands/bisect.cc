@@ -152,7 +152,9 @@ Result Bisect(const SharedFlags& shared, RequestFlags flags,
   CANON_RETURN_IF_ERROR(Refuse(denied));
   CANON_RETURN_IF_ERROR(RefuseWrittenFiles(flags));
   if (!flags.HasPasses()) flags.passes = {"canonicalize"};
-  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeRequest(flags));
+  CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request,
+                         MakeNamedRequest(flags));
+  CANON_ASSIGN_OR_RETURN(*request.mutable_input(), ReadInput(flags.input));
   return Bisection(shared, flags, test_command, std::move(request)).Run();
 }
 

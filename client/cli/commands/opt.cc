@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/commands/exchange.h"
 #include "client/cli/commands/named_files.h"
 #include "client/cli/commands/real_tool.h"
 #include "client/cli/commands/resolve_flags.h"
@@ -119,12 +120,13 @@ Result Opt(const SharedFlags& shared, OptFlags flags) {
                                         : Refuse(denied);
   }
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request,
-                         MakeRequest(flags.request));
+                         MakeNamedRequest(flags.request));
   *request.mutable_trace_options() = tracing;
   request.mutable_trace_options()->set_omit_fusions(!flags.show_fusions &&
                                                     !shared.wants_json());
+  Exchange exchange(shared, flags);
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeResponse response,
-                         Send(shared, flags.request, request));
+                         exchange.Send(request));
 
   *shared.errors << FormatStandardError(response);
   *shared.errors << FormatNotStored(response.trace());
@@ -147,7 +149,8 @@ Result Opt(const SharedFlags& shared, OptFlags flags) {
         WriteTrace(shared, response.run_id(), flags.trace_out));
   }
   if (flags.output != kStandardStream) {
-    if (ok) CANON_RETURN_IF_ERROR(WriteOutput(flags.output, response.output()));
+    if (ok)
+      CANON_RETURN_IF_ERROR(exchange.Write(flags.output, response.output()));
     response.clear_output();
   }
   if (shared.wants_json()) {
@@ -157,7 +160,7 @@ Result Opt(const SharedFlags& shared, OptFlags flags) {
     const std::string text =
         MergeStandardOutput(response, std::move(*response.mutable_output()));
     if (flags.owns_process) {
-      CANON_RETURN_IF_ERROR(WriteOutput(kStandardStream, text));
+      CANON_RETURN_IF_ERROR(exchange.Write(kStandardStream, text));
     } else {
       *shared.errors << text;
     }

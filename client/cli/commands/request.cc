@@ -150,12 +150,12 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   return request;
 }
 
-absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags) {
+absl::StatusOr<v1::CanonicalizeRequest> MakeNamedRequest(
+    const RequestFlags& flags) {
   CANON_ASSIGN_OR_RETURN(v1::CanonicalizeRequest request, MakeOptions(flags));
   if (flags.input != kStandardStream) {
     request.set_input_name(MaskInvalidUtf8(flags.input));
   }
-  CANON_ASSIGN_OR_RETURN(*request.mutable_input(), ReadInput(flags.input));
   return request;
 }
 

@@ -66,8 +66,9 @@ absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels);
 // Returns a request that has everything but its input.
 absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags);
 
-// Returns a whole request, for which it reads the input.
-absl::StatusOr<v1::CanonicalizeRequest> MakeRequest(const RequestFlags& flags);
+// Does the same, and gives it the name of the input.
+absl::StatusOr<v1::CanonicalizeRequest> MakeNamedRequest(
+    const RequestFlags& flags);
 
 absl::StatusOr<v1::CanonicalizeResponse> Send(
     const SharedFlags& shared, const RequestFlags& flags,

@@ -19,7 +19,8 @@ class SyscallFilter {
     seccomp_attr_set(filter_, SCMP_FLTATR_API_SYSRAWRC, 1);
     Allow({"read", "write", "writev", "recvmsg", "sendmsg", "poll", "ppoll",
            "close", "fstat", "lseek"});
-    Allow({"brk", "mmap", "munmap", "mremap", "mprotect", "madvise"});
+    Allow(
+        {"brk", "mmap", "munmap", "mremap", "mprotect", "madvise", "mincore"});
     Allow({"futex", "set_robust_list", "rseq", "sched_yield",
            "sched_getaffinity", "getpid", "gettid", "exit", "exit_group"});
     Allow({"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
