@@ -5,8 +5,10 @@
 
 #include "client/cli/command_line.h"
 #include "support/mutexes.h"
+#include "support/process.h"
 
 int main(int argc, char** argv) {
   canon::UseFastMutexes();
-  return canon::cli::Main(std::vector<std::string>(argv + 1, argv + argc));
+  canon::ExitQuickly(
+      canon::cli::Main(std::vector<std::string>(argv + 1, argv + argc)));
 }

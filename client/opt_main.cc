@@ -5,6 +5,7 @@
 
 #include "client/cli/opt_command_line.h"
 #include "support/mutexes.h"
+#include "support/process.h"
 
 int main(int argc, char** argv) {
   namespace cli = canon::cli;
@@ -14,5 +15,5 @@ int main(int argc, char** argv) {
   const absl::StatusOr<bool> parsed =
       cli::ParseOpt({argv + 1, argv + argc}, shared, flags, std::cout);
   if (!parsed.ok()) return cli::Finish(parsed.status());
-  return *parsed ? cli::Finish(cli::Opt(shared, flags)) : 0;
+  canon::ExitQuickly(*parsed ? cli::Finish(cli::Opt(shared, flags)) : 0);
 }

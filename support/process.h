@@ -38,6 +38,9 @@ std::filesystem::path OwnProgram();
 // Waits for a child to end, and returns its status as waitpid gives it.
 int Reap(pid_t child);
 
+// Flushes the standard streams, and exits without destroying any object.
+[[noreturn]] void ExitQuickly(int status);
+
 }  // namespace canon
 
 #endif  // CANON_SUPPORT_PROCESS_H_

@@ -5,6 +5,7 @@
 #define CANON_CORE_DRIVER_ENVIRONMENT_H_
 
 #include <cstddef>
+#include <functional>
 
 #include "core/rewrite/interruption.h"
 
@@ -32,6 +33,9 @@ struct Environment {
   // Without one, passes print to the process's own streams, and a job may have
   // no flags.
   Console* console = nullptr;
+  // It is told of the dialects and passes that a pipeline uses, and may be
+  // empty.
+  std::function<void(const void* object)> on_use = {};
   TestHooks hooks = {};
 };
 

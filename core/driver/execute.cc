@@ -15,8 +15,10 @@
 #include "core/driver/weights_strategy.h"
 #include "core/hooks/hooks.h"
 #include "core/hooks/memory_files.h"
+#include "core/ir/dialects.h"
 #include "core/ir/utf8.h"
 #include "core/passes/flags.h"
+#include "core/passes/passes.h"
 #include "core/passes/unwatched.h"
 #include "core/query/lists.h"
 #include "core/recovery/fault.h"
@@ -120,8 +122,7 @@ class Execution {
     return job_.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED;
   }
 
-  // Gives the process the job's flags and files. Passes print ops, and quote
-  // them in strings, under the printing flags of the whole process.
+  // Gives the process the job's flags and files.
   absl::Status TakeOverProcess() {
     if (!job_.arguments.empty() || !job_.files.empty()) {
       if (environment_.console == nullptr) {
@@ -319,6 +320,12 @@ Recording::Recording(const Job& job, SnapshotRequest snapshots,
               .profile_patterns = job.trace.profile_patterns,
               .observer = observer},
              packer.run()) {}
+
+void PrepareProcess() {
+  RegisterPasses();
+  HooksAreInstalled();
+  IsUpstreamDialect("");
+}
 
 absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,
                                            const Job& job,

@@ -23,6 +23,10 @@ struct Recording {
   Tracer tracer;
 };
 
+// Does now what the first pipeline would have to do. The processes that are
+// forked from this one are then spared it.
+void PrepareProcess();
+
 // Runs every module of `job`, and leaves the trace in `recording` unless that
 // is null. The answer has no trace and no run yet.
 absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,

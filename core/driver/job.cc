@@ -372,6 +372,13 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
              .arguments = std::move(arguments)};
 }
 
+bool Job::NeedsOwnProcess() const {
+  // Passes print ops, and quote them in strings, under the process's flags.
+  return !arguments.empty() || !files.empty() ||
+         (MayUseGlobals() &&
+          !ToPrintingArguments(request.output_options()).empty());
+}
+
 bool Job::HasFlag(llvm::StringRef prefix) const {
   return llvm::any_of(arguments, [&](llvm::StringRef each) {
     return each.starts_with(prefix);

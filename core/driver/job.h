@@ -63,12 +63,11 @@ struct Job {
   // Checks those names.
   absl::Status CheckNames(CompilerInstance& compiler) const;
 
-  // Returns whether an execution may set globals, or read what another has left
-  // in them. Flags are globals, and some passes number their symbols with one.
-  bool NeedsOwnProcess() const {
-    return !arguments.empty() || !files.empty() ||
-           (pipeline && MayKeepState(*pipeline));
-  }
+  // Returns whether an execution sets the flags or the files of its process.
+  bool NeedsOwnProcess() const;
+
+  // Returns whether a pass may leave something in a global, or find it there.
+  bool MayUseGlobals() const { return pipeline && MayKeepState(*pipeline); }
 
   // Passes, attachments and stand-ins may leave things in the context.
   bool MayReuseContext() const {

@@ -1,13 +1,17 @@
 #include "core/driver/transformer.h"
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
 #include "core/compat/canonicalizer.h"
+#include "core/ir/dialects.h"
+#include "core/parallel/functions.h"
 #include "core/passes/conversion_search.h"
 #include "core/passes/runner.h"
+#include "core/passes/settled_functions.h"
 #include "core/recovery/cycle_guard.h"
 #include "core/recovery/pass_faults.h"
 #include "core/recovery/progress_observer.h"
@@ -32,6 +36,17 @@ v1::Limit ToLimit(Ending ending) {
       return v1::LIMIT_UNSPECIFIED;
   }
   llvm_unreachable("unknown ending");
+}
+
+// Whoever watches attempts, or the whole IR between steps, must see them all.
+bool MaySkipSettled(const Job& job, const record::Plan& plan,
+                    const Environment& environment, const Tracer* tracer) {
+  return job.pipeline &&
+         llvm::count_if(PassesOf(job.pipeline->root),
+                        std::mem_fn(&PipelineElement::is_canonicalize)) > 1 &&
+         job.pdl_patterns.empty() && plan.faults().empty() &&
+         !plan.has_search() && environment.hooks.observer == nullptr &&
+         (tracer == nullptr || tracer->records_only_steps());
 }
 
 void SuggestPasses(const ConversionFailure& failure, Diagnostics& diagnostics) {
@@ -65,6 +80,7 @@ Transformer::Transformer(const Job& job, const record::Plan& plan,
       strategy_(strategy),
       tracer_(tracer),
       diagnostics_(diagnostics),
+      may_skip_settled_(MaySkipSettled(job, plan, environment, tracer)),
       interrupter_(environment.interruption),
       skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics) {
   if (job.pipeline && HasOtherPasses(*job.pipeline))
@@ -178,14 +194,21 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
     if (!IsOk(next)) result = std::move(next);
     return mlir::success(IsOk(result));
   };
+  SettledFunctions settled;
+  const auto admit = [&](const PassRun& pass) {
+    settled.NotePass(pass.op);
+    return strategy_.Admits(pass);
+  };
   const auto canonicalize = [&](mlir::Operation* root,
-                                const RewriteOptions& options) {
-    if (!std::holds_alternative<v1::Outcome>(result) ||
-        mlir::failed(
-            note(Conclude(Rewrite(stepper, root, context->patterns(), options),
-                          root, options, guards)))) {
+                                const PipelineElement& pass) {
+    if (!std::holds_alternative<v1::Outcome>(result)) return mlir::failure();
+    const int64_t steps = stepper.steps();
+    const RewriteResult rewrite =
+        Canonicalize(stepper, root, *context, pass, settled);
+    if (mlir::failed(note(Conclude(rewrite, root, pass.rewrite, guards))))
       return mlir::failure();
-    }
+    // The input is valid, and a last verification covers an unreported change.
+    if (stepper.steps() == steps) return mlir::success();
     // The pass manager would only fail on invalid IR, where we can leave out
     // the step that is to blame.
     progress.Enter(record::PHASE_VERIFY_OUTPUT);
@@ -224,8 +247,9 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
   };
   PipelineHooks hooks = {
       .prepare = prepare,
-      .admits = [this](const PassRun& pass) { return strategy_.Admits(pass); },
+      .admits = admit,
       .canonicalize = canonicalize,
+      .on_use = environment_.on_use,
       .on_failed_conversion = explain,
       .on_invalid_ir = search,
       .on_nested_verification = mark_verification,
@@ -239,6 +263,30 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
   if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);
   if (stepper.stopped()) NoteEnding(*stepper.stopped());
   return IsOk(result) && !*succeeded ? v1::OUTCOME_PASS_FAILED : result;
+}
+
+RewriteResult Transformer::Canonicalize(Stepper& stepper, mlir::Operation* root,
+                                        Context& context,
+                                        const PipelineElement& pass,
+                                        SettledFunctions& settled) {
+  RewriteResult result;
+  const auto rewrite = [&] {
+    const size_t complaints =
+        diagnostics_.size() + skip_list_.recoveries().size();
+    result = Rewrite(stepper, root, context.patterns(), pass.rewrite);
+    return result.is_settled &&
+           complaints == diagnostics_.size() + skip_list_.recoveries().size();
+  };
+  if (may_skip_settled_ && AllowsRewritingByFunction(pass.rewrite) &&
+      llvm::all_of(context.mlir().getLoadedDialects(),
+                   [](const mlir::Dialect* each) {
+                     return IsUpstreamDialect(each->getNamespace());
+                   })) {
+    settled.Canonicalize(root, context.patterns(), pass.options, rewrite);
+  } else {
+    rewrite();
+  }
+  return result;
 }
 
 // Accounts for one canonicalization.

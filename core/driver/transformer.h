@@ -27,6 +27,7 @@ class PassManager;
 
 namespace canon {
 
+class SettledFunctions;
 class Stepper;
 struct PipelineHooks;
 
@@ -76,6 +77,9 @@ class Transformer {
                          Context* context);
   ModuleResult RunCanonicalizer(Context& context, Module& module,
                                 Guards& guards);
+  RewriteResult Canonicalize(Stepper& stepper, mlir::Operation* root,
+                             Context& context, const PipelineElement& pass,
+                             SettledFunctions& settled);
   ModuleResult Conclude(const RewriteResult& rewrite, mlir::Operation* root,
                         const RewriteOptions& options, const Guards& guards);
   ModuleResult FindFault(const Guards& guards) const;
@@ -87,6 +91,7 @@ class Transformer {
   Strategy& strategy_;
   Tracer* const tracer_;
   Diagnostics& diagnostics_;
+  const bool may_skip_settled_;
 
   Interrupter interrupter_;
   SkipList skip_list_;

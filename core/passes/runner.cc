@@ -39,7 +39,11 @@ class Callback final
   }
 
   void runOnOperation() override {
-    if (mlir::failed(work_(getOperation()))) signalPassFailure();
+    if (mlir::failed(work_(getOperation()))) return signalPassFailure();
+    // The result has been verified. Only a pass that preserves all analyses is
+    // spared a second verification, so this one leaves none to preserve.
+    getAnalysisManager().clear();
+    markAllAnalysesPreserved();
   }
 
  private:
@@ -91,6 +95,8 @@ class Runner {
       context->registerActionHandler(hooks_.action_handler);
     };
     const bool succeeded = RunManager(manager);
+    if (hooks_.on_use)
+      llvm::for_each(context->getLoadedDialects(), hooks_.on_use);
     if (refusal_.ok()) return succeeded;
     // The module's own transform script may have asked for the pass, so only
     // this module fails.
@@ -181,7 +187,7 @@ class Runner {
       } else if (element.is_canonicalize()) {
         manager.addPass(
             std::make_unique<Callback>([this, &element](mlir::Operation* op) {
-              return hooks_.canonicalize(op, element.rewrite);
+              return hooks_.canonicalize(op, element);
             }));
       } else {
         CANON_RETURN_IF_ERROR(AddRegistered(element, manager));
@@ -218,6 +224,8 @@ class Runner {
     const mlir::Pass& pass = execution.getPass();
     refusal_.Update(CheckNotDenied(pass.getArgument(), hooks_.has_files));
     if (!refusal_.ok()) return;
+    const bool is_ours = pass.getTypeID() == mlir::TypeID::get<Callback>();
+    if (!is_ours && hooks_.on_use) hooks_.on_use(&pass);
     if (is_unwatched_) return run();
     if (watcher_ != nullptr)
       return IsAdaptor(pass) ? run() : WatchNested(pass, run);
@@ -225,7 +233,6 @@ class Runner {
     if (stepper_.stopped()) return;
     if (IsAdaptor(pass)) return run();
 
-    const bool is_ours = pass.getTypeID() == mlir::TypeID::get<Callback>();
     PassRun own = {.name = is_ours ? kCanonicalize : NameOf(pass),
                    .op = execution.getOp(),
                    .is_ours = is_ours};

@@ -28,8 +28,12 @@ struct PipelineHooks {
   std::function<bool(const PassRun&)> admits = [](const PassRun&) {
     return true;
   };
-  std::function<mlir::LogicalResult(mlir::Operation*, const RewriteOptions&)>
+  // It must verify its result.
+  std::function<mlir::LogicalResult(mlir::Operation*, const PipelineElement&)>
       canonicalize;
+  // It is told of each loaded dialect, and of each pass that is not ours. It
+  // may be empty.
+  std::function<void(const void* object)> on_use = nullptr;
   // A pass has failed, and one of these two may say more about it.
   std::function<void(const ConversionFailure&)> on_failed_conversion;
   std::function<void(const std::string& error)> on_invalid_ir;

@@ -79,11 +79,13 @@ RewriteResult Driver::Run() {
   RewriteResult result;
   bool changed = false;
   while (result.iterations < options_.max_iterations) {
+    const int64_t steps = stepper_.steps();
     changed = Iterate(++result.iterations);
     if (const std::optional<Ending> stopped = stepper_.stopped()) {
       result.ending = *stopped;
       return result;
     }
+    result.is_settled = !changed && stepper_.steps() == steps;
     if (!changed) break;
   }
   result.ran_out_of_iterations = changed;

@@ -21,6 +21,8 @@ struct RewriteResult {
   // The last allowed iteration still rewrote something. This is what mlir-opt's
   // test-convergence tests; a limit of 0 ends a run without it.
   bool ran_out_of_iterations = false;
+  // The last iteration took no step, not even one that moves a constant.
+  bool is_settled = false;
 };
 
 // Rewrites the ops nested in `root`, which must verify and be isolated from

@@ -35,6 +35,11 @@ class Tracer {
   // Says what the parser has to keep for it.
   Module::Detail detail() const;
 
+  bool records_only_steps() const {
+    return !options_.snapshots.any() && !options_.profile_patterns &&
+           options_.observer == nullptr;
+  }
+
   // Returns the observers for the rewrite of `module`.
   llvm::SmallVector<Observer*> BeginModule(Module& module);
   // This is the recorder among those observers.

@@ -40,8 +40,10 @@ absl::StatusOr<Answer> Compute(const Backend& backend, Call& call,
   CANON_ASSIGN_OR_RETURN(std::optional<ExecutionResult> in_groups,
                          ExecuteInGroups(backend, job, *executor,
                                          call.interruption(), code_digest));
-  if (in_groups && std::holds_alternative<Answer>(*in_groups))
+  if (in_groups && std::holds_alternative<Answer>(*in_groups)) {
+    call.fields().push_back({"in_groups", int64_t{1}});
     return std::get<Answer>(*std::move(in_groups));
+  }
   return RunWithRecovery(job, *executor, /*is_serial=*/in_groups.has_value());
 }
 

@@ -1,6 +1,7 @@
-"""Measures the product, mlir-opt and the floor in turns, and prints median ratios."""
+"""Measures the product, mlir-opt and the floor in turns, and prints median ratios and peak memory."""
 
 import argparse
+import itertools
 import shutil
 import statistics
 import threading
@@ -8,42 +9,56 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
+from tests.bench.peaks import peak_of_command, peak_with_server
+from tests.bench.shapes import extract_chain, like_blocks, settled_functions, write_weights
 from tests.bench.stopwatch import Lap, WarmProcess, median_ratio, take_turns, time_process
 from tests.support.lowering import TOSA_TO_LLVM
-from tests.support.modules import add_chain, many_functions
-from tests.support.programs import CANON, MLIR_OPT, Server, running_server, scratch_folder, status_kilobytes
+from tests.support.modules import TOSA_MODEL, add_chain, many_functions
+from tests.support.programs import CANON, MLIR_OPT, Argument, Server, run, running_server, scratch_folder
 
-FLAGS = ("--canonicalize", "--allow-unregistered-dialect")
+CANONICALIZE = ""
+ON_FUNCTIONS = "builtin.module(func.func(cse,canonicalize))"
 MEDIAN_FILES = 41
 MODELS = ("*DeepSeek*.mlir", "*resnet-50*.mlir")
-TOSA_MODELS = ("*next-ffn.mlir", "*next-mhsa-qkv.mlir", "*DeepSeek*simplify.mlir")
+TOSA_MODELS = ("*next-ffn.mlir", "*DeepSeek*simplify.mlir")
+FUNCTIONS = "1,000 functions of 100 ops"
 
 
-def upstream(file: Path) -> Lap:
-    return time_process(MLIR_OPT, *FLAGS, file)
+def flags_for(pipeline: str) -> list[str]:
+    return ["--allow-unregistered-dialect", f"--pass-pipeline={pipeline}" if pipeline else "--canonicalize"]
 
 
-def opt(server: Server, file: Path, *flags: str) -> Lap:
-    return time_process(CANON, f"--server={server.address}", "opt", *FLAGS, *flags, file)
+def upstream_command(file: Path, pipeline: str = CANONICALIZE, *more: str) -> list[Argument]:
+    return [MLIR_OPT, *flags_for(pipeline), *more, file]
+
+
+def opt_command(server: Server, file: Path, pipeline: str = CANONICALIZE, *more: str) -> list[Argument]:
+    return [CANON, f"--server={server.address}", "opt", *flags_for(pipeline), *more, file]
+
+
+def upstream(file: Path, pipeline: str = CANONICALIZE, *more: str) -> Lap:
+    return time_process(*upstream_command(file, pipeline, *more))
+
+
+def opt(server: Server, file: Path, pipeline: str = CANONICALIZE, *more: str) -> Lap:
+    return time_process(*opt_command(server, file, pipeline, *more))
 
 
 def short(file: Path) -> str:
     return file.stem.split("__")[-1]
 
 
-def report(work: str, theirs: Sequence[float], ours: Sequence[float], floor: Sequence[float] = ()) -> None:
-    """A row of the table. The sequences pair up, by round or by file."""
-    theirs_ms, ours_ms, *floor_ms = (f"{statistics.median(each) * 1000:9.2f}" for each in (theirs, ours, floor) if each)
-    print(f"{work:56} {theirs_ms} {ours_ms} {''.join(floor_ms):9} {median_ratio(theirs, ours):7.2f}x", flush=True)
+def peaks(file: Path, pipeline: str = CANONICALIZE, *more: str, cached: bool = False) -> tuple[float, float]:
+    """Those of mlir-opt, and of all our processes on a new server. With the cache, the request comes twice."""
+    with running_server(*([] if cached else ["--no-cache"])) as server:
+        ours = max(peak_with_server(server, *opt_command(server, file, pipeline, *more)) for _ in range(1 + cached))
+    return peak_of_command(*upstream_command(file, pipeline, *more)), ours
 
 
-def peak_megabytes(file: Path) -> float:
-    """On a new server: the whole peak of the worker, and what the request adds to the server's."""
-    with running_server("--no-cache", "--workers=1", "--recycle-bytes=1TiB") as server:
-        (worker,) = server.workers()
-        before = status_kilobytes(server.process.pid, "VmHWM")
-        opt(server, file)
-        return (status_kilobytes(worker, "VmHWM") + status_kilobytes(server.process.pid, "VmHWM") - before) / 1024
+def report(work: str, times: Sequence[Sequence[float]], megabytes: tuple[float, float]) -> None:
+    """A row of the table. The times are mlir-opt's, ours and perhaps the floor's. They pair up, by round or by file."""
+    milliseconds = " ".join(f"{statistics.median(each) * 1000:9.2f}" for each in times)
+    print(f"{work:62} {milliseconds:29} {median_ratio(*times[:2]):7.2f}x {megabytes[0]:9.0f} {megabytes[1]:6.0f}", flush=True)
 
 
 class Bench:
@@ -54,13 +69,20 @@ class Bench:
         self.server = server
         self.warm = warm
         self.files = sorted(self.folder.rglob("*.mlir"))
-        self.models: list[Path] = options.model or [file for name in MODELS for file in sorted(self.folder.rglob(name))]
+        self.models: list[Path] = options.model or self.find(MODELS)
+
+    def find(self, patterns: Sequence[str]) -> list[Path]:
+        return [file for pattern in patterns for file in sorted(self.folder.rglob(pattern))]
 
     @cached_property
     def median_files(self) -> list[Path]:
         size = statistics.median(file.stat().st_size for file in self.files)
         nearest = sorted(self.files, key=lambda file: abs(file.stat().st_size - size))
         return [file for file in nearest[:MEDIAN_FILES] if upstream(file).succeeded]
+
+    @cached_property
+    def many(self) -> Path:
+        return self.generate(FUNCTIONS, many_functions(1000, 100))
 
     def generate(self, name: str, text: bytes) -> Path:
         file = self.scratch / f"{name}.mlir"
@@ -75,30 +97,35 @@ class Bench:
             laps = [contenders[index](file) for file in self.median_files]
             for column, lap in zip(times[index], laps):
                 column.append(lap.seconds)
-            return Lap(0, b"".join(lap.output for lap in laps))
+            return Lap(0, b"".join(lap.digest for lap in laps))
 
         take_turns(self.rounds, *(partial(sweep, index) for index in range(len(contenders))))
         return [[statistics.median(column[1:]) for column in rows] for rows in times]
 
+    def compare(self, work: str, file: Path, pipeline: str = CANONICALIZE, rounds: int | None = None) -> None:
+        ways: list[Callable[[Path, str], Lap]] = [upstream, partial(opt, self.server), self.warm.floor]
+        report(work, take_turns(rounds or self.rounds, *(partial(way, file, pipeline) for way in ways)), peaks(file, pipeline))
+
     def small(self) -> None:
         rpc = partial(self.warm.rpc, self.server.address)
         theirs, process, call, floor = self.over_median_files(upstream, partial(opt, self.server), rpc, self.warm.floor)
-        report("One RPC, median file", theirs, call, floor)
-        report("canon opt, median file", theirs, process, floor)
+        megabytes = peaks(self.median_files[0])
+        report("One command, median file", (theirs, process, floor), megabytes)
+        report("One RPC, median file", (theirs, call, floor), megabytes)
 
     def batch(self) -> None:
         listing = self.scratch / "files"
         listing.write_bytes(b"\0".join(map(bytes, self.files)))
         out = self.scratch / "out"
-        flags = (*FLAGS, "--split-input-file")
+        flags = (*flags_for(CANONICALIZE), "--split-input-file")
+        xargs: list[Argument] = ["xargs", "-0", "-a", listing, "-n1", "-P2", MLIR_OPT, *flags, "-o", "/dev/null"]
 
-        def xargs() -> Lap:
-            lap = time_process("xargs", "-0", "-a", listing, "-n1", "-P2", MLIR_OPT, *flags, "-o", "/dev/null")
-            return Lap(lap.seconds, b"")
+        def command(server: Server) -> list[Argument]:
+            shutil.rmtree(out, ignore_errors=True)
+            return [CANON, f"--server={server.address}", "batch", *flags, "--out-dir", out, self.folder]
 
         def ours(server: Server) -> Lap:
-            shutil.rmtree(out, ignore_errors=True)
-            lap = time_process(CANON, f"--server={server.address}", "batch", *flags, "--out-dir", out, self.folder)
+            lap = time_process(*command(server))
             if not lap.succeeded:
                 raise RuntimeError("canon batch failed")
             return Lap(lap.seconds, b"")
@@ -112,67 +139,93 @@ class Bench:
 
         texts = (text for file in self.files for text in file.read_bytes().split(b"// -----\n"))
         pieces = [self.generate(f"piece-{index}", text) for index, text in enumerate(texts)]
-        theirs, warm, cold, least = take_turns(min(self.rounds, 3), xargs, partial(ours, self.server), first, floor)
-        report(f"canon batch, {len(self.files):,} files", theirs, warm, least)
-        report("canon batch, a server's first", theirs, cold, least)
-
-    def compare(self, file: Path, rounds: int) -> None:
-        ways: list[Callable[[Path], Lap]] = [upstream, partial(opt, self.server), self.warm.floor]
-        report(f"canon opt, {short(file)}", *take_turns(rounds, *(partial(way, file) for way in ways)))
+        theirs, warm, cold, least = take_turns(
+            min(self.rounds, 3), lambda: Lap(time_process(*xargs).seconds, b""), partial(ours, self.server), first, floor
+        )
+        largest = sorted(self.files, key=lambda file: file.stat().st_size)[-2:]
+        with running_server("--no-cache") as server:
+            megabytes = (sum(peak_of_command(*upstream_command(file)) for file in largest),
+                         peak_with_server(server, *command(server)))
+        report(f"A batch of {len(self.files):,} files", (theirs, warm, least), megabytes)
+        report("The same, a server's first", (theirs, cold, least), megabytes)
 
     def large(self) -> None:
         for model in self.models:
-            self.compare(model, self.rounds)
+            self.compare(short(model), model)
 
     def functions(self) -> None:
-        self.compare(self.generate("1,000 functions of 100 ops", many_functions(1000, 100)), self.rounds)
+        self.compare(FUNCTIONS, self.many)
+        self.compare("The same through func.func(cse,canonicalize)", self.many, ON_FUNCTIONS)
 
-    def chain(self) -> None:
-        self.compare(self.generate("a chain of 16,000 additions", add_chain(16_000)), rounds=1)
+    def edit(self) -> None:
+        text = self.many.read_bytes()
+        file = self.generate("edited", text)
+        edits = itertools.count()
+
+        def edit_and_time_upstream() -> Lap:
+            number = next(edits)
+            start = text.index(b"\n", text.index(b"@f%d(" % (number * 137 % 1000))) + 1
+            file.write_bytes(text[:start] + b"  %%edit = arith.constant %d : i64\n" % number + text[start:])
+            return upstream(file)
+
+        with running_server() as server:
+            opt(server, self.many)
+            times = take_turns(self.rounds, edit_and_time_upstream, partial(opt, server, file), partial(self.warm.floor, file))
+        report(f"{FUNCTIONS}, one of them edited, cache on", times, peaks(file, cached=True))
+
+    def weights(self) -> None:
+        for form in ("hex", "resources"):
+            text = write_weights(self.scratch / "weights.mlir", 400, as_resources=form == "resources")
+            bytecode = self.scratch / "weights.mlirbc"
+            run(MLIR_OPT, "--emit-bytecode", text, "-o", bytecode, check=True)
+            for name, file, more in ((form, text, ()), (f"{form}, bytecode to text", bytecode, ()),
+                                     (f"{form}, bytecode to bytecode", bytecode, ("--emit-bytecode",))):
+                with running_server() as caching:
+                    ways = [partial(way, file, CANONICALIZE, *more)
+                            for way in (upstream, partial(opt, self.server), partial(opt, caching))]
+                    theirs, ours, cached, *floor = take_turns(3, *ways, *([] if more else [partial(self.warm.floor, file)]))
+                report(f"400 MB of weights, {name}", (theirs, ours, *floor), peaks(file, CANONICALIZE, *more))
+                report("The same, a cache hit", (theirs, cached, *floor), peaks(file, CANONICALIZE, *more, cached=True))
+
+    def shapes(self) -> None:
+        for name, text, passes in (
+            ("A chain of 16,000 additions", add_chain(16_000), ""),
+            ("2,000 settled functions, canonicalized 8 times", settled_functions(2000), ",".join(["canonicalize"] * 8)),
+            ("8,000 inserts and extracts", extract_chain(8000), ""),
+            ("2,000 like blocks, merged", like_blocks(2000), "canonicalize{region-simplify=aggressive}"),
+        ):
+            self.compare(name, self.generate("shape", text), passes and f"builtin.module({passes})", rounds=3)
 
     def cached(self) -> None:
         with running_server() as server:
             for model in self.models:
-                times = take_turns(self.rounds, partial(upstream, model), partial(opt, server, model))
-                report(f"canon opt, {short(model)}, cache hit", *times)
-
-    def tracing(self) -> None:
-        def untraced(file: Path) -> Lap:
-            return opt(self.server, file, "--no-trace")
-
-        traced = partial(opt, self.server)
-        costs = {"median file": self.over_median_files(traced, untraced)}
-        for file in (*self.models, self.generate("1,000 functions of 100 ops", many_functions(1000, 100))):
-            costs[short(file)] = take_turns(3 * self.rounds, partial(traced, file), partial(untraced, file))
-        for name, times in costs.items():
-            print(f"Tracing adds {median_ratio(*times) - 1:4.0%} to canon opt, {name}", flush=True)
+                times = take_turns(self.rounds, partial(upstream, model), partial(opt, server, model),
+                                   partial(self.warm.floor, model))
+                report(f"{short(model)}, a cache hit", times, peaks(model, cached=True))
 
     def lowering(self) -> None:
-        flags = ("--allow-unregistered-dialect", f"--pass-pipeline={TOSA_TO_LLVM}")
+        self.compare("Lowering five TOSA ops", self.generate("five", TOSA_MODEL), TOSA_TO_LLVM, rounds=3 * self.rounds)
+        for file in self.find(TOSA_MODELS):
+            self.compare(f"Lowering {short(file)}", file, TOSA_TO_LLVM)
 
-        def theirs(file: Path) -> Lap:
-            return time_process(MLIR_OPT, *flags, file)
+    def tracing(self) -> None:
+        def untraced(file: Path, pipeline: str = CANONICALIZE) -> Lap:
+            return opt(self.server, file, pipeline, "--no-trace")
 
-        def ours(file: Path, *more: str) -> Lap:
-            return time_process(CANON, f"--server={self.server.address}", "opt", *flags, *more, file)
-
-        for file in (file for name in TOSA_MODELS for file in sorted(self.folder.rglob(name))):
-            reference, traced, untraced = take_turns(
-                self.rounds, partial(theirs, file), partial(ours, file), partial(ours, file, "--no-trace")
-            )
-            report(f"Lowering {short(file)}", reference, traced)
-            print(f"Tracing adds {median_ratio(traced, untraced) - 1:4.0%} to that", flush=True)
-
-    def memory(self) -> None:
-        for file in (*self.models, self.generate("a chain of 16,000 additions", add_chain(16_000))):
-            theirs, ours = upstream(file).peak_megabytes, peak_megabytes(file)
-            print(f"Peak memory is {ours / theirs:.2f} of mlir-opt's ({ours:.0f} of {theirs:.0f} MB), {short(file)}")
+        traced = partial(opt, self.server)
+        costs = {"the median file": self.over_median_files(traced, untraced)}
+        work = [(short(file), file, CANONICALIZE) for file in (*self.models, self.many)]
+        work += [(f"lowering {short(file)}", file, TOSA_TO_LLVM) for file in self.find(TOSA_MODELS)]
+        for name, file, pipeline in work:
+            costs[name] = take_turns(2 * self.rounds, partial(traced, file, pipeline), partial(untraced, file, pipeline))
+        for name, times in costs.items():
+            print(f"Tracing adds {median_ratio(*times) - 1:4.0%} to {name}", flush=True)
 
     def beside(self) -> None:
         def latencies() -> list[float]:
             return sorted(self.warm.rpc(self.server.address, file).seconds * 1000 for file in self.median_files * 5)
 
-        large = self.generate("large", many_functions(1000, 100))
+        large = self.many
         done = threading.Event()
 
         def keep_busy() -> None:
@@ -193,14 +246,25 @@ class Bench:
             print(f"A small RPC {name}: median {cuts[49]:.2f} ms, 99th percentile {cuts[98]:.2f} ms")
 
     def growth(self) -> None:
-        files = [self.generate(str(count), many_functions(count, 100)) for count in (10_000, 1000, 1)]
-        seconds = [[opt(self.server, file).seconds for file in files[:2]] for _ in range(3)]
-        large, small, idle = map(peak_megabytes, files)
-        time, memory = median_ratio(*zip(*seconds)), (large - idle) / (small - idle)
-        print(f"From 100,000 ops to a million: {time:.1f} times the time, {memory:.1f} times the memory")
+        def write_functions(file: Path, count: int) -> Path:
+            file.write_bytes(many_functions(count, 100))
+            return file
+
+        for name, write, size in (("1,000 functions", write_functions, 1000),
+                                  ("400 MB of weights", partial(write_weights, as_resources=False), 400)):
+            files = [write(self.scratch / f"{factor}.mlir", factor * size) for factor in (10, 1)]
+            commands = [[*opt_command(self.server, file), "-o", "/dev/null"] for file in files]
+            time = median_ratio(*take_turns(3, *(partial(time_process, *command) for command in commands)))
+            megabytes = []
+            for file in files:
+                with running_server("--no-cache") as server:
+                    megabytes.append(peak_with_server(server, *opt_command(server, file)))
+                file.unlink()
+            print(f"Ten times {name}: {time:.1f} times the time, {megabytes[0] / megabytes[1]:.1f} times the memory")
 
 
-PARTS = ("small", "batch", "large", "functions", "chain", "cached", "tracing", "lowering", "memory", "beside", "growth")
+PARTS = ("small", "batch", "large", "functions", "edit", "weights", "lowering", "shapes", "cached", "tracing", "beside",
+         "growth")
 
 
 def main() -> None:
@@ -214,7 +278,8 @@ def main() -> None:
         bench = Bench(options, scratch, server, warm)
         if not bench.files:
             parser.error(f"there is no .mlir file under {options.folder}")
-        print(f"{'Milliseconds':56} {'mlir-opt':>9} {'canon':>9} {'floor':>9} {'ratio':>8}")
+        print(f"{'':62} {'Milliseconds':>29} {'':8} {'Peak MB':>16}")
+        print(f"{'':62} {'mlir-opt':>9} {'canon':>9} {'floor':>9} {'ratio':>8} {'mlir-opt':>9} {'canon':>6}")
         for part in options.only:
             getattr(bench, part)()
 

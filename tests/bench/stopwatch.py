@@ -1,5 +1,6 @@
 """Times programs and RPCs, and compares them in turns."""
 
+import hashlib
 import os
 import statistics
 import subprocess
@@ -14,8 +15,7 @@ from tests.support.programs import BIN, Argument
 @dataclass
 class Lap:
     seconds: float
-    output: bytes
-    peak_megabytes: float = 0
+    digest: bytes  # It is that of the output.
     succeeded: bool = True
 
 
@@ -28,10 +28,10 @@ def time_process(*command: Argument) -> Lap:
         actions = [(os.POSIX_SPAWN_DUP2, output.fileno(), 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
         environment = dict(os.environb)
         start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawnp(command[0], command, environment, file_actions=actions), 0)
+        _, status = os.waitpid(os.posix_spawnp(command[0], command, environment, file_actions=actions), 0)
         seconds = time.perf_counter() - start
         output.seek(0)
-        return Lap(seconds, output.read(), usage.ru_maxrss / 1024, status == 0)
+        return Lap(seconds, hashlib.file_digest(output, "sha1").digest(), status == 0)
 
 
 class WarmProcess(subprocess.Popen[bytes]):
@@ -40,15 +40,18 @@ class WarmProcess(subprocess.Popen[bytes]):
     def __init__(self) -> None:
         super().__init__([BIN / "tests/bench/warm_process"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def floor(self, file: Path) -> Lap:
-        return self.rpc("floor", file)
+    def floor(self, file: Path, pipeline: str = "") -> Lap:
+        return self.ask("floor", file, pipeline)
 
     def rpc(self, address: str, file: Path) -> Lap:
+        return self.ask(address, file, "")
+
+    def ask(self, where: str, file: Path, pipeline: str) -> Lap:
         assert self.stdin and self.stdout
-        self.stdin.write(f"{address} {file}\n".encode())
+        self.stdin.write(f"{where}\n{file}\n{pipeline}\n".encode())
         self.stdin.flush()
         seconds, size = self.stdout.readline().split()
-        return Lap(float(seconds), self.stdout.read(int(size)))
+        return Lap(float(seconds), hashlib.sha1(self.stdout.read(int(size))).digest())
 
 
 def take_turns(rounds: int, *contenders: Contender) -> list[list[float]]:
@@ -56,7 +59,7 @@ def take_turns(rounds: int, *contenders: Contender) -> list[list[float]]:
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(rounds + 1):
         laps = [contender() for contender in contenders]
-        if any(lap.output != laps[0].output for lap in laps):
+        if any(lap.digest != laps[0].digest for lap in laps):
             raise RuntimeError("the outputs differ")
         for column, lap in zip(times, laps):
             column.append(lap.seconds)

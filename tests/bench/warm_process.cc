@@ -2,8 +2,9 @@
 // on one thread in a context that has its dialects and patterns ready.
 //
 // Usage: warm_process
-// It answers each line `floor FILE` or `ADDRESS FILE` of its input with a line
-// `SECONDS SIZE`, followed by that many bytes of canonical IR.
+// Each question has three lines: `floor` or an address, a file, and a pipeline,
+// which is empty for one canonicalization. The answer is a line `SECONDS SIZE`,
+// followed by that many bytes of IR.
 
 #include <chrono>
 #include <iostream>
@@ -16,7 +17,10 @@
 #include "core/patterns/pattern_set.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "support/files.h"
 #include "support/mutexes.h"
@@ -32,25 +36,46 @@ void Report(Clock::time_point start, const std::string& output) {
             << output << std::flush;
 }
 
-void TimeFloor(const mlir::DialectRegistry& registry, const std::string& text) {
+void TimeFloor(const mlir::DialectRegistry& registry, const std::string& text,
+               const std::string& pipeline) {
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   context.disableMultithreading();
   context.allowUnregisteredDialects();
   context.getDiagEngine().registerHandler([](mlir::Diagnostic&) {});
-  const auto parse = [&] {
-    return mlir::parseSourceString<mlir::ModuleOp>(text, &context);
-  };
-  if (!parse()) return Report(Clock::now(), "");
+  // A context renames a resource that it has seen before, so another one finds
+  // the dialects.
+  mlir::MLIRContext scout(registry, mlir::MLIRContext::Threading::DISABLED);
+  scout.allowUnregisteredDialects();
+  scout.getDiagEngine().registerHandler([](mlir::Diagnostic&) {});
+  const bool has_resources =
+      text.find("dialect_resources") != std::string::npos ||
+      text.starts_with("ML\xefR");
+  if (!mlir::parseSourceString<mlir::ModuleOp>(
+          text, has_resources ? &scout : &context))
+    return Report(Clock::now(), "");
+  for (const mlir::Dialect* each : scout.getLoadedDialects())
+    context.getOrLoadDialect(each->getNamespace());
+  mlir::PassManager passes(&context, mlir::ModuleOp::getOperationName());
+  if (!pipeline.empty()) {
+    static_cast<mlir::OpPassManager&>(passes) =
+        mlir::parsePassPipeline(pipeline).value();
+    (void)passes.run(*mlir::OwningOpRef<mlir::ModuleOp>(
+        mlir::ModuleOp::create(mlir::UnknownLoc::get(&context))));
+  }
   const PatternSet patterns(context);
 
   const Clock::time_point start = Clock::now();
-  const mlir::OwningOpRef<mlir::ModuleOp> module = parse();
-  (void)mlir::applyPatternsGreedily(
-      *module, patterns.frozen(),
-      mlir::GreedyRewriteConfig()
-          .setUseTopDownTraversal(true)
-          .setRegionSimplificationLevel(
-              mlir::GreedySimplifyRegionLevel::Normal));
+  const auto module = mlir::parseSourceString<mlir::ModuleOp>(text, &context);
+  if (pipeline.empty()) {
+    (void)mlir::applyPatternsGreedily(
+        *module, patterns.frozen(),
+        mlir::GreedyRewriteConfig()
+            .setUseTopDownTraversal(true)
+            .setRegionSimplificationLevel(
+                mlir::GreedySimplifyRegionLevel::Normal));
+  } else {
+    (void)passes.run(*module);
+  }
   std::string output;
   if (mlir::succeeded(mlir::verify(*module))) {
     llvm::raw_string_ostream stream(output);
@@ -75,12 +100,14 @@ int main() {
   canon::UseFastMutexes();
   mlir::DialectRegistry registry;
   canon::RegisterUpstreamDialects(registry);
+  mlir::registerAllPasses();
   std::map<std::string, canon::Client> clients;
-  for (std::string where, path;
-       std::cin >> where >> std::ws && std::getline(std::cin, path);) {
+  for (std::string where, path, pipeline; std::getline(std::cin, where) &&
+                                          std::getline(std::cin, path) &&
+                                          std::getline(std::cin, pipeline);) {
     const std::string text = canon::ReadInput(path).value();
     if (where == "floor") {
-      canon::TimeFloor(registry, text);
+      canon::TimeFloor(registry, text, pipeline);
       continue;
     }
     if (!clients.contains(where)) {

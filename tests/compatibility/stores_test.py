@@ -12,11 +12,10 @@ from tests.support.programs import running_server
 STORES = Path(__file__).parent / "stores"
 
 
-def check_runs(server, steps, large_runs):
+def check_runs(server, steps, large_steps):
     failed, good, *large = server.json("trace", "list")["runs"]
-    assert len(large) == large_runs
-    for run in large:  # Its record has several frames.
-        assert len(server.json("trace", "show", run["runId"], "--diff")["steps"]) == steps
+    # A large run's record has several frames, and from format 4 on it has groups.
+    assert [len(server.json("trace", "show", run["runId"], "--diff")["steps"]) for run in large] == large_steps
     assert (good["inputName"], good["labels"]) == ("locations.mlir", {"build": "1"})
     assert b"custom op 'oops' is unknown" in server.canon("trace", "show", failed["runId"]).stdout
     assert len(server.json("trace", "show", good["runId"])["steps"]) == int(good["summary"]["steps"]) == steps
@@ -26,16 +25,17 @@ def check_runs(server, steps, large_runs):
     assert server.json("opt", stdin=ADD_ZERO)["runId"] == server.json("trace", "list")["runs"][0]["runId"]
 
 
-@pytest.mark.parametrize("number, steps, large_runs", [(1, 18, 0), (2, 15, 0), (3, 15, 1)])
-def test_sqlite(folder, number, steps, large_runs):
+@pytest.mark.parametrize("number, steps, large_steps", [(1, 18, []), (2, 15, []), (3, 15, [15]), (4, 15, [45])])
+def test_sqlite(folder, number, steps, large_steps):
     shutil.copyfile(STORES / f"format-{number}.sqlite", folder / "runs.sqlite")
     with running_server(f"--data-dir={folder}") as server:
-        check_runs(server, steps, large_runs)
+        check_runs(server, steps, large_steps)
 
 
-@pytest.mark.parametrize("number, steps, large_runs", [(3, 15, 1)])
-def test_postgresql(postgres, number, steps, large_runs):
+@pytest.mark.parametrize("number, steps, large_steps", [(3, 15, [15]), (4, 15, [45])])
+def test_postgresql(postgres, number, steps, large_steps):
     url = postgres.create_database()
     psql(url, (STORES / f"format-{number}.sql").read_text())
     with running_server(f"--store={url}") as server:
-        check_runs(server, steps, large_runs)
+        check_runs(server, steps, large_steps)
+    assert int(psql(url, "SELECT format FROM canon.store_format")) == 4

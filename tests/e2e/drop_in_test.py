@@ -7,6 +7,8 @@ from pathlib import Path
 import grpc
 import pytest
 
+from tests.support.lowering import TOSA_TO_LLVM
+from tests.support.modules import CALLED_LOOP, TOSA_MODEL
 from tests.support.programs import CANON, CANON_OPT, ROOT, mlir_opt, run, running_server
 from tests.support.stubs import load
 
@@ -118,6 +120,17 @@ def test_a_flag_leaves_nothing_behind_in_the_server():
     with running_server("--workers=1", "--no-cache") as server:
         for flags in ([], ["--mlir-print-value-users"], [], ["--mlir-print-skip-regions"], ["--cse"]):
             assert server.canon("opt", *flags, stdin=MODULE).stdout == mlir_opt(*flags, stdin=MODULE).stdout
+
+
+def test_a_worker_outlives_a_pipeline_of_mlirs_own_passes():
+    with running_server("--workers=1", "--no-cache") as server:
+        workers = server.workers()
+        for text in (MODULE, TOSA_MODEL, CALLED_LOOP, TOSA_MODEL):
+            server.canon("opt", f"--pass-pipeline={TOSA_TO_LLVM}", stdin=text, check=True)
+        assert server.workers() == workers
+        # The globals of a pass outside libMLIR are not watched.
+        server.canon("opt", "--test-print-nesting", stdin=MODULE, check=True)
+        assert workers[0] not in server.workers()
 
 
 def test_a_counter_in_a_pass_starts_anew_for_each_request():

@@ -1,7 +1,6 @@
 // On generated modules of many functions, the parallel path must give the
 // serial path's response and record, whatever the number of threads.
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -11,9 +10,8 @@
 #include "core/driver/in_process_executor.h"
 #include "core/driver/recovery_loop.h"
 #include "core/recovery/progress_marker.h"
-#include "core/trace/compression.h"
-#include "core/trace/record.pb.h"
 #include "gtest/gtest.h"
+#include "tests/property/describe_answer.h"
 #include "tests/property/program_generator.h"
 
 namespace canon {
@@ -22,44 +20,13 @@ namespace {
 constexpr uint32_t kModules = 120;
 constexpr uint32_t kProgramsPerModule = 6;
 
-// The order of a record's strings means nothing.
-void SortStrings(record::Run& run) {
-  const auto unsorted = run.strings();
-  auto& strings = *run.mutable_strings();
-  std::sort(strings.begin(), strings.end());
-  const auto sorted = [&](uint32_t index) {
-    return std::lower_bound(strings.begin(), strings.end(),
-                            unsorted[static_cast<int>(index)]) -
-           strings.begin();
-  };
-  for (record::Op& op : *run.mutable_ops()) {
-    op.set_name(sorted(op.name()));
-    for (record::Place& place : *op.mutable_places()) {
-      place.set_file_name(sorted(place.file_name()));
-      place.set_name(sorted(place.name()));
-    }
-  }
-  for (record::Step& step : *run.mutable_steps()) {
-    step.set_pattern_name(sorted(step.pattern_name()));
-    step.set_pattern_full_name(sorted(step.pattern_full_name()));
-  }
-}
-
 class ParallelTest : public testing::Test {
  protected:
-  // Returns the response and the record, without their times.
   std::string AnswerOf(const v1::CanonicalizeRequest& request, int threads,
                        size_t min_parallel_bytes = 0) {
     InProcessExecutor executor = ExecutorWith(threads, min_parallel_bytes);
-    Answer answer =
-        RunWithRecovery(Job::From(request).value(), executor).value();
-    record::Run run;
-    if (answer.run) EXPECT_TRUE(Decompress(answer.run->blob(), run));
-    answer.response.mutable_summary()->clear_times();
-    run.clear_info();
-    SortStrings(run);
-    for (record::Step& step : *run.mutable_steps()) step.clear_end_nanos();
-    return answer.response.DebugString() + run.DebugString();
+    return Describe(
+        RunWithRecovery(Job::From(request).value(), executor).value());
   }
 
   void ExpectSerialAnswer(const v1::CanonicalizeRequest& request) {

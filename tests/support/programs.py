@@ -121,6 +121,9 @@ class Server:
                 finally:
                     client.kill()
 
+    def count_in_log(self, word: str) -> int:
+        return self.log.read_text(errors="replace").count(word)
+
     def workers(self) -> list[int]:
         return [int(pid) for pid in self.json("status")["workerPids"]]
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/driver/compiler_instance.h"
+#include "core/driver/execute.h"
 #include "server/runtime/loaded_code.h"
 #include "server/sandbox/child/seccomp.h"
 #include "server/sandbox/child/worker.h"
@@ -34,6 +35,8 @@ absl::Status RunSpawner(const absl::StatusOr<EngineOptions>& options) {
   // When the machine runs out of memory, a worker is the thing to lose.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   CompilerInstance compiler(*options);
+  PrepareProcess();
+  MlirGlobals globals;
   // The short-lived parent of each worker leaves the worker's id here.
   auto* const forked =
       static_cast<pid_t*>(mmap(nullptr, sizeof(pid_t), PROT_READ | PROT_WRITE,
@@ -68,7 +71,7 @@ absl::Status RunSpawner(const absl::StatusOr<EngineOptions>& options) {
       const pid_t worker = fork();
       if (worker == 0) {
         munmap(forked, sizeof(pid_t));
-        RunWorker(compiler, std::move(setup));
+        RunWorker(compiler, globals, std::move(setup));
       }
       *forked = worker > 0 ? worker : -errno;
       _exit(0);

@@ -36,9 +36,10 @@ absl::Status Serialize(const google::protobuf::Message& message,
 
 class Worker {
  public:
-  Worker(CompilerInstance& compiler, Descriptor socket,
+  Worker(CompilerInstance& compiler, MlirGlobals& globals, Descriptor socket,
          ProgressMarker& progress, MemoryConsole& console)
       : compiler_(compiler),
+        globals_(globals),
         channel_(std::move(socket)),
         progress_(progress),
         console_(console) {}
@@ -55,6 +56,7 @@ class Worker {
         !task.ParseFromString(received.header))
       return false;
     Channel::Message sent;
+    is_watching_ = false;
     absl::Status status = task.has_execute()
                               ? Execute(task.execute(), received.body, sent)
                               : Replay(task, received.body, sent);
@@ -69,10 +71,30 @@ class Worker {
       reply.set_message(std::string(status.message()));
       sent = {.header = reply.SerializeAsString(), .body = ""};
     }
+    if (is_watching_) {
+      // Messages merge when their bytes are joined.
+      sandbox::Reply more;
+      more.set_depends_on_earlier_task(globals_.EndPipeline());
+      more.set_is_last_task(has_used_other_code_);
+      sent.header += more.SerializeAsString();
+    }
     return channel_.Send(sent, {});
   }
 
  private:
+  Environment Prepare(const Job& job, int threads) {
+    Environment environment = {.progress = progress_,
+                               .threads = std::min(threads, max_threads_),
+                               .console = &console_};
+    is_watching_ = job.MayUseGlobals();
+    if (!is_watching_) return environment;
+    globals_.BeginPipeline();
+    environment.on_use = [this](const void* object) {
+      has_used_other_code_ |= !globals_.Watches(object);
+    };
+    return environment;
+  }
+
   absl::Status Execute(const sandbox::Execute& task, std::string& body,
                        Channel::Message& sent) {
     v1::CanonicalizeRequest request;
@@ -84,10 +106,7 @@ class Worker {
         Job::From(request,
                   task.anonymous() ? Naming::kAnonymous : Naming::kNamed,
                   task.max_nesting()));
-    const Environment environment = {
-        .progress = progress_,
-        .threads = std::min(task.threads(), max_threads_),
-        .console = &console_};
+    const Environment environment = Prepare(job, task.threads());
     if (task.has_group())
       return ExecuteGroup(job, task.group(), environment, sent);
     CANON_ASSIGN_OR_RETURN(
@@ -124,25 +143,31 @@ class Worker {
     if (!run.ParseFromString(std::exchange(body, {}))) {
       return absl::DataLossError("the stored run cannot be read");
     }
-    return task.has_replay() ? TakeSnapshots(task.replay(), run, sent)
-                             : ListAttempts(task.list_attempts(), run, sent);
+    CANON_ASSIGN_OR_RETURN(const Job job, Job::From(run.request()));
+    const Environment environment = Prepare(job, /*threads=*/1);
+    return task.has_replay()
+               ? TakeSnapshots(task.replay(), run, environment, sent)
+               : ListAttempts(task.list_attempts(), run, environment, sent);
   }
 
   absl::Status ListAttempts(const sandbox::ListAttempts& task,
-                            const record::Run& run, Channel::Message& sent) {
+                            const record::Run& run,
+                            const Environment& environment,
+                            Channel::Message& sent) {
     const AttemptQuery query = {{task.ops().begin(), task.ops().end()},
                                 task.pattern()};
     CANON_ASSIGN_OR_RETURN(
         const std::vector<v1::Attempt> attempts,
-        canon::ListAttempts(compiler_, run, query,
-                            {.progress = progress_, .console = &console_}));
+        canon::ListAttempts(compiler_, run, query, environment));
     sandbox::Reply reply;
     reply.mutable_attempts()->Add(attempts.begin(), attempts.end());
     return Serialize(reply, sent.header);
   }
 
   absl::Status TakeSnapshots(const sandbox::Replay& task,
-                             const record::Run& run, Channel::Message& sent) {
+                             const record::Run& run,
+                             const Environment& environment,
+                             Channel::Message& sent) {
     const absl::flat_hash_set<int64_t> steps(task.steps().begin(),
                                              task.steps().end());
     const SnapshotRequest wanted = {
@@ -150,10 +175,8 @@ class Worker {
         .ir = task.ir(),
         .wants = [&](int64_t step) { return steps.contains(step); },
         .max_bytes = task.max_bytes()};
-    CANON_ASSIGN_OR_RETURN(
-        Snapshots snapshots,
-        canon::Replay(compiler_, run, wanted,
-                      {.progress = progress_, .console = &console_}));
+    CANON_ASSIGN_OR_RETURN(Snapshots snapshots,
+                           canon::Replay(compiler_, run, wanted, environment));
     sandbox::Reply reply;
     for (auto& [step, snapshot] : snapshots) {
       sandbox::Snapshot& each = (*reply.mutable_snapshots())[step];
@@ -165,10 +188,13 @@ class Worker {
   }
 
   CompilerInstance& compiler_;
+  MlirGlobals& globals_;
   Channel channel_;
   ProgressMarker& progress_;
   MemoryConsole& console_;
   const int max_threads_ = CompilerInstance::MaxThreads();
+  bool is_watching_ = false;
+  bool has_used_other_code_ = false;
 };
 
 // The death signal is tied to the parent of the moment, so it has to wait for
@@ -183,7 +209,8 @@ bool DieWith(pid_t adopter) {
 
 }  // namespace
 
-void RunWorker(CompilerInstance& compiler, WorkerSetup setup) {
+void RunWorker(CompilerInstance& compiler, MlirGlobals& globals,
+               WorkerSetup setup) {
   prctl(PR_SET_NAME, "canond-worker");
   const SharedCrashRecord record = MapCrashRecord(setup.crash_record.get());
   const std::unique_ptr<MemoryConsole> console = MemoryConsole::Open();
@@ -194,7 +221,7 @@ void RunWorker(CompilerInstance& compiler, WorkerSetup setup) {
   }
   llvm::thread(std::optional<unsigned>(kEngineStackBytes), [&] {
     ReportCrashesTo(*record, kEngineStackBytes);
-    Worker worker(compiler, std::move(setup.socket), record->progress,
+    Worker worker(compiler, globals, std::move(setup.socket), record->progress,
                   *console);
     while (worker.ServeOne()) {
     }

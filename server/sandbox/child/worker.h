@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "core/driver/compiler_instance.h"
+#include "server/sandbox/child/mlir_globals.h"
 #include "support/descriptor.h"
 
 namespace canon {
@@ -19,7 +20,8 @@ struct WorkerSetup {
 
 // Performs the tasks that come over the socket, until it closes or the adopter
 // dies. Call it in a process that was just forked.
-[[noreturn]] void RunWorker(CompilerInstance& compiler, WorkerSetup setup);
+[[noreturn]] void RunWorker(CompilerInstance& compiler, MlirGlobals& globals,
+                            WorkerSetup setup);
 
 }  // namespace canon
 

@@ -126,7 +126,10 @@ absl::StatusOr<sandbox::Reply> SandboxedExecutor::Perform(
     if (const auto* received = std::get_if<Channel::Message>(&*result);
         received != nullptr && reply.ParseFromString(received->header) &&
         response.ParseFromString(received->body)) {
-      if (job.NeedsOwnProcess()) pool_.Discard(std::move(worker_));
+      if (job.NeedsOwnProcess() || reply.is_last_task() ||
+          reply.depends_on_earlier_task())
+        pool_.Discard(std::move(worker_));
+      if (reply.depends_on_earlier_task()) continue;
       if (reply.code() == 0) return reply;
       return absl::Status(static_cast<absl::StatusCode>(reply.code()),
                           reply.message());
