@@ -68,13 +68,15 @@ class Reader {
   bool ok_ = true;
 };
 
-// No size here needs the form of nine bytes.
 std::string EncodeNumber(uint64_t value) {
   const int size =
       std::max(1, (static_cast<int>(std::bit_width(value)) + 6) / 7);
-  const uint64_t encoded = (value << 1 | 1) << (size - 1);
-  std::string bytes;
-  for (int i = 0; i < size; ++i) bytes += static_cast<char>(encoded >> (8 * i));
+  // The longest form has a byte of zeros, and then the value as it is.
+  const bool is_longest = size > 8;
+  const uint64_t encoded = is_longest ? value : (value << 1 | 1) << (size - 1);
+  std::string bytes(is_longest ? 1 : 0, '\0');
+  for (int i = 0; i < std::min(size, 8); ++i)
+    bytes += static_cast<char>(encoded >> (8 * i));
   return bytes;
 }
 

@@ -1,6 +1,7 @@
 #include "client/weights/weights.h"
 
 #include <utility>
+#include "absl/hash/hash.h"
 #include "client/weights/bytecode_blobs.h"
 #include "client/weights/text_blobs.h"
 #include "proto/messages/stand_in.h"
@@ -30,6 +31,17 @@ std::string SampleOf(const Blob& blob) {
   return sample;
 }
 
+size_t HashOf(const Blob& blob) {
+  Pieces bytes;
+  bytes.Append(blob, /*as_hex=*/false);
+  size_t hash = 0;
+  bytes.Write([&](absl::string_view chunk) {
+    hash = absl::Hash<std::pair<size_t, absl::string_view>>()({hash, chunk});
+    return true;
+  });
+  return hash;
+}
+
 }  // namespace
 
 Weights::Weights(std::string_view module, std::function<void()> release)
@@ -57,23 +69,28 @@ void Weights::BuildInput() {
 Blob Weights::StandInFor(const Blob& blob) {
   NoteRead(blob.text.size());
   if (blob.size() < StandIn::kMinWeightBytes || MayBeSplat(blob)) return blob;
-  const Entry& entry = EntryFor(blob);
-  return entry.is_kept ? Blob{entry.stand_in} : blob;
+  Entry*& entry = by_address_[blob.text.data()];
+  if (entry == nullptr) entry = &EntryFor(blob);
+  return entry->is_kept ? Blob{entry->stand_in} : blob;
 }
 
 Weights::Entry& Weights::EntryFor(const Blob& blob) {
-  std::string sample = SampleOf(blob);
-  for (auto [each, end] = by_sample_.equal_range(sample); each != end; ++each) {
-    if (const Blob& known = each->second->blob;
-        known.text.data() == blob.text.data() || known == blob)
-      return *each->second;
+  Entry*& first = by_sample_[SampleOf(blob)];
+  if (first == nullptr) return *(first = &AddEntry(blob));
+  if (first->blob == blob) return *first;
+  const size_t hash = HashOf(blob);
+  for (auto [each, end] = by_hash_.equal_range(hash); each != end; ++each) {
+    if (each->second->blob == blob) return *each->second;
   }
+  return *by_hash_.emplace(hash, &AddEntry(blob))->second;
+}
+
+Weights::Entry& Weights::AddEntry(const Blob& blob) {
   const StandIn stand_in = {
       .prefix = blob.Slice(0, StandIn::kPrefixBytes).ToBytes(),
       .number = static_cast<uint32_t>(entries_.size()),
       .size = blob.size()};
   entries_.push_back({blob, stand_in.Encode()});
-  by_sample_.emplace(std::move(sample), &entries_.back());
   return entries_.back();
 }
 

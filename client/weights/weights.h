@@ -50,14 +50,18 @@ class Weights {
   void BuildInput();
   Blob StandInFor(const Blob& blob);
   Entry& EntryFor(const Blob& blob);
+  Entry& AddEntry(const Blob& blob);
   void NoteRead(size_t bytes);
 
   const std::string_view module_;
   const std::function<void()> release_;
   size_t unreleased_bytes_ = 0;
   std::deque<Entry> entries_;  // A number is an index into this.
-  // The key has a blob's size and some samples of it.
-  std::multimap<std::string, Entry*> by_sample_;
+  std::map<const char*, Entry*> by_address_;
+  // Most blobs differ in their size or in a few samples. Only the first with
+  // some samples is in this map, and the later ones are in the next.
+  std::map<std::string, Entry*> by_sample_;
+  std::multimap<size_t, Entry*> by_hash_;
   uint64_t kept_bytes_ = 0;
   Pieces input_;
 };

@@ -318,6 +318,7 @@ Recording::Recording(const Job& job, SnapshotRequest snapshots,
                            .fuse_locations = job.output.fuse_locations},
               .snapshots = std::move(snapshots),
               .profile_patterns = job.trace.profile_patterns,
+              .has_stand_ins = job.input.has_stand_ins,
               .observer = observer},
              packer.run()) {}
 

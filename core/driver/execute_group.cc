@@ -8,12 +8,14 @@
 #include "core/driver/execute.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/driver/run_module.h"
+#include "core/groups/affine_structures.h"
 #include "core/groups/merge_groups.h"
 #include "core/groups/outputs.h"
 #include "core/hooks/hooks.h"
 #include "core/parallel/functions.h"
 #include "core/trace/compression.h"
 #include "core/trace/step_names.h"
+#include "llvm/ADT/SetVector.h"
 #include "mlir/IR/SymbolTable.h"
 #include "support/status_macros.h"
 
@@ -39,18 +41,20 @@ class GroupStrategy final : public Strategy {
  public:
   GroupStrategy(CompilerInstance& compiler, const Job& job,
                 const record::Group& group, const Environment& environment,
-                Context& context, Tracer* tracer)
+                Context& context, Tracer* tracer, const std::string& printed)
       : compiler_(compiler),
         job_(job),
         group_(group),
         environment_(environment),
         tracer_(tracer),
+        printed_(printed),
         dialect_count_(context.mlir().getLoadedDialects().size()) {}
 
-  // Returns whether the whole module has a chance on the parallel path.
+  // Returns whether it failed only because the module does not suit groups.
+  // Any other failure needs the serial path.
   bool is_unsuited() const { return is_unsuited_; }
   const std::vector<std::string>& dialects() const { return dialects_; }
-  bool has_opaque() const { return has_opaque_; }
+  record::GroupOutput& output() { return output_; }
   // For a pipeline it has no spans.
   RewrittenFunctions& rewritten() { return rewritten_; }
 
@@ -61,7 +65,7 @@ class GroupStrategy final : public Strategy {
     // The ids of the own ops must follow one another, up to the last input op.
     for (mlir::Operation* op : others_) op->moveBefore(own_.front());
     if (job_.pipeline) {
-      rewritten_.layout = {.outer_ops = 1 + CountOps(others_),
+      rewritten_.layout = {.outer_ops = 1 + CountOps(others_.getArrayRef()),
                            .inputs = CountOps(own_)};
       attributes_ = AttributesOf(module);
     }
@@ -76,7 +80,10 @@ class GroupStrategy final : public Strategy {
   bool Admits(const PassRun& pass) override {
     // The lines of a group's text are not the module's.
     is_unsuited_ |= pass.may_read_locations;
-    return !is_unsuited_ && !IsInOthers(pass.op);
+    mlir::Operation* top = pass.op;
+    while (top->getParentOp()->getParentOp() != nullptr)
+      top = top->getParentOp();
+    return !is_unsuited_ && !others_.contains(top);
   }
 
   std::optional<RewriteResult> Canonicalize(
@@ -105,7 +112,14 @@ class GroupStrategy final : public Strategy {
     // The tracer still looks at these ops, so they end after the printing.
     mlir::Block hidden;
     for (mlir::Operation* op : others_) op->moveBefore(&hidden, hidden.end());
-    return print();
+    if (!IsOk(print())) return RetrySerially();
+    std::optional<record::GroupOutput> output = SplitOutput(printed_);
+    // The text of an opaque attribute may look like an alias.
+    is_unsuited_ = !output || (has_opaque_ && !output->aliases().empty()) ||
+                   !AddAffineStructures(module, *output);
+    if (is_unsuited_) return RetrySerially();
+    output_ = *std::move(output);
+    return v1::OUTCOME_OK;
   }
 
  private:
@@ -120,11 +134,13 @@ class GroupStrategy final : public Strategy {
   }
 
   bool FindOwnOps(mlir::ModuleOp module) {
-    others_ = TopLevelOps(module);
-    if (others_.size() != group_.ops()) return false;
-    const auto first = others_.begin() + group_.first();
-    own_.assign(first, first + group_.symbols_size());
-    others_.erase(first, first + group_.symbols_size());
+    const std::vector<mlir::Operation*> ops = TopLevelOps(module);
+    if (ops.size() != group_.ops()) return false;
+    const auto first = ops.begin() + group_.first();
+    const auto end = first + group_.symbols_size();
+    own_.assign(first, end);
+    others_.insert(ops.begin(), first);
+    others_.insert(end, ops.end());
     return llvm::equal(llvm::map_range(own_, SymbolOf), group_.symbols());
   }
 
@@ -139,26 +155,23 @@ class GroupStrategy final : public Strategy {
            compiler_.HasOnlyFunctionLocalDialects(context);
   }
 
-  bool IsInOthers(mlir::Operation* op) const {
-    return llvm::any_of(
-        others_, [&](mlir::Operation* each) { return each->isAncestor(op); });
-  }
-
   CompilerInstance& compiler_;
   const Job& job_;
   const record::Group& group_;
   const Environment& environment_;
   Tracer* const tracer_;
+  const std::string& printed_;
   const size_t dialect_count_;
 
   // A text that does not parse may have been cut in the wrong place.
   bool is_unsuited_ = true;
   std::vector<mlir::Operation*> own_;
-  std::vector<mlir::Operation*> others_;
+  llvm::SetVector<mlir::Operation*> others_;
   std::vector<std::string> dialects_;
   bool has_opaque_ = false;
   Attributes attributes_;
   RewrittenFunctions rewritten_;
+  record::GroupOutput output_;
 };
 
 // Returns whether the trace holds wherever the group is in its module.
@@ -207,10 +220,11 @@ absl::StatusOr<GroupExecutionResult> ExecuteGroup(
   Diagnostics diagnostics(source, job.input.name);
   v1::CanonicalizeResponse response;
   Printout printout(environment.console, response, diagnostics);
-  GroupStrategy strategy(compiler, job, group, environment, *context, tracer);
+  std::string printed;
+  GroupStrategy strategy(compiler, job, group, environment, *context, tracer,
+                         printed);
   ModuleRunner runner(job, plan, source, environment, strategy, tracer,
                       diagnostics, printout);
-  std::string printed;
   if (!IsOk(runner.RunModule(*context, source.contents(), /*index=*/0,
                              printed))) {
     contexts.Discard(std::move(context));
@@ -226,11 +240,7 @@ absl::StatusOr<GroupExecutionResult> ExecuteGroup(
       !response.summary().converged())
     return RetrySerially();
 
-  std::optional<record::GroupOutput> output = SplitOutput(printed);
-  // The text of an opaque attribute may look like an alias.
-  if (!output || (strategy.has_opaque() && !output->aliases().empty()) ||
-      (recording && !CompleteTrace(job, *recording)))
-    return unsuited;
+  if (recording && !CompleteTrace(job, *recording)) return unsuited;
   auto& [iterations, layout] = strategy.rewritten();
   if (job.pipeline) {
     layout.spans.push_back(
@@ -241,7 +251,7 @@ absl::StatusOr<GroupExecutionResult> ExecuteGroup(
                                     : 0}});
   }
   record::GroupResult result;
-  *result.mutable_output() = *std::move(output);
+  *result.mutable_output() = std::move(strategy.output());
   result.mutable_dialects()->Add(strategy.dialects().begin(),
                                  strategy.dialects().end());
   *result.mutable_summary() = response.summary();

@@ -35,9 +35,10 @@ bool OptionsSuitGroups(const Job& job) {
 
 bool TextSuitsGroups(const Job& job, const Source& source) {
   const Source::Pieces pieces = source.Split(job.input.split_marker);
-  return !source.is_bytecode() && !source.IsWideText() &&
-         !source.FindInvalidUtf8() && pieces.modules.size() == 1 &&
-         pieces.near_misses.empty() &&
+  // A carriage return by itself ends a comment, but not a line.
+  return !source.is_bytecode() && !source.contents().contains('\r') &&
+         !source.IsWideText() && !source.FindInvalidUtf8() &&
+         pieces.modules.size() == 1 && pieces.near_misses.empty() &&
          Find(source.contents(), "distinct[") == llvm::StringRef::npos;
 }
 
@@ -181,9 +182,11 @@ bool GroupedJob::ConfirmsLoadOrder(const Results& results) const {
 absl::Status GroupedJob::Trace(const Results& results, record::Run& run,
                                Answer& answer) {
   DescribeRun(whole_, /*plan=*/{}, answer.response, run);
-  CANON_ASSIGN_OR_RETURN(const std::string last_frame, Compress(run));
+  // A server of format 3 may still be reading the store. It refuses a record
+  // that has no info, where it would misread this one.
   record::PackedRun packed;
-  *packed.mutable_info() = run.info();
+  packed.set_allocated_info(run.release_info());
+  CANON_ASSIGN_OR_RETURN(const std::string last_frame, Compress(run));
   CANON_ASSIGN_OR_RETURN(*packed.mutable_blob(), packed_request_.get());
   for (const record::GroupResult& each : results) {
     packed.mutable_blob()->append(each.packed().blob());

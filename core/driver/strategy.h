@@ -42,6 +42,9 @@ class Strategy {
     return ConfirmLoadOrder(module, load_order);
   }
 
+  // Returns an observer for the transformation, or null.
+  virtual Observer* observer() { return nullptr; }
+
   // Returns whether a pass of the pipeline is to run on its op.
   virtual bool Admits(const PassRun& pass) { return true; }
 

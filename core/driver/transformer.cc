@@ -147,6 +147,7 @@ ModuleResult Transformer::Guard(
                                searches ? &plan_.search() : nullptr, write)};
   auto& observers = guards.all_observers = {&interrupter_};
   if (Observer* own = environment_.hooks.observer) observers.push_back(own);
+  if (Observer* own = strategy_.observer()) observers.push_back(own);
   if (filter_usage_ && !filter_usage_->unused().empty())
     observers.push_back(&*filter_usage_);
   if (tracer_ != nullptr) observers.append(tracer_->BeginModule(module));

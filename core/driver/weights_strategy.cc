@@ -7,7 +7,7 @@
 namespace canon {
 namespace {
 
-class WeightsStrategy final : public Strategy {
+class WeightsStrategy final : public Strategy, private Observer {
  public:
   WeightsStrategy(const Job& job, const Source& source)
       : weights_(source, job.input.location_name) {}
@@ -24,10 +24,12 @@ class WeightsStrategy final : public Strategy {
 
   ModuleResult VerifyAndPrint(mlir::ModuleOp module, Phase verify,
                               Phase print) override {
-    weights_.NoteEqualTensors(module);
+    module.walk([this](mlir::Operation* op) { weights_.NoteEqualTensors(op); });
     return weights_.Needed() ? v1::OUTCOME_NEEDS_WEIGHTS
                              : Strategy::VerifyAndPrint(module, verify, print);
   }
+
+  Observer* observer() override { return this; }
 
   void Finish(v1::CanonicalizeResponse& response) override {
     for (const v1::Diagnostic& each : response.diagnostics())
@@ -41,6 +43,14 @@ class WeightsStrategy final : public Strategy {
   }
 
  private:
+  void notifyOperationInserted(mlir::Operation* op,
+                               mlir::OpBuilder::InsertPoint) override {
+    weights_.NoteEqualTensors(op);
+  }
+  void notifyOperationModified(mlir::Operation* op) override {
+    weights_.NoteEqualTensors(op);
+  }
+
   AbsentWeights weights_;
 };
 

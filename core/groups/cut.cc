@@ -15,6 +15,7 @@ namespace canon {
 namespace {
 
 using Item = Outline::Item;
+using Mentions = std::span<const Outline::Mention>;
 
 // What stays of a function for its callers: a new start, two parts of its text,
 // and what goes between those.
@@ -54,9 +55,13 @@ class Cutter {
     CutModule module;
     size_t total = 0;
     for (const Range& range : ranges) {
-      const size_t bytes =
-          module.groups.emplace_back(Build(range, &range == &ranges.back()))
-              .text.size();
+      const GroupText& group =
+          module.groups.emplace_back(Build(range, &range == &ranges.back()));
+      // MLIR would take such a module for the root.
+      if (frame_.empty() && group.group.ops() == 1 &&
+          items_[range.first].is_module)
+        return std::nullopt;
+      const size_t bytes = group.text.size();
       total += bytes;
       // MLIR's threads do more for one giant function, and symbols that many
       // groups share would be parsed too often.
@@ -113,7 +118,7 @@ class Cutter {
     return ranges;
   }
 
-  std::span<const Outline::Mention> MentionsOf(uint32_t index) const {
+  Mentions MentionsOf(uint32_t index) const {
     const size_t end = index + 1 < items_.size()
                            ? items_[index + 1].first_mention
                            : mentions_.size();
@@ -128,6 +133,13 @@ class Cutter {
       if (std::exchange(last_user_[index], own.first) != own.first)
         found.push_back(index);
     };
+    const auto add_named = [&](Mentions mentions) {
+      for (const auto& [name, is_symbol] : mentions) {
+        const auto& names = is_symbol ? symbols_ : aliases_;
+        if (const auto entry = names.find(name); entry != names.end())
+          add(entry->second);
+      }
+    };
     llvm::for_each(frame_, add);
     for (uint32_t index = own.first; index <= own.last; ++index) add(index);
     for (uint32_t index = 0; is_last && index < items_.size(); ++index) {
@@ -135,17 +147,20 @@ class Cutter {
     }
     for (size_t next = 0; next < found.size(); ++next) {
       const uint32_t index = found[next];
-      const llvm::StringRef dropped =
-          !own.Has(index) && DeclarationOf(items_[index]) ? items_[index].body
-                                                          : "";
-      for (const auto& [name, is_symbol] : MentionsOf(index)) {
-        if (!dropped.empty() && name.begin() > dropped.begin() &&
-            name.begin() < dropped.end())
-          continue;
-        const auto& names = is_symbol ? symbols_ : aliases_;
-        if (const auto entry = names.find(name); entry != names.end())
-          add(entry->second);
+      const Mentions all = MentionsOf(index);
+      if (own.Has(index) || !DeclarationOf(items_[index])) {
+        add_named(all);
+        continue;
       }
+      const auto count_before = [&](const char* place) {
+        return std::ranges::partition_point(all,
+                                            [&](const auto& each) {
+                                              return each.name.begin() < place;
+                                            }) -
+               all.begin();
+      };
+      add_named(all.first(count_before(items_[index].body.begin())));
+      add_named(all.subspan(count_before(items_[index].body.end())));
     }
     llvm::sort(found);
     return found;

@@ -127,8 +127,9 @@ class Scanner {
     last.text = {last.text.begin(),
                  static_cast<size_t>(end - last.text.begin())};
     if (is_generic_) last.name = SymbolOfGenericOp(last.text);
-    has_failed_ |= last.kind == Kind::kOp && last.name.empty() &&
-                   !IsModuleKeyword(LeadingName(last.text.ltrim()));
+    last.is_module = IsModuleKeyword(LeadingName(last.text.ltrim(" \t\"")));
+    has_failed_ |=
+        last.kind == Kind::kOp && last.name.empty() && !last.is_module;
   }
 
   void TakeSymbol() {

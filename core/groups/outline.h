@@ -28,6 +28,7 @@ struct Outline {
     llvm::StringRef body = {};
     // Its mentions begin at this index, and end where the next item's begin.
     uint32_t first_mention = 0;
+    bool is_module = false;
   };
 
   // As in an item, an alias's name has its sigil and a symbol has none.

@@ -1,6 +1,7 @@
 #include "core/groups/outputs.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 #include "core/ir/find.h"
@@ -94,14 +95,15 @@ std::optional<record::GroupOutput> SplitOutput(llvm::StringRef printed) {
 JoinedOutput JoinOutputs(llvm::ArrayRef<const record::GroupOutput*> outputs) {
   // The sigil of a type sorts before that of an attribute, as MLIR wants.
   std::map<std::string, std::string> lines_by_stem;
-  std::map<std::pair<llvm::StringRef, llvm::StringRef>, std::string> names;
+  std::map<std::array<llvm::StringRef, 3>, std::string> names;
   AliasNames joined_names;
   std::vector<llvm::StringMap<std::string>> new_names(outputs.size());
   size_t bytes = 0;
   for (auto [output, renaming] : llvm::zip(outputs, new_names)) {
     AliasNames own_names;
     for (const auto& alias : output->aliases()) {
-      std::string& name = names[{alias.stem(), alias.definition()}];
+      std::string& name =
+          names[{alias.stem(), alias.definition(), alias.structure()}];
       if (name.empty()) {
         name = joined_names.Next(alias.stem());
         lines_by_stem[alias.stem()] += name + " = " + alias.definition() + "\n";

@@ -22,7 +22,7 @@ endfunction()
 # The hooks' definitions are the only list of the symbols.
 function(_canon_read_hooked_symbols result)
   set(text "")
-  foreach(name IN ITEMS hooks.cc memory_files.cc)
+  foreach(name IN ITEMS hooks.cc memory_files.cc raw_buffers.cc)
     set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
     file(READ "${source}" more)

@@ -1,6 +1,7 @@
 #include "core/ir/load_order.h"
 
 #include "core/ir/lexing.h"
+#include "core/ir/walk.h"
 #include "llvm/ADT/STLExtras.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/BuiltinAttributes.h"
@@ -87,26 +88,7 @@ DialectUsage FindDialectUsage(mlir::Operation* root) {
 
   root->walk([&](mlir::Operation* op) {
     used.insert(op->getDialect());
-    walker.walk(op->getRawDictionaryAttrs());
-    if (op->getPropertiesStorageSize() != 0) {
-      mlir::NamedAttrList inherent;
-      op->getName().populateInherentAttrs(op, inherent);
-      for (const mlir::NamedAttribute& entry : inherent) {
-        walker.walk(entry.getValue());
-      }
-    }
-    // Only a location with metadata can hold a dialect's attribute.
-    if (!llvm::isa<mlir::FileLineColRange>(op->getLoc())) {
-      walker.walk(mlir::Attribute(op->getLoc()));
-    }
-    for (const mlir::Type type : op->getResultTypes()) walker.walk(type);
-    for (mlir::Region& region : op->getRegions()) {
-      for (mlir::Block& block : region) {
-        for (const mlir::Type type : block.getArgumentTypes()) {
-          walker.walk(type);
-        }
-      }
-    }
+    WalkOwnAttributesAndTypes(op, walker);
   });
   used.erase(nullptr);
   return usage;

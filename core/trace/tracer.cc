@@ -6,6 +6,7 @@
 #include "core/rewrite/op_map.h"
 #include "core/trace/record_access.h"
 #include "llvm/ADT/DenseMap.h"
+#include "proto/messages/stand_in.h"
 
 namespace canon {
 namespace {
@@ -99,6 +100,15 @@ bool Tracer::Finish() {
   }
   for (v1::PatternProfile& profile : profiler_.Report()) {
     *run_.add_profile() = std::move(profile);
+  }
+  if (options_.has_stand_ins) {
+    if (run_.input_text().empty()) run_.set_input_text(run_.request().input());
+    SpellOutStandIns(*run_.mutable_input_text());
+    SpellOutStandIns(*run_.mutable_output_text());
+    for (auto& [step, snapshot] : snapshots_) {
+      SpellOutStandIns(snapshot.ir_before);
+      SpellOutStandIns(snapshot.ir_after);
+    }
   }
   return true;
 }

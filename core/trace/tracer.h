@@ -26,6 +26,7 @@ class Tracer {
     Recorder::Options recorder;  // The tracer sets its `position_of`.
     SnapshotRequest snapshots;
     bool profile_patterns = false;
+    bool has_stand_ins = false;
     Observer* observer = nullptr;  // It is borrowed, and sees every module.
   };
 

@@ -2,7 +2,7 @@
 
 #include "core/compat/dense_storage.h"
 #include "core/hooks/raw_buffers.h"
-#include "mlir/IR/AttrTypeSubElements.h"
+#include "core/ir/walk.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/BuiltinTypes.h"
 
@@ -57,6 +57,8 @@ class AbsentWeights::Hooks final : public RawBufferHooks {
 
 AbsentWeights::AbsentWeights(const Source& source, std::string input_name)
     : input_name_(std::move(input_name)) {
+  tensor_finder_.addWalk(
+      [this](mlir::DenseIntOrFPElementsAttr each) { NoteTensor(each); });
   for (const size_t offset : FindStandIns(source.contents())) {
     ++unclaimed_;
     if (source.is_bytecode()) continue;
@@ -77,6 +79,7 @@ std::unique_ptr<Module> AbsentWeights::Parse(
   // One that is left has become something else, such as a string.
   needs_all_ |= unclaimed_ != 0;
   module->root()->walk([this](mlir::Operation* op) {
+    NoteEqualTensors(op);
     NoteLocation(op->getLoc());
     for (mlir::Region& region : op->getRegions()) {
       for (mlir::Block& block : region) {
@@ -85,15 +88,14 @@ std::unique_ptr<Module> AbsentWeights::Parse(
       }
     }
   });
-  NoteEqualTensors(module->root());
   module->set_printing_listener([this](bool begins) { ShowStandIns(begins); });
   return module;
 }
 
-AbsentWeights::Weights* AbsentWeights::Claim(const StandIn& stand_in) {
+AbsentWeights::Entry* AbsentWeights::Claim(const StandIn& stand_in) {
   --unclaimed_;
-  Weights& weights =
-      weights_.try_emplace(stand_in.number, Weights{stand_in, nullptr})
+  Entry& weights =
+      weights_.try_emplace(stand_in.number, Entry{stand_in, nullptr})
           .first->second;
   if (weights.memory == nullptr && stand_in.size >= StandIn::kMinWeightBytes &&
       stand_in.size <= StandIn::kMaxTotalBytes - total_bytes_) {
@@ -109,7 +111,7 @@ AbsentWeights::Weights* AbsentWeights::Claim(const StandIn& stand_in) {
 
 mlir::DenseElementsAttr AbsentWeights::MakeAttribute(mlir::ShapedType type,
                                                      const StandIn& stand_in) {
-  Weights* const weights = Claim(stand_in);
+  Entry* const weights = Claim(stand_in);
   if (weights == nullptr || !HasPlainElements(type, stand_in.size)) {
     needed_.insert(stand_in.number);
     // Any attribute lets the parser go on.
@@ -129,6 +131,8 @@ mlir::DenseElementsAttr AbsentWeights::MakeAttribute(mlir::ShapedType type,
   storage->type = type;
   storage->data = weights->memory->contents();
   storages_[storage] = weights;
+  numbers_[{type.getAsOpaquePointer(), weights->stand_in.prefix}].push_back(
+      stand_in.number);
   return attribute;
 }
 
@@ -144,7 +148,7 @@ void AbsentWeights::ClaimResources(mlir::MLIRContext& context) {
     const std::optional<StandIn> stand_in =
         blob ? AsStandIn(blob->getData()) : std::nullopt;
     if (!stand_in) continue;
-    const Weights* const weights = Claim(*stand_in);
+    const Entry* const weights = Claim(*stand_in);
     if (weights == nullptr ||
         blob->getDataAlignment() > kMaxResourceAlignment) {
       needed_.insert(stand_in->number);
@@ -175,26 +179,18 @@ void AbsentWeights::ShowStandIns(bool shows) {
   for (Resource& each : resources_) std::swap(*each.in_use, each.other);
 }
 
-void AbsentWeights::NoteEqualTensors(mlir::Operation* root) {
-  if (attributes_.empty()) return;
-  std::map<std::pair<const void*, llvm::StringRef>, std::vector<uint32_t>>
-      candidates;
-  for (const auto& [type, weights] : llvm::make_first_range(attributes_))
-    candidates[{type.getAsOpaquePointer(), weights->stand_in.prefix}].push_back(
-        weights->stand_in.number);
-  mlir::AttrTypeWalker walker;
-  walker.addWalk([&](mlir::DenseIntOrFPElementsAttr tensor) {
-    if (tensor.isSplat() || storages_.contains(DenseStorage::Of(tensor)))
-      return;
-    const llvm::ArrayRef<char> start =
-        tensor.getRawData().take_front(StandIn::kPrefixBytes);
-    const auto found = candidates.find(
-        {tensor.getType().getAsOpaquePointer(), {start.data(), start.size()}});
-    if (found != candidates.end())
-      needed_.insert(found->second.begin(), found->second.end());
-  });
-  root->walk(
-      [&](mlir::Operation* op) { walker.walk(op->getAttrDictionary()); });
+void AbsentWeights::NoteEqualTensors(mlir::Operation* op) {
+  if (!numbers_.empty()) WalkOwnAttributesAndTypes(op, tensor_finder_);
+}
+
+void AbsentWeights::NoteTensor(mlir::DenseIntOrFPElementsAttr tensor) {
+  if (tensor.isSplat() || storages_.contains(DenseStorage::Of(tensor))) return;
+  const llvm::ArrayRef<char> start =
+      tensor.getRawData().take_front(StandIn::kPrefixBytes);
+  const auto found = numbers_.find(
+      {tensor.getType().getAsOpaquePointer(), {start.data(), start.size()}});
+  if (found != numbers_.end())
+    needed_.insert(found->second.begin(), found->second.end());
 }
 
 void AbsentWeights::NoteDiagnostic(const v1::Diagnostic& diagnostic) {

@@ -24,6 +24,7 @@
 #include "core/ir/source.h"
 #include "core/weights/unread_memory.h"
 #include "llvm/ADT/DenseMap.h"
+#include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "proto/messages/stand_in.h"
 
@@ -42,8 +43,8 @@ class AbsentWeights {
       llvm::function_ref<std::unique_ptr<Module>()> parse);
 
   // MLIR would have made one attribute of a stand-in and an equal tensor. This
-  // looks for such tensors in `root`.
-  void NoteEqualTensors(mlir::Operation* root);
+  // looks for such tensors in the attributes of `op`.
+  void NoteEqualTensors(mlir::Operation* op);
 
   // A diagnostic quotes its line, and has a column in it.
   void NoteDiagnostic(const v1::Diagnostic& diagnostic);
@@ -55,7 +56,7 @@ class AbsentWeights {
  private:
   class Hooks;
 
-  struct Weights {
+  struct Entry {
     StandIn stand_in;
     std::unique_ptr<UnreadMemory> memory;
   };
@@ -66,10 +67,11 @@ class AbsentWeights {
   };
 
   // Counts one use of the stand-in. Returns null if it cannot serve.
-  Weights* Claim(const StandIn& stand_in);
+  Entry* Claim(const StandIn& stand_in);
   mlir::DenseElementsAttr MakeAttribute(mlir::ShapedType type,
                                         const StandIn& stand_in);
   void ClaimResources(mlir::MLIRContext& context);
+  void NoteTensor(mlir::DenseIntOrFPElementsAttr tensor);
   void NoteLocation(mlir::Location location);
   void ShowStandIns(bool shows);
 
@@ -77,11 +79,15 @@ class AbsentWeights {
   size_t unclaimed_ = 0;
   // For each line with a stand-in, this is the column of the first.
   std::map<int, int> columns_;
-  std::map<uint32_t, Weights> weights_;
+  std::map<uint32_t, Entry> weights_;
   uint64_t total_bytes_ = 0;
-  llvm::DenseMap<std::pair<mlir::Type, Weights*>, mlir::DenseElementsAttr>
+  llvm::DenseMap<std::pair<mlir::Type, Entry*>, mlir::DenseElementsAttr>
       attributes_;
-  llvm::DenseMap<DenseStorage*, const Weights*> storages_;
+  llvm::DenseMap<DenseStorage*, const Entry*> storages_;
+  // These are the numbers of those attributes, by their types and prefixes.
+  std::map<std::pair<const void*, llvm::StringRef>, std::vector<uint32_t>>
+      numbers_;
+  mlir::AttrTypeWalker tensor_finder_;
   std::vector<Resource> resources_;
   std::set<uint32_t> needed_;
   bool needs_all_ = false;

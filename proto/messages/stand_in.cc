@@ -1,5 +1,7 @@
 #include "proto/messages/stand_in.h"
 
+#include <algorithm>
+#include <charconv>
 #include <cstring>
 
 namespace canon {
@@ -55,6 +57,23 @@ std::vector<size_t> FindStandIns(std::string_view module) {
     }
   }
   return offsets;
+}
+
+void SpellOutStandIns(std::string& text) {
+  constexpr size_t kDigits = 2 * (StandIn::kBytes - StandIn::kPrefixBytes);
+  constexpr size_t kSizeDigits = 2 * sizeof(StandIn::size);
+  for (const size_t mark : FindStandIns(text)) {
+    if (text.size() - mark < kDigits || text[mark] != kMarkInHex.front())
+      continue;
+    uint64_t size = 0;
+    const char* const end = text.data() + mark + kDigits;
+    std::from_chars(end - kSizeDigits, end, size, /*base=*/16);
+    std::string words =
+        " (" + std::to_string(std::min(size, StandIn::kMaxTotalBytes)) +
+        " bytes, not stored)";
+    text.replace(mark, kDigits,
+                 std::string(kDigits - words.size(), '.') + words);
+  }
 }
 
 }  // namespace canon

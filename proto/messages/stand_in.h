@@ -35,6 +35,10 @@ struct StandIn {
 // hexadecimal or not.
 std::vector<size_t> FindStandIns(std::string_view module);
 
+// Makes each stand-in in `text` say what it is, so that no reader takes it for
+// the weights. The text keeps its length.
+void SpellOutStandIns(std::string& text);
+
 }  // namespace canon
 
 #endif  // CANON_PROTO_MESSAGES_STAND_IN_H_

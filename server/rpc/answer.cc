@@ -37,14 +37,16 @@ absl::StatusOr<Answer> Compute(const Backend& backend, Call& call,
   call.StartWork();
   const std::unique_ptr<Executor> executor =
       backend.NewExecutor(call.interruption());
-  CANON_ASSIGN_OR_RETURN(std::optional<ExecutionResult> in_groups,
+  CANON_ASSIGN_OR_RETURN(GroupsResult in_groups,
                          ExecuteInGroups(backend, job, *executor,
                                          call.interruption(), code_digest));
-  if (in_groups && std::holds_alternative<Answer>(*in_groups)) {
+  if (auto* answer = std::get_if<Answer>(&in_groups)) {
     call.fields().push_back({"in_groups", int64_t{1}});
-    return std::get<Answer>(*std::move(in_groups));
+    return std::move(*answer);
   }
-  return RunWithRecovery(job, *executor, /*is_serial=*/in_groups.has_value());
+  return RunWithRecovery(
+      job, *executor,
+      /*is_serial=*/std::holds_alternative<RetrySerially>(in_groups));
 }
 
 absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,

@@ -13,8 +13,6 @@
 namespace canon {
 namespace {
 
-using GroupsResult = absl::StatusOr<std::optional<ExecutionResult>>;
-
 class GroupScheduler {
  public:
   GroupScheduler(const Backend& backend, GroupedJob& job,
@@ -26,7 +24,7 @@ class GroupScheduler {
         code_digest_(code_digest),
         results_(job.size()) {}
 
-  GroupsResult Run(Executor& executor) {
+  absl::StatusOr<GroupsResult> Run(Executor& executor) {
     {
       std::vector<std::jthread> helpers;
       const int wanted =
@@ -38,7 +36,9 @@ class GroupScheduler {
     }
     const absl::MutexLock lock(&mutex_);
     if (early_end_) return *std::move(early_end_);
-    return std::optional<ExecutionResult>(job_.Join(results_));
+    if (std::optional<Answer> answer = job_.Join(results_))
+      return *std::move(answer);
+    return RunWhole();
   }
 
  private:
@@ -55,7 +55,7 @@ class GroupScheduler {
     }
   }
 
-  // Returns false if no group was left.
+  // Returns false if no group was left, or if this one ends the work.
   bool RunNext(Executor& executor) {
     const size_t index = next_++;
     if (index >= job_.size()) return false;
@@ -76,12 +76,13 @@ class GroupScheduler {
       if (code_digest_ && backend_.code.Digest())
         backend_.cache.KeepGroup(key, result);
     } else {
-      return End(std::optional<ExecutionResult>(RetrySerially()));
+      return End(RetrySerially());
     }
-    return result.has_output() || End(std::optional<ExecutionResult>());
+    if (!result.has_output()) return End(RunWhole());
+    return true;
   }
 
-  bool End(GroupsResult result) {
+  bool End(absl::StatusOr<GroupsResult> result) {
     next_ = job_.size();
     const absl::MutexLock lock(&mutex_);
     if (!early_end_) early_end_ = std::move(result);
@@ -95,18 +96,19 @@ class GroupScheduler {
   std::atomic<size_t> next_ = 0;
   GroupedJob::Results results_;  // Each has one writer.
   absl::Mutex mutex_;
-  std::optional<GroupsResult> early_end_ ABSL_GUARDED_BY(mutex_);
+  std::optional<absl::StatusOr<GroupsResult>> early_end_
+      ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
 
-GroupsResult ExecuteInGroups(const Backend& backend, const Job& job,
-                             Executor& executor,
-                             const Interruption& interruption,
-                             const std::optional<std::string>& code_digest) {
+absl::StatusOr<GroupsResult> ExecuteInGroups(
+    const Backend& backend, const Job& job, Executor& executor,
+    const Interruption& interruption,
+    const std::optional<std::string>& code_digest) {
   const std::unique_ptr<GroupedJob> grouped =
       GroupedJob::From(job, backend.compiler, {});
-  if (grouped == nullptr) return std::optional<ExecutionResult>();
+  if (grouped == nullptr) return RunWhole();
   return GroupScheduler(backend, *grouped, interruption, code_digest)
       .Run(executor);
 }

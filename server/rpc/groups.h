@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include "absl/status/statusor.h"
 #include "core/driver/executor.h"
 #include "core/driver/job.h"
@@ -13,10 +14,14 @@
 
 namespace canon {
 
+// The module does not suit groups, and has to be taken as a whole.
+struct RunWhole {};
+
+using GroupsResult = std::variant<Answer, RunWhole, RetrySerially>;
+
 // The request must have its turn in the queue, and `executor` is its own.
-// Without a `code_digest` the cache is not used. The result is never a fault,
-// and is absent if the job does not suit groups.
-absl::StatusOr<std::optional<ExecutionResult>> ExecuteInGroups(
+// Without a `code_digest` the cache is not used.
+absl::StatusOr<GroupsResult> ExecuteInGroups(
     const Backend& backend, const Job& job, Executor& executor,
     const Interruption& interruption,
     const std::optional<std::string>& code_digest);

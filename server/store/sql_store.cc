@@ -50,9 +50,10 @@ void AppendWhere(const v1::RunFilter& filter, sql::Statement& query) {
 absl::StatusOr<record::Run> Unpack(const std::string& info,
                                    absl::string_view blob) {
   record::Run run;
-  // The record's own info is in its last frame, so its absence reveals a blob
-  // that was cut off between two frames.
-  if (!Decompress(blob, run) || !run.has_info() ||
+  // A record's last frame has its info or else the places of its groups, so
+  // their absence reveals a blob that was cut off between two frames.
+  if (!Decompress(blob, run) ||
+      (!run.has_info() && run.group_places().empty()) ||
       !run.mutable_info()->ParseFromString(info)) {
     return absl::DataLossError("the stored run is damaged");
   }

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.support.modules import DYNAMIC_XOR, UNRANKED_SUB, many_functions
-from tests.support.programs import mlir_opt, running_server
+from tests.support.programs import mlir_opt, running_server, scratch_folder
 
 FUNCTIONS = many_functions(100, 100)
 # A module that may have a distinct attribute is taken as a whole.
@@ -17,8 +17,9 @@ PASSES = ["--canonicalize", "--pass-pipeline=builtin.module(func.func(cse,canoni
 def answer(server, passes, text, *flags):
     """Returns the output and the trace, and whether they came from groups."""
     before = server.count_in_log("in_groups")
-    output = server.canon("opt", passes, *flags, stdin=text, check=True).stdout
-    trace = json.loads(server.canon("trace", "export", "last", "--reproducible", check=True).stdout)
+    with scratch_folder() as folder:
+        output = server.canon("opt", passes, *flags, f"--trace-out={folder}/trace", stdin=text, check=True).stdout
+        trace = json.loads((folder / "trace").read_bytes())
     return (output, trace["ops"], trace["steps"]), server.count_in_log("in_groups") > before
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import struct
 
 import pytest
@@ -58,7 +59,7 @@ def expect_mlir_opts(server, text, *flags):
 
 
 @pytest.mark.parametrize("is_bytecode, flag", itertools.product([False, True], [
-    "--no-trace", "--emit-bytecode", "--mlir-print-debuginfo", "--mlir-print-op-generic", "--cse",
+    "--canonicalize", "--emit-bytecode", "--mlir-print-debuginfo", "--mlir-print-op-generic", "--cse",
     "--mlir-elide-elementsattrs-if-larger=8", "--convert-arith-to-llvm"]))
 def test_weights_that_nothing_reads_are_never_sent(narrow, is_bytecode, flag):
     text = mlir_opt(FLAGS[1], "--emit-bytecode", stdin=MIXED).stdout if is_bytecode else MIXED
@@ -107,7 +108,26 @@ def test_the_trace_has_the_inputs_lines_and_replays(narrow):
     dead_line = MIXED[:MIXED.index(b"%dead")].count(b"\n") + 1
     assert b"dead-op" in narrow.canon("trace", "fate", "last", str(dead_line), check=True).stdout
     shown = narrow.canon("trace", "show", "last", "--ir", check=True).stdout
-    assert digits(1)[:32].encode() + b"00E11DED" in shown and len(shown) < len(MIXED) / 10
+    assert re.search(rb'"0x%s\.+ \(280000 bytes, not stored\)"' % digits(1)[:32].encode(), shown)
+    assert b"E11DED" not in shown + narrow.canon("trace", "export", "last", check=True).stdout
+
+
+def test_a_tensor_that_equals_weights_only_for_a_while_is_merged_with_them(server):
+    values = list(struct.unpack("<4000i", bytes.fromhex(digits(2, 16000))))
+    text = (using(dense(digits(1))) + f"""
+        func.func private @index() -> index {{
+          %three = arith.constant 3 : index
+          return %three : index
+        }}
+        func.func @g() -> (tensor<4000xi32>, i32) {{
+          %weights = arith.constant {dense(digits(2, 16000), "tensor<4000xi32>")}
+          %rows = arith.constant dense<{[values[:2000], values[2000:]]}> : tensor<2x2000xi32>
+          %flat = tensor.collapse_shape %rows [[0, 1]] : tensor<2x2000xi32> into tensor<4000xi32>
+          %at = call @index() : () -> index
+          %one = tensor.extract %flat[%at] : tensor<4000xi32>
+          return %weights, %one : tensor<4000xi32>, i32
+        }}""").encode()
+    assert b"constant-merge" in server.canon("opt", *FLAGS, "--inline", "--show-steps", stdin=text).stderr
 
 
 def test_a_file_may_be_its_own_output(narrow, folder):

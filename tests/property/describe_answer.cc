@@ -1,35 +1,37 @@
 #include "tests/property/describe_answer.h"
 
-#include <algorithm>
+#include <utility>
 #include "core/groups/merge_groups.h"
 #include "core/trace/compression.h"
+#include "core/trace/string_table.h"
 #include "gtest/gtest.h"
 
 namespace canon {
 namespace {
 
-// The order of a record's strings means nothing.
-void SortStrings(record::Run& run) {
-  const auto unsorted = run.strings();
-  auto& strings = *run.mutable_strings();
-  std::sort(strings.begin(), strings.end());
-  const auto sorted = [&](uint32_t index) {
-    return std::lower_bound(strings.begin(), strings.end(),
-                            unsorted[static_cast<int>(index)]) -
-           strings.begin();
-  };
+template <typename Change>
+void ChangeStringIndices(record::Run& run, Change change) {
   for (record::Op& op : *run.mutable_ops()) {
-    op.set_name(sorted(op.name()));
+    op.set_name(change(op.name()));
     for (record::Place& place : *op.mutable_places()) {
-      place.set_file_name(sorted(place.file_name()));
-      place.set_name(sorted(place.name()));
+      place.set_file_name(change(place.file_name()));
+      place.set_name(change(place.name()));
     }
   }
   for (record::Step& step : *run.mutable_steps()) {
-    step.set_pass_name(sorted(step.pass_name()));
-    step.set_pattern_name(sorted(step.pattern_name()));
-    step.set_pattern_full_name(sorted(step.pattern_full_name()));
+    step.set_pass_name(change(step.pass_name()));
+    step.set_pattern_name(change(step.pattern_name()));
+    step.set_pattern_full_name(change(step.pattern_full_name()));
   }
+}
+
+// The order of a record's strings means nothing, nor does one that is unused.
+void NormalizeStrings(record::Run& run) {
+  const auto strings = std::exchange(*run.mutable_strings(), {});
+  StringTable table(run);
+  ChangeStringIndices(run, [&](uint32_t index) {
+    return table.IndexOf(strings[static_cast<int>(index)]);
+  });
 }
 
 }  // namespace
@@ -46,7 +48,7 @@ std::string Describe(Answer answer) {
   MergeGroups(run);
   answer.response.mutable_summary()->clear_times();
   run.clear_info();
-  SortStrings(run);
+  NormalizeStrings(run);
   for (record::Step& step : *run.mutable_steps()) step.clear_end_nanos();
   return answer.response.DebugString() + patterns + run.DebugString();
 }

@@ -184,9 +184,20 @@ TEST_F(GroupsTest, TakesWhatOpsShare) {
   }
 }
 
+TEST_F(GroupsTest, TellsMapsApartThatPrintAlike) {
+  const std::string left = "affine_map<(d0, d1, d2) -> ((d0 + d1) + d2)>";
+  const std::string right = "affine_map<(d0, d1, d2) -> (d0 + (d1 + d2))>";
+  EXPECT_TRUE(ExpectSerialAnswer(RequestFor(
+      Around(Using("a", left) + Using("b", right) + Using("c", left)))));
+  EXPECT_FALSE(ExpectSerialAnswer(
+      RequestFor(Around(Using("a", "[" + left + ", " + right + "]")))));
+}
+
 TEST_F(GroupsTest, LeavesTheRestToTheWholeModule) {
   for (const std::string& text : {
            Around(Function("first")),
+           Around("module @a {\n" + Function("a") + "}\n"),
+           "// A comment\rfunc.func private @a()\n" + Around(""),
            "#a = 1\n" + Around("#a = 2\n"),
            Around(Using("a", "#late")) + "#late = 1\n",
            Around("") + "#unused = oops\n",

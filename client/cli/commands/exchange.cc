@@ -35,7 +35,7 @@ absl::Status ExplainSize(const absl::Status& status) {
 
 // Weights go only into an output that is written to a file or a stream. The
 // server would refuse the other requests too, but that takes a round trip.
-bool Exchange::SuitsStandIns(const v1::CanonicalizeRequest& request) const {
+bool Exchange::MayKeepWeights(const v1::CanonicalizeRequest& request) const {
   return request.flags().empty() &&
          request.input_options().split_marker().empty() &&
          (flags_.output != kStandardStream ||
@@ -54,7 +54,7 @@ absl::StatusOr<v1::CanonicalizeResponse> Exchange::Send(
   const std::string_view input = file_ ? file_->contents() : piped_;
 
   bool had_weights = false;
-  if (input.size() >= kMinKeptBytes && SuitsStandIns(request)) {
+  if (input.size() >= kMinKeptBytes && MayKeepWeights(request)) {
     weights_.emplace(input, [this] {
       if (file_ != nullptr) file_->Release();
     });

@@ -31,7 +31,7 @@ class Exchange {
   absl::Status Write(const std::string& path, const std::string& output);
 
  private:
-  bool SuitsStandIns(const v1::CanonicalizeRequest& request) const;
+  bool MayKeepWeights(const v1::CanonicalizeRequest& request) const;
   // Returns nothing if all the weights must be sent.
   absl::StatusOr<std::optional<v1::CanonicalizeResponse>> SendStandIns(
       v1::CanonicalizeRequest& request);
