@@ -203,6 +203,7 @@ absl::Status GroupedJob::Trace(const Results& results, record::Run& run,
     auto& merged = *google::protobuf::Arena::CreateMessage<record::Run>(&arena);
     if (!Decompress(packed.blob(), merged))
       return absl::DataLossError("a group's trace is damaged");
+    *merged.mutable_info() = packed.info();
     MergeGroups(merged);
     trace = InlineTrace(merged, wanted, /*snapshots=*/{});
   }

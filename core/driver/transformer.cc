@@ -38,14 +38,22 @@ v1::Limit ToLimit(Ending ending) {
   llvm_unreachable("unknown ending");
 }
 
+bool HasOnlyUpstreamDialects(mlir::MLIRContext& context) {
+  return llvm::all_of(context.getLoadedDialects(),
+                      [](const mlir::Dialect* each) {
+                        return IsUpstreamDialect(each->getNamespace());
+                      });
+}
+
 // Whoever watches attempts, or the whole IR between steps, must see them all.
 bool MaySkipSettled(const Job& job, const record::Plan& plan,
                     const Environment& environment, const Tracer* tracer) {
   return job.pipeline &&
          llvm::count_if(PassesOf(job.pipeline->root),
                         std::mem_fn(&PipelineElement::is_canonicalize)) > 1 &&
-         job.pdl_patterns.empty() && plan.faults().empty() &&
-         !plan.has_search() && environment.hooks.observer == nullptr &&
+         job.rewrite.stop_after_step == kNoLimit && job.pdl_patterns.empty() &&
+         plan.faults().empty() && !plan.has_search() &&
+         environment.hooks.observer == nullptr &&
          (tracer == nullptr || tracer->records_only_steps());
 }
 
@@ -195,17 +203,27 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
     if (!IsOk(next)) result = std::move(next);
     return mlir::success(IsOk(result));
   };
-  SettledFunctions settled;
-  const auto admit = [&](const PassRun& pass) {
-    settled.NotePass(pass.op);
-    return strategy_.Admits(pass);
+  SettledFunctions settled(stepper.ids());
+  const auto before_pass = [&](const PassRun& pass,
+                               const PipelineElement* ours) {
+    if (!strategy_.Admits(pass)) return false;
+    if (ours != nullptr && may_skip_settled_ &&
+        AllowsRewritingByFunction(ours->rewrite) &&
+        HasOnlyUpstreamDialects(context->mlir()) && IsOk(result)) {
+      settled.Hide(pass.op, context->patterns(), ours->options);
+    } else {
+      settled.BeforeOtherPass(pass.op);
+    }
+    return true;
   };
   const auto canonicalize = [&](mlir::Operation* root,
                                 const PipelineElement& pass) {
     if (!std::holds_alternative<v1::Outcome>(result)) return mlir::failure();
     const int64_t steps = stepper.steps();
+    const size_t complaints = CountComplaints();
     const RewriteResult rewrite =
-        Canonicalize(stepper, root, *context, pass, settled);
+        Rewrite(stepper, root, context->patterns(), pass.rewrite);
+    settled.Restore(rewrite.is_settled && CountComplaints() == complaints);
     if (mlir::failed(note(Conclude(rewrite, root, pass.rewrite, guards))))
       return mlir::failure();
     // The input is valid, and a last verification covers an unreported change.
@@ -248,7 +266,7 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
   };
   PipelineHooks hooks = {
       .prepare = prepare,
-      .admits = admit,
+      .before_pass = before_pass,
       .canonicalize = canonicalize,
       .on_use = environment_.on_use,
       .on_failed_conversion = explain,
@@ -264,30 +282,6 @@ ModuleResult Transformer::RunPasses(Module& module, Guards& guards,
   if (failed_conversion) SuggestPasses(*failed_conversion, diagnostics_);
   if (stepper.stopped()) NoteEnding(*stepper.stopped());
   return IsOk(result) && !*succeeded ? v1::OUTCOME_PASS_FAILED : result;
-}
-
-RewriteResult Transformer::Canonicalize(Stepper& stepper, mlir::Operation* root,
-                                        Context& context,
-                                        const PipelineElement& pass,
-                                        SettledFunctions& settled) {
-  RewriteResult result;
-  const auto rewrite = [&] {
-    const size_t complaints =
-        diagnostics_.size() + skip_list_.recoveries().size();
-    result = Rewrite(stepper, root, context.patterns(), pass.rewrite);
-    return result.is_settled &&
-           complaints == diagnostics_.size() + skip_list_.recoveries().size();
-  };
-  if (may_skip_settled_ && AllowsRewritingByFunction(pass.rewrite) &&
-      llvm::all_of(context.mlir().getLoadedDialects(),
-                   [](const mlir::Dialect* each) {
-                     return IsUpstreamDialect(each->getNamespace());
-                   })) {
-    settled.Canonicalize(root, context.patterns(), pass.options, rewrite);
-  } else {
-    rewrite();
-  }
-  return result;
 }
 
 // Accounts for one canonicalization.

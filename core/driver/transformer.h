@@ -27,7 +27,6 @@ class PassManager;
 
 namespace canon {
 
-class SettledFunctions;
 class Stepper;
 struct PipelineHooks;
 
@@ -77,9 +76,9 @@ class Transformer {
                          Context* context);
   ModuleResult RunCanonicalizer(Context& context, Module& module,
                                 Guards& guards);
-  RewriteResult Canonicalize(Stepper& stepper, mlir::Operation* root,
-                             Context& context, const PipelineElement& pass,
-                             SettledFunctions& settled);
+  size_t CountComplaints() {
+    return diagnostics_.size() + skip_list_.recoveries().size();
+  }
   ModuleResult Conclude(const RewriteResult& rewrite, mlir::Operation* root,
                         const RewriteOptions& options, const Guards& guards);
   ModuleResult FindFault(const Guards& guards) const;

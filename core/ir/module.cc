@@ -1,6 +1,7 @@
 #include "core/ir/module.h"
 
 #include "core/compat/split_input.h"
+#include "core/hooks/hooks.h"
 #include "core/ir/find.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -24,6 +25,19 @@ bool MaySpellLocations(llvm::StringRef text) {
   }
   return false;
 }
+
+// The parser creates each op at its position, and only then reads its `loc`.
+// Noting that costs far less than the parser's own state does.
+class FirstLocations final : public Hooks {
+ public:
+  explicit FirstLocations(Module::Locations& locations)
+      : locations_(locations) {}
+
+  void OnCreate(mlir::Operation* op) override { locations_[op] = op->getLoc(); }
+
+ private:
+  Module::Locations& locations_;
+};
 
 std::string TextOf(llvm::SMRange range) {
   return {range.Start.getPointer(), range.End.getPointer()};
@@ -61,7 +75,12 @@ std::unique_ptr<Module> Module::Parse(const Source& source,
                                   &module->foreign_resources_);
   if (is_own_file && detail == Detail::kPositions)
     detail = Detail::kPositionsDespiteLocations;
-  if (!source.is_bytecode() && detail > Detail::kPositions) {
+  if (!source.is_bytecode() && !is_own_file &&
+      detail == Detail::kPositionsDespiteLocations && HooksAreInstalled()) {
+    FirstLocations listener(module->first_locations_);
+    const ScopedHooks hooks(&listener);
+    module->owned_ = mlir::parseSourceFile<mlir::ModuleOp>(buffers, config);
+  } else if (!source.is_bytecode() && detail > Detail::kPositions) {
     module->parser_state_ = std::make_unique<mlir::AsmParserState>();
     module->owned_ = module->ParseText(buffers, piece, config);
   } else {
@@ -109,10 +128,13 @@ std::optional<Position> Module::PositionOf(mlir::Operation* op) const {
     return source_.PositionOf(
         parsed_offset_ + (definition->loc.Start.getPointer() - parsed_text_));
   }
-  const auto at = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
+  const auto location_of = [this](mlir::Operation* each) {
+    return first_locations_.lookup_or(each, mlir::LocationAttr(each->getLoc()));
+  };
+  const auto at = llvm::dyn_cast<mlir::FileLineColLoc>(location_of(op));
   mlir::Operation* parent = op->getParentOp();
   // An implicit op borrows its parent's location.
-  if (!at || (parent != nullptr && parent->getLoc() == op->getLoc())) {
+  if (!at || (parent != nullptr && location_of(parent) == at)) {
     return std::nullopt;
   }
   const Position position = {static_cast<int>(at.getLine()),

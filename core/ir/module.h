@@ -17,6 +17,7 @@
 
 #include "core/ir/printer.h"
 #include "core/ir/source.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -47,6 +48,8 @@ class Module {
     kPositionsDespiteLocations,
     kPositionsAndNames
   };
+
+  using Locations = llvm::DenseMap<mlir::Operation*, mlir::LocationAttr>;
 
   // Returns the detail that it takes to get `wanted` from `text`.
   static Detail DetailFor(llvm::StringRef text, Detail wanted);
@@ -106,6 +109,7 @@ class Module {
   // Resources that no dialect claims pass through this to the output.
   mlir::FallbackAsmResourceMap foreign_resources_;
   std::unique_ptr<mlir::AsmParserState> parser_state_;
+  Locations first_locations_;
   mlir::OwningOpRef<mlir::ModuleOp> owned_;
   mlir::Operation* root_ = nullptr;
   // The parser's state points into text that begins here, and that lies at this

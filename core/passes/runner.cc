@@ -31,8 +31,11 @@ class Callback final
  public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Callback)
 
-  explicit Callback(std::function<mlir::LogicalResult(mlir::Operation*)> work)
-      : work_(std::move(work)) {}
+  Callback(const PipelineElement& element,
+           std::function<mlir::LogicalResult(mlir::Operation*)> work)
+      : element_(element), work_(std::move(work)) {}
+
+  const PipelineElement& element() const { return element_; }
 
   void getDependentDialects(mlir::DialectRegistry& registry) const override {
     CanonicalizerDialects().appendTo(registry);
@@ -47,6 +50,7 @@ class Callback final
   }
 
  private:
+  const PipelineElement& element_;
   std::function<mlir::LogicalResult(mlir::Operation*)> work_;
 };
 
@@ -185,8 +189,8 @@ class Runner {
       if (element.is_nested) {
         CANON_RETURN_IF_ERROR(Add(element, manager.nest(element.name)));
       } else if (element.is_canonicalize()) {
-        manager.addPass(
-            std::make_unique<Callback>([this, &element](mlir::Operation* op) {
+        manager.addPass(std::make_unique<Callback>(
+            element, [this, &element](mlir::Operation* op) {
               return hooks_.canonicalize(op, element);
             }));
       } else {
@@ -245,7 +249,10 @@ class Runner {
         (own.name == "convert-to-llvm" && HasGpuCode(own.op)) ||
         (!is_ours && MayLookIntoLocations(pass));
     own.run_on_copy = [&](mlir::Operation* copy) { RunOnCopy(pass, copy); };
-    if (!hooks_.admits(own)) return;
+    if (!hooks_.before_pass(
+            own,
+            is_ours ? &static_cast<const Callback&>(pass).element() : nullptr))
+      return;
     const Verdict verdict = stepper_.BeginPass(own);
     if (verdict == Verdict::kStop) return;
     if (is_ours) {

@@ -24,10 +24,9 @@ struct PipelineHooks {
   // It is called once the passes' dialects are loaded, and before any pass
   // runs.
   std::function<mlir::LogicalResult()> prepare;
-  // A pass that it does not admit is passed over, and leaves no step.
-  std::function<bool(const PassRun&)> admits = [](const PassRun&) {
-    return true;
-  };
+  // It comes before the observers, and gets the element of a canonicalize. If
+  // it returns false the pass is passed over, and leaves no step.
+  std::function<bool(const PassRun&, const PipelineElement*)> before_pass;
   // It must verify its result.
   std::function<mlir::LogicalResult(mlir::Operation*, const PipelineElement&)>
       canonicalize;

@@ -69,25 +69,23 @@ uint64_t FingerprintOf(mlir::Operation* function) {
 
 }  // namespace
 
-void SettledFunctions::NotePass(mlir::Operation* op) {
+void SettledFunctions::BeforeOtherPass(mlir::Operation* op) {
+  may_be_outdated_ = true;
   // A pass on the module may change the symbols around a root that is a
   // function, and that root's fingerprint would not show it.
-  if (op != root_ && root_ != nullptr && !is_root_module_)
-    fingerprints_.clear();
+  if (op != root_ && !is_root_module_) fingerprints_.clear();
 }
 
-void SettledFunctions::Canonicalize(mlir::Operation* root, PatternSet& patterns,
-                                    const std::string& options,
-                                    llvm::function_ref<bool()> rewrite) {
+void SettledFunctions::Hide(mlir::Operation* root, PatternSet& patterns,
+                            const std::string& options) {
   const auto module = llvm::dyn_cast<mlir::ModuleOp>(root);
-  std::vector<mlir::Operation*> functions;
   Fingerprint symbols;
   if (IsFunction(root)) {
-    functions = {root};
+    functions_ = {root};
   } else if (module && HasIndependentOps(module, patterns)) {
     symbols.AddOp(module);
     for (mlir::Operation* op : TopLevelOps(module)) {
-      IsFunction(op) ? symbols.AddOp(functions.emplace_back(op))
+      IsFunction(op) ? symbols.AddOp(functions_.emplace_back(op))
                      : symbols.AddTree(op);
     }
   }
@@ -98,25 +96,45 @@ void SettledFunctions::Canonicalize(mlir::Operation* root, PatternSet& patterns,
   options_ = options;
   symbols_ = symbols.value();
 
-  std::vector<mlir::Region> bodies(functions.size());
-  for (auto [function, body] : llvm::zip(functions, bodies)) {
+  bodies_ = std::vector<mlir::Region>(functions_.size());
+  for (auto [function, body] : llvm::zip(functions_, bodies_)) {
     const auto known = fingerprints_.find(function);
-    if (known != fingerprints_.end() &&
-        known->second == FingerprintOf(function))
+    if (known == fingerprints_.end()) continue;
+    if (may_be_outdated_ && known->second != FingerprintOf(function)) {
+      fingerprints_.erase(known);
+    } else {
       body.takeBody(function->getRegion(0));
+    }
   }
-  const bool is_settled = rewrite();
+  may_be_outdated_ = false;
+}
+
+void SettledFunctions::Restore(bool has_settled) {
+  if (functions_.empty()) return;
   // A pattern may have erased a function, against the rules.
   const llvm::DenseSet<mlir::Operation*> left(
-      llvm::from_range, module ? TopLevelOps(module) : functions);
-  for (auto [function, body] : llvm::zip(functions, bodies)) {
+      llvm::from_range, is_root_module_
+                            ? TopLevelOps(llvm::cast<mlir::ModuleOp>(root_))
+                            : functions_);
+  // An op without an id would get one at the start of the next pass.
+  const auto has_ids = [this](mlir::Operation* function) {
+    return !function
+                ->walk([this](mlir::Operation* op) {
+                  return ids_.Find(op) ? mlir::WalkResult::advance()
+                                       : mlir::WalkResult::interrupt();
+                })
+                .wasInterrupted();
+  };
+  for (auto [function, body] : llvm::zip(functions_, bodies_)) {
     if (!left.contains(function)) continue;
     if (!body.empty()) {
       function->getRegion(0).takeBody(body);
-    } else if (is_settled) {
+    } else if (has_settled && has_ids(function)) {
       fingerprints_[function] = FingerprintOf(function);
     }
   }
+  functions_.clear();
+  bodies_.clear();
 }
 
 }  // namespace canon

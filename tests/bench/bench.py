@@ -20,7 +20,7 @@ CANONICALIZE = ""
 ON_FUNCTIONS = "builtin.module(func.func(cse,canonicalize))"
 MEDIAN_FILES = 41
 MODELS = ("*DeepSeek*.mlir", "*resnet-50*.mlir")
-TOSA_MODELS = ("*next-ffn.mlir", "*DeepSeek*simplify.mlir")
+TOSA_MODELS = ("*next-ffn.mlir", "*next-mhsa-qkv.mlir")
 FUNCTIONS = "1,000 functions of 100 ops"
 
 

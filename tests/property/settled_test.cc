@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "core/driver/in_process_executor.h"
 #include "core/driver/recovery_loop.h"
+#include "core/parallel/functions.h"
 #include "core/passes/settled_functions.h"
 #include "core/recovery/progress_marker.h"
 #include "gtest/gtest.h"
@@ -61,16 +62,16 @@ TEST(SettledTest, HidesAFunctionOnlyWhileNothingThatItSeesHasChanged) {
       &context->mlir());
   mlir::Operation& global = module.get().getBody()->front();
   mlir::Operation& last = module.get().getBody()->back();
-  SettledFunctions settled;
+  OpIds ids(0);
+  module.get().walk([&](mlir::Operation* op) { ids.Of(op); });
+  SettledFunctions settled(ids);
   const auto count_bodies = [&](const std::string& options,
                                 bool settles = true) {
-    int count = 0;
-    settled.Canonicalize(*module, context->patterns(), options, [&] {
-      for (mlir::Operation& op : *module.get().getBody())
-        count += static_cast<int>(op.getNumRegions() > 0 &&
-                                  !op.getRegion(0).empty());
-      return settles;
-    });
+    settled.BeforeOtherPass(*module);
+    settled.Hide(*module, context->patterns(), options);
+    const int64_t count = CountFunctions(*module);
+    settled.Restore(settles);
+    EXPECT_EQ(CountFunctions(*module), 2);
     return count;
   };
   EXPECT_EQ(count_bodies("", /*settles=*/false), 2);
