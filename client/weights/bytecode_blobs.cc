@@ -54,11 +54,10 @@ class Reader {
     return more == 8 ? value : value << (7 - more) | first >> (more + 1);
   }
 
-  // `start` is that of the whole bytecode.
-  void SkipPadding(uint64_t alignment, const char* start) {
+  void SkipPadding(uint64_t alignment, std::string_view bytecode) {
     ok_ &= std::has_single_bit(alignment) && alignment <= kMaxAlignment;
     if (ok_)
-      ok_ = Bytes((start - rest_.data()) & (alignment - 1))
+      ok_ = Bytes((bytecode.data() - rest_.data()) & (alignment - 1))
                     .find_first_not_of(kPadding) == std::string_view::npos &&
             ok_;
   }
@@ -96,13 +95,13 @@ struct Section {
 // Goes through a section of entries beside the section of their sizes.
 class TableRewriter {
  public:
-  TableRewriter(Section& offsets, Section& entries, const char* start,
+  TableRewriter(Section& offsets, Section& entries, std::string_view bytecode,
                 BlobReplacer replace)
       : offsets_section_(offsets),
         section_(entries),
         offsets_(offsets.bytes),
         entries_(entries.bytes),
-        start_(start),
+        bytecode_(bytecode),
         replace_(replace) {}
 
   bool RewriteAttributes() {
@@ -171,7 +170,7 @@ class TableRewriter {
     Reader reader(entry);
     const uint64_t alignment = reader.Number();
     const uint64_t size = reader.Number();
-    reader.SkipPadding(alignment, start_);
+    reader.SkipPadding(alignment, bytecode_);
     if (!reader.ok() || size != reader.rest().size()) return false;
     const Blob blob = replace_({reader.rest()});
     new_entries_.AppendCopy(EncodeNumber(alignment) +
@@ -192,7 +191,7 @@ class TableRewriter {
   Section& section_;
   Reader offsets_;
   Reader entries_;
-  const char* const start_;
+  const std::string_view bytecode_;
   const BlobReplacer replace_;
   std::string new_offsets_;
   Pieces new_entries_;
@@ -233,8 +232,7 @@ std::optional<Pieces> ReplaceBlobsInBytecode(std::string_view bytecode,
   while (!reader.rest().empty() && sections.size() < kMaxSections) {
     const uint8_t code = reader.Byte();
     const uint64_t size = reader.Number();
-    if ((code & kIsAligned) != 0)
-      reader.SkipPadding(reader.Number(), bytecode.data());
+    if ((code & kIsAligned) != 0) reader.SkipPadding(reader.Number(), bytecode);
     sections.push_back(
         {static_cast<uint8_t>(code & ~kIsAligned), reader.Bytes(size)});
   }
@@ -243,8 +241,7 @@ std::optional<Pieces> ReplaceBlobsInBytecode(std::string_view bytecode,
     const auto offsets = std::ranges::find(sections, offsets_id, &Section::id);
     const auto entries = std::ranges::find(sections, entries_id, &Section::id);
     return offsets == sections.end() || entries == sections.end() ||
-           (TableRewriter(*offsets, *entries, bytecode.data(), replace).*
-            method)();
+           (TableRewriter(*offsets, *entries, bytecode, replace).*method)();
   };
   if (!reader.ok() || !reader.rest().empty() ||
       !rewrite(kAttributeOffsets, kAttributes,

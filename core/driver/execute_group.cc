@@ -201,7 +201,7 @@ absl::Status Pack(record::Run& run, record::GroupResult& result) {
 absl::StatusOr<GroupExecutionResult> ExecuteGroup(
     CompilerInstance& compiler, const Job& job, const record::Group& group,
     const Environment& environment) {
-  const record::GroupResult unsuited;
+  record::GroupResult unsuited;
   if (job.pipeline && !HooksAreInstalled()) return unsuited;
   environment.progress.Reset();
   const DialectLoadOrder load_order(group.load_order().begin(),

@@ -145,8 +145,9 @@ class Cutter {
     for (uint32_t index = 0; is_last && index < items_.size(); ++index) {
       if (last_user_[index] == kNone) add(index);
     }
-    for (size_t next = 0; next < found.size(); ++next) {
-      const uint32_t index = found[next];
+    // The list grows meanwhile.
+    for (size_t next = 0; next < found.size();) {
+      const uint32_t index = found[next++];
       const Mentions all = MentionsOf(index);
       if (own.Has(index) || !DeclarationOf(items_[index])) {
         add_named(all);

@@ -102,7 +102,7 @@ CANON_HOOK(OpenOutputFile,
 CANON_HOOK(IsRegularFile, "_ZN4llvm3sys2fs15is_regular_fileERKNS_5TwineERb",
            std::error_code, const llvm::Twine& path, bool& result) {
   if (memory_files == nullptr) return MlirIsRegularFile()(path, result);
-  result = memory_files->inputs().count(path.str()) != 0;
+  result = memory_files->inputs().contains(path.str());
   return {};
 }
 

@@ -58,7 +58,8 @@ def peaks(file: Path, pipeline: str = CANONICALIZE, *more: str, cached: bool = F
 def report(work: str, times: Sequence[Sequence[float]], megabytes: tuple[float, float]) -> None:
     """A row of the table. The times are mlir-opt's, ours and perhaps the floor's. They pair up, by round or by file."""
     milliseconds = " ".join(f"{statistics.median(each) * 1000:9.2f}" for each in times)
-    print(f"{work:62} {milliseconds:29} {median_ratio(*times[:2]):7.2f}x {megabytes[0]:9.0f} {megabytes[1]:6.0f}", flush=True)
+    ratio = median_ratio(times[0], times[1])
+    print(f"{work:62} {milliseconds:29} {ratio:7.2f}x {megabytes[0]:9.0f} {megabytes[1]:6.0f}", flush=True)
 
 
 class Bench:
@@ -104,7 +105,8 @@ class Bench:
 
     def compare(self, work: str, file: Path, pipeline: str = CANONICALIZE, rounds: int | None = None) -> None:
         ways: list[Callable[[Path, str], Lap]] = [upstream, partial(opt, self.server), self.warm.floor]
-        report(work, take_turns(rounds or self.rounds, *(partial(way, file, pipeline) for way in ways)), peaks(file, pipeline))
+        times = take_turns(rounds or self.rounds, *(partial(way, file, pipeline) for way in ways))
+        report(work, times, peaks(file, pipeline))
 
     def small(self) -> None:
         rpc = partial(self.warm.rpc, self.server.address)
@@ -127,8 +129,11 @@ class Bench:
         def ours(server: Server) -> Lap:
             lap = time_process(*command(server))
             if not lap.succeeded:
-                raise RuntimeError("canon batch failed")
+                raise RuntimeError(f"canon batch failed; the server's log ends:\n{server.log.read_text()[-2000:]}")
             return Lap(lap.seconds, b"")
+
+        def one_by_one() -> Lap:
+            return Lap(time_process(*xargs).seconds, b"")
 
         def first() -> Lap:
             with running_server("--no-cache") as server:
@@ -139,9 +144,8 @@ class Bench:
 
         texts = (text for file in self.files for text in file.read_bytes().split(b"// -----\n"))
         pieces = [self.generate(f"piece-{index}", text) for index, text in enumerate(texts)]
-        theirs, warm, cold, least = take_turns(
-            min(self.rounds, 3), lambda: Lap(time_process(*xargs).seconds, b""), partial(ours, self.server), first, floor
-        )
+        rounds = min(self.rounds, 3)
+        theirs, warm, cold, least = take_turns(rounds, one_by_one, partial(ours, self.server), first, floor)
         largest = sorted(self.files, key=lambda file: file.stat().st_size)[-2:]
         with running_server("--no-cache") as server:
             megabytes = (sum(peak_of_command(*upstream_command(file)) for file in largest),
@@ -170,7 +174,8 @@ class Bench:
 
         with running_server() as server:
             opt(server, self.many)
-            times = take_turns(self.rounds, edit_and_time_upstream, partial(opt, server, file), partial(self.warm.floor, file))
+            times = take_turns(self.rounds, edit_and_time_upstream, partial(opt, server, file),
+                               partial(self.warm.floor, file))
         report(f"{FUNCTIONS}, one of them edited, cache on", times, peaks(file, cached=True))
 
     def weights(self) -> None:
@@ -181,9 +186,10 @@ class Bench:
             for name, file, more in ((form, text, ()), (f"{form}, bytecode to text", bytecode, ()),
                                      (f"{form}, bytecode to bytecode", bytecode, ("--emit-bytecode",))):
                 with running_server() as caching:
-                    ways = [partial(way, file, CANONICALIZE, *more)
-                            for way in (upstream, partial(opt, self.server), partial(opt, caching))]
-                    theirs, ours, cached, *floor = take_turns(3, *ways, *([] if more else [partial(self.warm.floor, file)]))
+                    ways = [partial(upstream, file, CANONICALIZE, *more)]
+                    ways += [partial(opt, server, file, CANONICALIZE, *more) for server in (self.server, caching)]
+                    ways += [] if more else [partial(self.warm.floor, file)]
+                    theirs, ours, cached, *floor = take_turns(3, *ways)
                 report(f"400 MB of weights, {name}", (theirs, ours, *floor), peaks(file, CANONICALIZE, *more))
                 report("The same, a cache hit", (theirs, cached, *floor), peaks(file, CANONICALIZE, *more, cached=True))
 
@@ -217,7 +223,8 @@ class Bench:
         work = [(short(file), file, CANONICALIZE) for file in (*self.models, self.many)]
         work += [(f"lowering {short(file)}", file, TOSA_TO_LLVM) for file in self.find(TOSA_MODELS)]
         for name, file, pipeline in work:
-            costs[name] = take_turns(2 * self.rounds, partial(traced, file, pipeline), partial(untraced, file, pipeline))
+            costs[name] = take_turns(2 * self.rounds, partial(traced, file, pipeline),
+                                     partial(untraced, file, pipeline))
         for name, times in costs.items():
             print(f"Tracing adds {median_ratio(*times) - 1:4.0%} to {name}", flush=True)
 
@@ -250,8 +257,11 @@ class Bench:
             file.write_bytes(many_functions(count, 100))
             return file
 
-        for name, write, size in (("1,000 functions", write_functions, 1000),
-                                  ("400 MB of weights", partial(write_weights, as_resources=False), 400)):
+        kinds: list[tuple[str, Callable[[Path, int], Path], int]] = [
+            ("1,000 functions", write_functions, 1000),
+            ("400 MB of weights", partial(write_weights, as_resources=False), 400),
+        ]
+        for name, write, size in kinds:
             files = [write(self.scratch / f"{factor}.mlir", factor * size) for factor in (10, 1)]
             commands = [[*opt_command(self.server, file), "-o", "/dev/null"] for file in files]
             time = median_ratio(*take_turns(3, *(partial(time_process, *command) for command in commands)))

@@ -39,8 +39,8 @@ def extract_chain(length: int) -> bytes:
     """Inserts into one aggregate, and then extracts each element from the last."""
     array = f"!llvm.array<{length} x i32>"
     inserts = "".join(f"  %a{at + 1} = llvm.insertvalue %x, %a{at}[{at}] : {array}\n" for at in range(length))
-    extracts = "".join(f"  %e{at} = llvm.extractvalue %a{length}[{at}] : {array}\n  llvm.call @use(%e{at}) : (i32) -> ()\n"
-                       for at in range(length))
+    extracts = "".join(f"  %e{at} = llvm.extractvalue %a{length}[{at}] : {array}\n"
+                       f"  llvm.call @use(%e{at}) : (i32) -> ()\n" for at in range(length))
     head = f"llvm.func @use(i32)\nllvm.func @f(%x: i32) {{\n  %a0 = llvm.mlir.poison : {array}\n"
     return f"{head}{inserts}{extracts}  llvm.return\n}}\n".encode()
 

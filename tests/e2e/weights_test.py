@@ -35,9 +35,10 @@ def resources(**blobs):
 
 
 MIXED = (
-    using(dense(digits(1)), dense(digits(2).lower()), dense(digits(1).lower()), dense(digits(3, 400), "tensor<100xi32>"),
-          dense(digits(1), f"tensor<{COUNT}xf32>"), f"dense_resource<a> : {TYPE}", "dense_resource<b> : tensor<3xi8>",
-          f"dense_resource<c> : {TYPE}", more=f"  %dead = arith.constant {dense(digits(4))}\n")
+    using(dense(digits(1)), dense(digits(2).lower()), dense(digits(1).lower()),
+          dense(digits(3, 400), "tensor<100xi32>"), dense(digits(1), f"tensor<{COUNT}xf32>"),
+          f"dense_resource<a> : {TYPE}", "dense_resource<b> : tensor<3xi8>", f"dense_resource<c> : {TYPE}",
+          more=f"  %dead = arith.constant {dense(digits(4))}\n")
     + resources(a="04000000" + digits(5), b="01000000010203", c="40000000" + digits(6), unused="04000000" + digits(7))
 ).encode()
 ADDING = f'  %sum = arith.addi %w0, %w1 : {TYPE}\n  "x.use"(%sum) : ({TYPE}) -> ()\n'
@@ -53,7 +54,8 @@ def narrow():
 def expect_mlir_opts(server, text, *flags):
     expected = mlir_opt(*flags, stdin=text)
     result = server.canon("opt", *flags, stdin=text)
-    assert (result.returncode, result.stderr.splitlines()[:1]) == (expected.returncode, expected.stderr.splitlines()[:1])
+    assert result.returncode == expected.returncode
+    assert result.stderr.splitlines()[:1] == expected.stderr.splitlines()[:1]
     assert bool(result.stdout == expected.stdout)  # pytest would take minutes to explain a difference.
     return result
 

@@ -146,37 +146,35 @@ std::string Using(const std::string& name, const std::string& attribute) {
 TEST_F(GroupsTest, TakesWhatOpsShare) {
   const std::string up = "affine_map<(d0) -> (d0 + 1)>";
   const std::string down = "affine_map<(d0) -> (d0 - 1)>";
-  for (const std::string& text : {
-           Around(Using("a", up) +
-                  Using("b", "[" + down + ", \"#map\", " + up +
-                                 ", affine_set<(d0) : (d0 >= 0)>]") +
-                  Using("c", down)),
-           "#up = " + up + "\n#both = [#up, 1]\n!t = i32\n" +
-               Around(Using("a", "#both") + "#late = !t\n" +
-                      Using("b", "#late")) +
-               "#unused = 1\n",
-           Around(Function("a", "  \"x.use\"() : () -> () loc(#here)\n")) +
-               "#there = loc(\"a.py\":1:2)\n#here = loc(\"n\"(#there))\n",
-           "module attributes {\n  x.a = " + down + ", x.main = @a\n} {\n" +
-               Around(Using("a", up)) + "}\n",
-           Around("memref.global constant @g : memref<2xi8> = dense<[1, 2]>\n" +
-                  Function("a",
-                           "  %g = memref.get_global @g : memref<2xi8>\n  "
-                           "\"x.use\"(%g) : (memref<2xi8>) -> ()\n")),
-           Around(
-               "func.func @\"a b\"(%x: index)\n  -> index\n  attributes {x.y = "
-               "\"}\"}\n{ // }\n  return %x : index\n}\n" +
-               Function("b",
-                        "  %y = func.call @\"a b\"(%x) : (index) -> index\n")),
-           Around("llvm.func internal @a(%x: i32) {\n  "
-                  "llvm.return\n}\nllvm.func @b(%x: i32) {\n  llvm.call @a(%x) "
-                  ": (i32) -> ()\n  llvm.return\n}\n"),
-           "module {\n" +
-               Around("module @inner {\n" + Function("first") + "}\n") + "}\n",
-           Around(
-               "\"func.func\"() <{function_type = () -> (), sym_name = \"a\"}> "
-               "({\n  \"func.return\"() : () -> ()\n}) : () -> ()\n"),
-       }) {
+  const std::vector<std::string> texts = {
+      Around(Using("a", up) +
+             Using("b", "[" + down + ", \"#map\", " + up +
+                            ", affine_set<(d0) : (d0 >= 0)>]") +
+             Using("c", down)),
+      "#up = " + up + "\n#both = [#up, 1]\n!t = i32\n" +
+          Around(Using("a", "#both") + "#late = !t\n" + Using("b", "#late")) +
+          "#unused = 1\n",
+      Around(Function("a", "  \"x.use\"() : () -> () loc(#here)\n")) +
+          "#there = loc(\"a.py\":1:2)\n#here = loc(\"n\"(#there))\n",
+      "module attributes {\n  x.a = " + down + ", x.main = @a\n} {\n" +
+          Around(Using("a", up)) + "}\n",
+      Around("memref.global constant @g : memref<2xi8> = dense<[1, 2]>\n" +
+             Function("a",
+                      "  %g = memref.get_global @g : memref<2xi8>\n  "
+                      "\"x.use\"(%g) : (memref<2xi8>) -> ()\n")),
+      Around(
+          "func.func @\"a b\"(%x: index)\n  -> index\n  attributes {x.y = "
+          "\"}\"}\n{ // }\n  return %x : index\n}\n" +
+          Function("b", "  %y = func.call @\"a b\"(%x) : (index) -> index\n")),
+      Around("llvm.func internal @a(%x: i32) {\n  "
+             "llvm.return\n}\nllvm.func @b(%x: i32) {\n  llvm.call @a(%x) "
+             ": (i32) -> ()\n  llvm.return\n}\n"),
+      "module {\n" + Around("module @inner {\n" + Function("first") + "}\n") +
+          "}\n",
+      Around("\"func.func\"() <{function_type = () -> (), sym_name = \"a\"}> "
+             "({\n  \"func.return\"() : () -> ()\n}) : () -> ()\n"),
+  };
+  for (const std::string& text : texts) {
     for (const char* pipeline : {"", kOnFunctions})
       EXPECT_TRUE(ExpectSerialAnswer(RequestFor(text, pipeline)))
           << pipeline << "\n"
