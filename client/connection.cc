@@ -179,6 +179,7 @@ std::shared_ptr<Connection> Connection::Until(std::stop_token stop) const {
 absl::Status Connection::Invoke(
     absl::Duration timeout,
     absl::FunctionRef<grpc::Status(grpc::ClientContext&)> rpc) const {
+  StartGrpc();
   return Retry(timeout, [&](absl::Time deadline) -> CallResult {
     grpc::ClientContext context;
     context.set_deadline(absl::ToChronoTime(deadline));

@@ -106,10 +106,16 @@ absl::StatusOr<GroupsResult> ExecuteInGroups(
     const Backend& backend, const Job& job, Executor& executor,
     const Interruption& interruption,
     const std::optional<std::string>& code_digest) {
+  // gRPC lets only a few threads ask about one call at a time.
+  absl::Mutex asking;
+  const Interruption for_helpers = [&] {
+    const absl::MutexLock lock(&asking);
+    return interruption();
+  };
   const std::unique_ptr<GroupedJob> grouped =
       GroupedJob::From(job, backend.compiler, {});
   if (grouped == nullptr) return RunWhole();
-  return GroupScheduler(backend, *grouped, interruption, code_digest)
+  return GroupScheduler(backend, *grouped, for_helpers, code_digest)
       .Run(executor);
 }
 
