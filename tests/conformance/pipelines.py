@@ -65,6 +65,9 @@ def judge(server: Server, case: Case, flags: str) -> Verdict:
     if expected.returncode not in (0, 1):
         return "skipped"
     if problem := find_problem(server, arguments, expected):
+        # Without assertions, mlir-opt may print a type that it cannot read.
+        if "OUTCOME_INVALID_OUTPUT" in problem and mlir_opt(*case.flags, stdin=expected.stdout).returncode == 1:
+            return "skipped"
         if problem.startswith("differs") and mlir_opt_varies(*arguments):
             return "skipped"
         print(f"{problem}: canon opt {shlex.join(arguments)}", flush=True)
