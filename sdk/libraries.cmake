@@ -38,7 +38,7 @@ function(_canon_ask_pkg_config option result)
   execute_process(
     COMMAND "${PKG_CONFIG_EXECUTABLE}" ${option} absl_cleanup absl_flat_hash_map absl_flat_hash_set absl_statusor
       absl_str_format absl_strings absl_synchronization absl_time CLI11 grpc++ libseccomp libzstd prometheus-cpp-pull
-      protobuf spdlog sqlite3
+      protobuf spdlog sqlite3 z3
     OUTPUT_VARIABLE flags ERROR_VARIABLE errors RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "canond needs the libraries that the package canon-dev depends on:\n${errors}")

@@ -335,9 +335,9 @@ absl::StatusOr<ExecutionResult> RunModules(CompilerInstance& compiler,
                                            Recording* recording) {
   if (HasUnwatchedPasses(job) &&
       (recording != nullptr || job.rewrite.stop_after_step != kNoLimit ||
-       !job.rewrite.filter.disabled.empty())) {
+       job.checks_rewrites() || !job.rewrite.filter.disabled.empty())) {
     return absl::FailedPreconditionError(absl::StrFormat(
-        "%s, so it cannot follow, count or disable their rewrites",
+        "%s, so it cannot follow, check, count or disable their rewrites",
         kCannotWatchPasses));
   }
   if (job.input.has_stand_ins && !SuitsStandIns(job, plan))

@@ -1,6 +1,7 @@
 #include "core/driver/grouped_job.h"
 
 #include <utility>
+
 #include "core/driver/describe_run.h"
 #include "core/driver/parallel_strategy.h"
 #include "core/groups/cut.h"
@@ -21,8 +22,9 @@ bool OptionsSuitGroups(const Job& job) {
   const OutputFormat& format = job.output.format;
   if (format.has_locations() || format.printing.shouldPrintGenericOpForm() ||
       job.output.fuse_locations || job.input.has_stand_ins ||
-      !job.arguments.empty() || !job.files.empty() ||
-      !job.pdl_patterns.empty() || !job.transform_scripts.empty() ||
+      job.checks_rewrites() || job.reduction || !job.arguments.empty() ||
+      !job.files.empty() || !job.pdl_patterns.empty() ||
+      !job.transform_scripts.empty() ||
       job.input.verify_diagnostics != v1::VERIFY_DIAGNOSTICS_UNSPECIFIED)
     return false;
   if (!job.pipeline) return SuitsRewritingByFunction(job);

@@ -113,6 +113,22 @@ absl::Status CheckOptions(const v1::CanonicalizeRequest& request) {
     return absl::InvalidArgumentError("locations must be upstream or fused");
   }
 
+  if (!v1::CheckRewrites_IsValid(request.config().check_rewrites()))
+    return absl::InvalidArgumentError(
+        "check-rewrites must be warn, error or skip");
+  if (request.has_reduction() &&
+      (!v1::ReductionKind_IsValid(request.reduction().kind()) ||
+       request.reduction().first() < 0 || request.reduction().count() < 0))
+    return absl::InvalidArgumentError(
+        "a reduction needs a known kind, and no negative number");
+  if (request.has_reduction() &&
+      (!request.flags().empty() || request.input_options().has_stand_ins() ||
+       !request.trace_options().has_enabled() ||
+       request.trace_options().enabled() ||
+       output.locations() == v1::LOCATIONS_FUSED))
+    return absl::InvalidArgumentError(
+        "a reduction needs tracing off, and goes with no flags, stand-ins or "
+        "fused locations");
   if (!v1::VerifyDiagnostics_IsValid(
           request.input_options().verify_diagnostics())) {
     return absl::InvalidArgumentError(
@@ -153,7 +169,9 @@ absl::Status CheckFitsFlags(const v1::CanonicalizeRequest& request) {
                      return each.starts_with(kCrashReproducer);
                    }) &&
       (!rest.disable_patterns().empty() || rest.has_stop_after_step() ||
-       rest.strict() || !request.transform_scripts().empty() ||
+       rest.strict() ||
+       rest.check_rewrites() != v1::CHECK_REWRITES_UNSPECIFIED ||
+       !request.transform_scripts().empty() ||
        request.output_options().locations() == v1::LOCATIONS_FUSED)) {
     return absl::InvalidArgumentError(
         "a crash reproducer runs in mlir-opt, so it cannot go with an option "
@@ -162,6 +180,7 @@ absl::Status CheckFitsFlags(const v1::CanonicalizeRequest& request) {
   rest.clear_disable_patterns();
   rest.clear_stop_after_step();
   rest.clear_strict();
+  rest.clear_check_rewrites();
   if (request.pass_pipeline().empty() && rest.max_iterations() == 0)
     rest.clear_max_iterations();
   if (rest.ByteSizeLong() == 0 && request.pdl_patterns().empty())
@@ -214,7 +233,8 @@ absl::Status CheckMlirTakes(const v1::CanonicalizeRequest& request,
   };
   CANON_ASSIGN_OR_RETURN(const v1::Config own, ParsePassOptions(pass.options));
   if (own.has_fold() || own.has_cse_constants() ||
-      own.cse_between_iterations() || own.has_stop_after_step() || own.strict())
+      own.cse_between_iterations() || own.has_stop_after_step() ||
+      own.strict() || own.check_rewrites() != v1::CHECK_REWRITES_UNSPECIFIED)
     return refuse("does not take '" + pass.options + "'");
   for (const std::string& entry : llvm::concat<const std::string>(
            own.enable_patterns(), own.disable_patterns())) {
@@ -235,10 +255,11 @@ absl::Status CheckMlirTakes(const v1::CanonicalizeRequest& request,
   return absl::OkStatus();
 }
 
-// Gives each canonicalize its options. Two of those hold for the whole job once
-// any pass has them: they go into `whole` and `is_strict`.
+// Gives each canonicalize its options. Three of those hold for the whole job
+// once any pass has them: they go into the last three arguments.
 absl::Status ResolvePasses(Pipeline& pipeline, const v1::Config& shared,
-                           RewriteOptions& whole, bool& is_strict) {
+                           RewriteOptions& whole, bool& is_strict,
+                           v1::CheckRewrites& check_rewrites) {
   for (PipelineElement* pass : PassesOf(pipeline.root)) {
     if (!pass->is_canonicalize()) continue;
     CANON_ASSIGN_OR_RETURN(const v1::Config own,
@@ -250,6 +271,7 @@ absl::Status ResolvePasses(Pipeline& pipeline, const v1::Config& shared,
     whole.stop_after_step =
         std::min(whole.stop_after_step, pass->rewrite.stop_after_step);
     is_strict |= own.strict();
+    check_rewrites = std::max(check_rewrites, own.check_rewrites());
   }
   return absl::OkStatus();
 }
@@ -337,9 +359,10 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
     rewrite.locations = LocationPolicy::kUnfused;
   }
   bool is_strict = request.config().strict();
+  v1::CheckRewrites check_rewrites = request.config().check_rewrites();
   if (pipeline) {
-    CANON_RETURN_IF_ERROR(
-        ResolvePasses(*pipeline, request.config(), rewrite, is_strict));
+    CANON_RETURN_IF_ERROR(ResolvePasses(*pipeline, request.config(), rewrite,
+                                        is_strict, check_rewrites));
   }
 
   // A diagnostic quotes the input for a location that spells out its name.
@@ -364,6 +387,10 @@ absl::StatusOr<Job> Job::From(const v1::CanonicalizeRequest& request,
              .pipeline = std::move(pipeline),
              .rewrite = std::move(rewrite),
              .is_strict = is_strict,
+             .check_rewrites = check_rewrites,
+             .reduction = request.has_reduction()
+                              ? std::optional(request.reduction())
+                              : std::nullopt,
              .transform_scripts = Borrow(request.transform_scripts()),
              .pdl_patterns = Borrow(request.pdl_patterns()),
              .files = Borrow(request.files()),

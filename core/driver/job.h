@@ -71,8 +71,12 @@ struct Job {
 
   // Passes, attachments and stand-ins may leave things in the context.
   bool MayReuseContext() const {
-    return pdl_patterns.empty() && !input.has_stand_ins &&
+    return pdl_patterns.empty() && !input.has_stand_ins && !reduction &&
            !(pipeline && MayChangeContext(*pipeline));
+  }
+
+  bool checks_rewrites() const {
+    return check_rewrites != v1::CHECK_REWRITES_UNSPECIFIED;
   }
 
   // Returns whether one of `arguments` starts with `prefix`.
@@ -94,6 +98,9 @@ struct Job {
   const RewriteOptions rewrite;
   // This says whether a faulty rewrite fails its module, and is not left out.
   const bool is_strict;
+  const v1::CheckRewrites check_rewrites;
+  // If there is one, it takes the place of all rewriting.
+  const std::optional<v1::Reduction> reduction;
   const std::vector<Attachment> transform_scripts;
   const std::vector<Attachment> pdl_patterns;
   // These are the contents of the files that flags and passes name, by path.

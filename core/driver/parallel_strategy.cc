@@ -127,6 +127,7 @@ bool SuitsParallelPath(const Job& job, const record::Plan& plan,
   return job.input.bytes.size() >= environment.hooks.min_parallel_bytes &&
          !plan.serial() && plan.faults().empty() && !plan.has_search() &&
          job.pdl_patterns.empty() && job.arguments.empty() &&
+         !job.checks_rewrites() && !job.reduction &&
          environment.hooks.observer == nullptr;
 }
 

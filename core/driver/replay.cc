@@ -34,6 +34,7 @@ absl::StatusOr<Snapshots> Reproduce(CompilerInstance& compiler,
                                                   /*max_nesting=*/INT_MAX));
   record::Plan plan = run.plan();
   plan.set_serial(true);
+  plan.set_is_unchecked(true);
   const absl::Time deadline = absl::Now() + kMaxReplayTime;
   bool same_output = false;
   for (int replays = 0;

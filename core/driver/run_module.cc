@@ -6,6 +6,7 @@
 #include "core/ir/input_name.h"
 #include "core/ir/nesting.h"
 #include "core/recovery/step_verifier.h"
+#include "core/reduce/reduction.h"
 #include "mlir/IR/Verifier.h"
 
 namespace canon {
@@ -57,6 +58,7 @@ ModuleResult ModuleRunner::RunModule(Context& context, llvm::StringRef text,
       !(IsOk(result) && FitsContext(context, *module))) {
     return RetryInBlankContext();
   }
+  if (IsOk(result) && job_.reduction) return Reduce(*module, output);
   if (IsOk(result)) result = Transform(context, *module, index);
   printout_.Collect();
   if (!IsOk(result)) return result;
@@ -117,6 +119,22 @@ ModuleResult ModuleRunner::Transform(Context& context, Module& module,
   });
 }
 
+ModuleResult ModuleRunner::Reduce(Module& module, std::string& output) {
+  return timer_.In(record::PHASE_REWRITE, [&]() -> ModuleResult {
+    reduction_ = ApplyReduction(*job_.reduction, module.op());
+    if (const std::optional<std::string> error =
+            FindVerifierError(module.op())) {
+      diagnostics_.Add(v1::SEVERITY_ERROR, Position(),
+                       "the reduced module is not valid: " + *error);
+      return v1::OUTCOME_INVALID_OUTPUT;
+    }
+    // Unlike the module's own printing, this drops resources that nothing uses.
+    llvm::raw_string_ostream stream(output);
+    module.op()->print(stream, job_.output.format.printing);
+    return v1::OUTCOME_OK;
+  });
+}
+
 ModuleResult ModuleRunner::VerifyOutput(Module& module) {
   const std::optional<std::string> error =
       timer_.In(record::PHASE_VERIFY_OUTPUT,
@@ -145,6 +163,7 @@ ModuleResult ModuleRunner::Print(Module& module, std::string& output) {
 
 void ModuleRunner::Summarize(v1::CanonicalizeResponse& response) {
   transformer_.Summarize(response);
+  if (job_.reduction) *response.mutable_reduction() = reduction_;
   *response.mutable_summary()->mutable_times() = timer_.Report();
 }
 

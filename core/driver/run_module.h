@@ -50,6 +50,7 @@ class ModuleRunner {
   ModuleResult VerifyInput(Module& module);
   bool FitsContext(Context& context, Module& module);
   ModuleResult Transform(Context& context, Module& module, uint32_t index);
+  ModuleResult Reduce(Module& module, std::string& output);
   ModuleResult VerifyOutput(Module& module);
   ModuleResult Print(Module& module, std::string& output);
 
@@ -62,6 +63,7 @@ class ModuleRunner {
   Printout& printout_;
   PhaseTimer timer_;
   Transformer transformer_;
+  v1::ReductionResult reduction_;
 };
 
 }  // namespace canon

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "core/check/checker.h"
 #include "core/compat/canonicalizer.h"
 #include "core/ir/dialects.h"
 #include "core/parallel/functions.h"
@@ -53,7 +54,7 @@ bool MaySkipSettled(const Job& job, const record::Plan& plan,
                         std::mem_fn(&PipelineElement::is_canonicalize)) > 1 &&
          job.rewrite.stop_after_step == kNoLimit && job.pdl_patterns.empty() &&
          plan.faults().empty() && !plan.has_search() &&
-         environment.hooks.observer == nullptr &&
+         !job.checks_rewrites() && environment.hooks.observer == nullptr &&
          (tracer == nullptr || tracer->records_only_steps());
 }
 
@@ -76,6 +77,7 @@ struct Transformer::Guards {
   PassFaults passes;
   ProgressObserver progress;
   StepVerifier verifier;
+  std::optional<check::Checker> checker = {};
   llvm::SmallVector<Observer*, 10> all_observers = {};
 };
 
@@ -90,7 +92,8 @@ Transformer::Transformer(const Job& job, const record::Plan& plan,
       diagnostics_(diagnostics),
       may_skip_settled_(MaySkipSettled(job, plan, environment, tracer)),
       interrupter_(environment.interruption),
-      skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics) {
+      skip_list_(plan, job.is_strict, job.input.bytes.size(), diagnostics),
+      check_log_(job.check_rewrites, diagnostics) {
   if (job.pipeline && HasOtherPasses(*job.pipeline))
     filter_usage_.emplace(job.rewrite.filter.disabled);
 }
@@ -160,8 +163,12 @@ ModuleResult Transformer::Guard(
     observers.push_back(&*filter_usage_);
   if (tracer_ != nullptr) observers.append(tracer_->BeginModule(module));
   if (job_.pipeline) observers.push_back(&guards.passes);
-  observers.append(
-      {&skip_list_, &guards.cycles, &guards.progress, &guards.verifier});
+  observers.append({&skip_list_, &guards.cycles, &guards.progress});
+  check_log_.BeginModule();
+  if (job_.checks_rewrites())
+    observers.push_back(
+        &guards.checker.emplace(plan_, environment_.progress, check_log_));
+  observers.push_back(&guards.verifier);
 
   ModuleResult result = transform(guards);
   if (tracer_ != nullptr) tracer_->EndModule();
@@ -307,6 +314,8 @@ ModuleResult Transformer::FindFault(const Guards& guards) const {
     return environment_.progress.Blame(*culprit, v1::CAUSE_CYCLE);
   }
   if (guards.verifier.fault()) return *guards.verifier.fault();
+  if (guards.checker && guards.checker->fault())
+    return *guards.checker->fault();
   return v1::OUTCOME_OK;
 }
 
@@ -336,6 +345,10 @@ void Transformer::Summarize(v1::CanonicalizeResponse& response) {
   summary.set_iterations(iterations_);
   summary.set_steps(numbering_.steps);
   summary.set_recoveries(std::ssize(skip_list_.recoveries()));
+  if (job_.checks_rewrites()) {
+    *summary.mutable_checks() = check_log_.Summarize(skip_list_.recoveries());
+    if (tracer_ != nullptr) tracer_->SetChecks(check_log_.checks());
+  }
   for (v1::Recovery& recovery : skip_list_.recoveries()) {
     if (response.recoveries_size() == kMaxListedRecoveries) break;
     *response.add_recoveries() = std::move(recovery);

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/check/check_log.h"
 #include "core/driver/context.h"
 #include "core/driver/environment.h"
 #include "core/driver/job.h"
@@ -51,9 +52,10 @@ class Transformer {
                          const ActionHandler& handler, Module& module,
                          uint32_t index);
 
-  // Returns whether the job is strict, and the last module met a faulty
-  // rewrite.
-  bool failed_strictly() const { return skip_list_.failed(); }
+  // Returns whether the last module met a faulty rewrite that is an error.
+  bool failed_strictly() const {
+    return skip_list_.failed() || check_log_.failed();
+  }
 
   const Numbering& numbering() const { return numbering_; }
 
@@ -94,6 +96,7 @@ class Transformer {
 
   Interrupter interrupter_;
   SkipList skip_list_;
+  check::CheckLog check_log_;
   std::optional<FilterUsage> filter_usage_;
   Numbering numbering_;
   int64_t iterations_ = 0;

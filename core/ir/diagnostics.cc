@@ -62,6 +62,14 @@ void Diagnostics::Add(v1::Severity severity, Position position,
   collected_.push_back({At(severity, input_name_, position, message)});
 }
 
+void Diagnostics::AddNote(llvm::StringRef message) {
+  v1::Diagnostic& last = collected_.back().diagnostic;
+  v1::Diagnostic& note = *last.add_notes();
+  note.set_severity(v1::SEVERITY_NOTE);
+  if (last.has_location()) *note.mutable_location() = last.location();
+  note.set_message(ToUtf8(message));
+}
+
 bool Diagnostics::HasErrorSince(size_t size) const {
   return llvm::any_of(llvm::drop_begin(collected_, size), [](const auto& each) {
     return each.diagnostic.severity() == v1::SEVERITY_ERROR;

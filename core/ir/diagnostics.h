@@ -40,6 +40,9 @@ class Diagnostics {
   // Adds a message about a place in the input; line 0 means all of it.
   void Add(v1::Severity severity, Position position, llvm::StringRef message);
 
+  // Adds a note to the last one, at its place.
+  void AddNote(llvm::StringRef message);
+
   // Adds one that an earlier execution had collected.
   void Add(const v1::Diagnostic& diagnostic) {
     collected_.push_back({diagnostic});

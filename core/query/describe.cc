@@ -68,6 +68,7 @@ v1::Step DescribeStepBriefly(const record::Run& run, int64_t number) {
   described.set_pass(StringAt(run, step.pass_name()));
   described.set_rolled_back(step.rolled_back());
   described.set_failed(step.failed());
+  if (step.has_check()) *described.mutable_check() = step.check();
   *described.mutable_root() = DescribeOp(run, step.root());
   return described;
 }
@@ -87,6 +88,17 @@ v1::Step DescribeStep(const record::Run& run, int64_t number) {
 
 const std::string& InputText(const record::Run& run) {
   return run.input_text().empty() ? run.request().input() : run.input_text();
+}
+
+v1::CanonicalizeRequest RequestOf(const record::Run& run) {
+  v1::CanonicalizeRequest request = run.request();
+  request.set_input_name(run.info().input_name());
+  *request.mutable_labels() = run.info().labels();
+  if (request.input_options().has_stand_ins()) {
+    request.set_input(InputText(run));
+    request.mutable_input_options()->clear_has_stand_ins();
+  }
+  return request;
 }
 
 void SortByOutput(const record::Run& run, std::vector<OpId>& ops) {

@@ -40,6 +40,9 @@ std::vector<OpId> FindOps(const record::Run& run, Predicate predicate) {
   return found;
 }
 
+// Returns a request that stands by itself, even if the run had stand-ins.
+v1::CanonicalizeRequest RequestOf(const record::Run& run);
+
 }  // namespace canon
 
 #endif  // CANON_CORE_QUERY_DESCRIBE_H_

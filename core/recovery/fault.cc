@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/ir/utf8.h"
+#include "proto/messages/enum_words.h"
 
 namespace canon {
 namespace {
@@ -19,6 +20,8 @@ const char* DescribeCause(v1::Cause cause) {
       return "began a cycle of rewrites";
     case v1::CAUSE_INVALID_IR:
       return "built invalid IR";
+    case v1::CAUSE_MISCOMPILE:
+      return "is a miscompile";
     default:
       return "crashed";
   }
@@ -50,6 +53,18 @@ void SetDetail(const std::string& detail, record::Fault& fault) {
 std::string DescribeFailure(const record::Fault& fault) {
   return DescribeCause(fault.cause()) +
          (fault.detail().empty() ? "" : " (" + fault.detail() + ")");
+}
+
+std::string DescribeCulprit(v1::StepKind kind, const std::string& pattern,
+                            const std::string& op) {
+  switch (kind) {
+    case v1::STEP_KIND_PATTERN:
+      return "pattern " + pattern + " on '" + op + "'";
+    case v1::STEP_KIND_FOLD:
+      return "the fold of '" + op + "'";
+    default:
+      return "the " + ToWord(kind) + " step on '" + op + "'";
+  }
 }
 
 const char* DescribePhase(record::Phase phase) {

@@ -32,6 +32,14 @@ const char* DescribePhase(record::Phase phase);
 // Returns a sentence such as "MLIR crashed (SIGSEGV) while parsing the input".
 std::string DescribeFault(const record::Fault& fault);
 
+// Returns text such as "the fold of 'arith.addi'".
+std::string DescribeCulprit(v1::StepKind kind, const std::string& pattern,
+                            const std::string& op);
+
+// This ends each message about a rewrite or a pass that went wrong.
+inline constexpr char kHowToReduce[] =
+    "; `canon reduce` gives a small reproducer";
+
 }  // namespace canon
 
 #endif  // CANON_CORE_RECOVERY_FAULT_H_

@@ -57,7 +57,8 @@ Verdict PassFaults::BeforePass(const PassRun& pass) {
                    "the pass " + pass.name + " on '" +
                        pass.op->getName().getStringRef().str() + "' " +
                        DescribeFailure(fault) +
-                       (where == pass.op ? "" : " in this function"));
+                       (where == pass.op ? "" : " in this function") +
+                       kHowToReduce);
   return Verdict::kSkip;
 }
 

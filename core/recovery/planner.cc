@@ -15,6 +15,8 @@ constexpr int64_t kCheckpointsPerExecution = 16;
 // This leaves room for a search before each fault.
 constexpr int kMaxExecutions = 6 * kMaxFaults;
 
+constexpr int kMaxFaultsOfChecker = 8;
+
 int64_t StrideOf(const record::Search& search) {
   const int64_t steps = search.bad_step() - search.good_step();
   return std::max<int64_t>(
@@ -40,6 +42,11 @@ absl::Status Planner::Learn(record::Fault fault) {
   if (++executions_ >= kMaxExecutions) {
     return absl::InternalError(absl::StrCat(
         "gave up after ", executions_, " executions: ", DescribeFault(fault)));
+  }
+  if (fault.phase() == record::PHASE_CHECK) {
+    plan_.add_unchecked_steps(fault.step());
+    plan_.set_is_unchecked(plan_.unchecked_steps_size() >= kMaxFaultsOfChecker);
+    return absl::OkStatus();
   }
   if (fault.cause() == v1::CAUSE_OUT_OF_MEMORY &&
       fault.phase() != record::PHASE_ATTEMPT) {

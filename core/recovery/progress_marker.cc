@@ -56,6 +56,7 @@ record::Fault ProgressMarker::Here(v1::Cause cause,
                                                                : last_step_,
                               cause);
   fault.set_phase(phase());
+  if (phase() == record::PHASE_CHECK) fault.set_step(checked_step_);
   if (cause == v1::CAUSE_HANG) fault.set_time_scale(time_limit().scale);
   SetDetail(detail, fault);
   if (pass_key_.pattern != 0) {

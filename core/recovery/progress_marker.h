@@ -15,6 +15,7 @@
 #include "core/recovery/plan.pb.h"
 #include "core/recovery/time_limit.h"
 #include "core/rewrite/attempt_key.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace canon {
@@ -28,6 +29,7 @@ class ProgressMarker {
 
   // Says how long the count may stand still.
   TimeLimit time_limit() const {
+    if (phase() == record::PHASE_CHECK) return kLimitOfCheck;
     return (phase() == record::PHASE_ATTEMPT ? attempt_limit_ : parallel_limit_)
         .load(kRelaxed);
   }
@@ -65,6 +67,15 @@ class ProgressMarker {
     Enter(record::PHASE_AUDIT);
   }
 
+  // A fault in `check` is no rewrite's. `step` is the one that it is about.
+  void WhileChecking(int64_t step, llvm::function_ref<void()> check) {
+    const record::Phase outer = phase();
+    checked_step_ = step;
+    Enter(record::PHASE_CHECK);
+    check();
+    Enter(outer);
+  }
+
   // Goes back to the pass or the rewrite that was under way.
   void Resume() {
     if (is_in_pass_) return BeginAttempt(pass_key_, pass_limit_);
@@ -99,6 +110,8 @@ class ProgressMarker {
 
  private:
   static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
+  // A check bounds its own effort, so this is only a last resort.
+  static constexpr TimeLimit kLimitOfCheck = {TimeoutClass::kUsual, 20};
   static_assert(std::atomic<TimeLimit>::is_always_lock_free);
 
   std::atomic<record::Phase> phase_ = record::PHASE_UNSPECIFIED;
@@ -110,6 +123,7 @@ class ProgressMarker {
   AttemptKey attempt_;
   AttemptKey last_step_;
   AttemptKey suspect_;
+  int64_t checked_step_ = 0;
 
   AttemptKey pass_key_;
   TimeLimit pass_limit_;

@@ -9,7 +9,7 @@
 #include "core/recovery/time_limit.h"
 #include "core/trace/step_kinds.h"
 #include "llvm/Support/raw_ostream.h"
-#include "proto/messages/enum_words.h"
+#include "proto/messages/checks.h"
 
 namespace canon {
 namespace {
@@ -41,18 +41,6 @@ mlir::Location NearestLocation(mlir::Operation* op) {
     op = op->getParentOp();
   }
   return op->getLoc();
-}
-
-std::string DescribeCulprit(const v1::Recovery& recovery) {
-  const std::string op = "'" + recovery.op() + "'";
-  switch (recovery.kind()) {
-    case v1::STEP_KIND_PATTERN:
-      return "pattern " + recovery.pattern() + " on " + op;
-    case v1::STEP_KIND_FOLD:
-      return "the fold of " + op;
-    default:
-      return "the " + ToWord(recovery.kind()) + " step on " + op;
-  }
 }
 
 const char* DescribeScope(v1::Scope scope) {
@@ -212,25 +200,35 @@ void SkipList::Report(const Attempt& attempt, const record::Fault& fault,
   const std::string in_pass =
       pass_is_ours_ ? "" : "; this was in the pass " + recovery.pass();
 
+  const std::string culprit =
+      DescribeCulprit(recovery.kind(), recovery.pattern(), recovery.op());
+  const auto add_counterexample = [&] {
+    if (!fault.has_counterexample()) return;
+    *recovery.mutable_counterexample() = fault.counterexample();
+    for (const std::string& line :
+         DescribeCounterexample(fault.counterexample()))
+      diagnostics_.AddNote(line);
+  };
+
   const mlir::Location location = NearestLocation(attempt.op);
   if (strict_) {
     failed_ = true;
     diagnostics_.Add(v1::SEVERITY_ERROR, location,
-                     DescribeCulprit(recovery) + " " + DescribeFailure(fault) +
-                         in_pass +
-                         "; without the strict option it is left out");
-    return;
+                     culprit + " " + DescribeFailure(fault) + in_pass +
+                         "; without the strict option it is left out" +
+                         kHowToReduce);
+    return add_counterexample();
   }
   *recovery.mutable_location() =
       diagnostics_
           .Add(v1::SEVERITY_WARNING, location,
-               "left out " + DescribeCulprit(recovery) + ", which " +
-                   DescribeFailure(fault) + in_pass + DescribeScope(scope))
+               "left out " + culprit + ", which " + DescribeFailure(fault) +
+                   in_pass + DescribeScope(scope) + kHowToReduce)
           .location();
+  add_counterexample();
   error_if_pass_fails_ = {location, "the pass " + recovery.pass() +
-                                        " failed after leaving out " +
-                                        DescribeCulprit(recovery) + ", which " +
-                                        DescribeFailure(fault)};
+                                        " failed after leaving out " + culprit +
+                                        ", which " + DescribeFailure(fault)};
   recoveries_.push_back(std::move(recovery));
 }
 

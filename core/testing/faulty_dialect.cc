@@ -9,11 +9,13 @@
 #include <csignal>
 #include <ctime>
 #include <functional>
+#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "canon/semantics.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/ExtensibleDialect.h"
@@ -171,6 +173,16 @@ Pattern::Rewrite Become(const std::string& name) {
   };
 }
 
+struct FaultySemantics : SemanticsInterface {
+  using SemanticsInterface::SemanticsInterface;
+
+  std::optional<llvm::SmallVector<mlir::Value>> Expand(
+      mlir::OpBuilder&, Operation* op, mlir::ValueRange) const override {
+    if (op->hasAttr("crashes_checker")) (void)Crash(op);
+    return std::nullopt;
+  }
+};
+
 class FaultyDialect : public mlir::ExtensibleDialect {
  public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FaultyDialect)
@@ -181,6 +193,7 @@ class FaultyDialect : public mlir::ExtensibleDialect {
       : ExtensibleDialect(getDialectNamespace(), context,
                           mlir::TypeID::get<FaultyDialect>()) {
     AddFolders();
+    addInterfaces<FaultySemantics>();
     for (const char* name : {"break_ir", "break_type", "abort", "ping", "pong",
                              "count", "peek", "poison", "smudge"}) {
       AddOp(name, [](auto&) {});

@@ -13,9 +13,8 @@
 //   faulty.nap             sleeps for `ms` milliseconds, if it has no `rested`
 //   faulty.wait            blocks until SIGURG comes, if it has no `rested`. A
 //                          process catches that signal only while it waits
-//   faulty.labor           computes for `ms` milliseconds, if it has no
-//   `rested` faulty.escape          tries to open the file `path`, to open a
-//   socket and
+//   faulty.labor           computes for `ms` milliseconds, if not `rested`
+//   faulty.escape          tries to open the file `path`, to open a socket and
 //                          to fork, and says how it went in `escaped`
 // Patterns:
 //   faulty.break_ir        drops its user's operands; labelled "harmful"
@@ -30,6 +29,7 @@
 // Others:
 //   faulty.bad_parser, faulty.bad_verifier, faulty.bad_printer    crash there
 //   faulty.stall           is verified forever
+//   any op with the attribute `crashes_checker` crashes in its semantics
 
 #ifndef CANON_CORE_TESTING_FAULTY_DIALECT_H_
 #define CANON_CORE_TESTING_FAULTY_DIALECT_H_

@@ -88,6 +88,11 @@ std::string_view Tracer::PrintOutput(Module& module,
   return std::string_view(text).substr(start);
 }
 
+void Tracer::SetChecks(llvm::ArrayRef<v1::Check> checks) {
+  for (auto [step, check] : llvm::zip(*run_.mutable_steps(), checks))
+    *step.mutable_check() = check;
+}
+
 bool Tracer::Finish() {
   if (Overflowed()) return false;
   const Source lines(run_.output_text());

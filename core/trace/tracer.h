@@ -56,6 +56,9 @@ class Tracer {
     run_.mutable_output_text()->append(text);
   }
 
+  // `checks` has one for each step.
+  void SetChecks(llvm::ArrayRef<v1::Check> checks);
+
   // Completes the run. Returns false if it has more steps than were recorded.
   bool Finish();
 

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "proto/messages/checks.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -122,6 +124,10 @@ absl::Status Set(const FieldDescriptor& field, const std::string& value,
       return expected("a whole number");
     }
     fields.SetInt64(&config, &field, number);
+  } else if (field.number() == v1::Config::kCheckRewritesFieldNumber) {
+    const std::optional<v1::CheckRewrites> mode = ParseCheckRewrites(value);
+    if (!mode) return expected("warn, error or skip");
+    config.set_check_rewrites(*mode);
   } else {
     v1::RegionSimplify level = v1::REGION_SIMPLIFY_UNSPECIFIED;
     v1::RegionSimplify_Parse("REGION_SIMPLIFY_" + absl::AsciiStrToUpper(value),

@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     cse_between_iterations: bool
     stop_after_step: int
     strict: bool
+    check_rewrites: Literal["warn", "error", "skip"]
 
     emit_bytecode: bool
     print_debuginfo: bool

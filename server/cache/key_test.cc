@@ -65,11 +65,11 @@ std::string KeyOf(const v1::CanonicalizeRequest& request, bool is_anonymous,
                   const std::string& code_digest = "code") {
   const v1::CanonicalizeRequest valid;
   const Job usual = Job::From(valid).value();
-  return CacheKey(
-      code_digest,
-      {request, is_anonymous, usual.input, usual.pipeline, usual.rewrite,
-       usual.is_strict, usual.transform_scripts, usual.pdl_patterns,
-       usual.files, usual.output, usual.trace, usual.arguments});
+  return CacheKey(code_digest,
+                  {request, is_anonymous, usual.input, usual.pipeline,
+                   usual.rewrite, usual.is_strict, usual.check_rewrites,
+                   usual.reduction, usual.transform_scripts, usual.pdl_patterns,
+                   usual.files, usual.output, usual.trace, usual.arguments});
 }
 
 TEST(CacheKeyTest, ChangingAnyOneOptionChangesTheKey) {

@@ -6,9 +6,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "canon/v1/trace_service.grpc.pb.h"
 #include "core/query/compare.h"
+#include "core/query/describe.h"
 #include "core/query/lineage.h"
 #include "core/query/lists.h"
 #include "core/query/page.h"
+#include "proto/messages/checks.h"
 #include "server/export/html.h"
 #include "server/export/json.h"
 #include "server/export/perfetto.h"
@@ -52,6 +54,8 @@ class TraceService final : public v1::TraceService::Service {
                          *found.mutable_diagnostics() = run.diagnostics();
                          *found.mutable_profile() = run.profile();
                          *found.mutable_recoveries() = run.recoveries();
+                         if (request->include_request())
+                           *found.mutable_request() = RequestOf(run);
                          return found;
                        });
   }
@@ -185,7 +189,27 @@ class TraceService final : public v1::TraceService::Service {
       page.Count(*response.add_patterns() = counts[at]);
     }
     response.set_next_page_token(page.next_token());
+    if (page.start() == 0)
+      CANON_RETURN_IF_ERROR(SumChecks(request.filter(), response));
     return response;
+  }
+
+  absl::Status SumChecks(const v1::RunFilter& filter,
+                         v1::GetPatternStatsResponse& response) {
+    constexpr int64_t kRunsAtOnce = 1000;
+    std::optional<CheckTally> tally;
+    int64_t next = 0;
+    do {
+      CANON_ASSIGN_OR_RETURN(const std::vector<Store::Listed> runs,
+                             backend_.store.List(filter, next, kRunsAtOnce));
+      for (const Store::Listed& run : runs) {
+        if (run.info.summary().has_checks())
+          (tally ? *tally : tally.emplace()).Add(run.info.summary().checks());
+      }
+      next = std::ssize(runs) < kRunsAtOnce ? 0 : runs.back().sequence - 1;
+    } while (next > 0);
+    if (tally) *response.mutable_checks() = tally->Summary();
+    return absl::OkStatus();
   }
 
   absl::StatusOr<Snapshots> Replay(const Call& call, const record::Run& run,

@@ -15,6 +15,8 @@ VERSIONS = sorted((Path(__file__).parent / "wire").iterdir())
 # What differs between two runs, machines or builds.
 VOLATILE = {"runId", "time", "times", "version", "mlirVersion", "pid", "workerPids", "startTime", "buildId", "limits",
             "cache", "nextPageToken"}
+# A warning may end in this advice, after the words that it had.
+ADVICE = "; `canon reduce` gives a small reproducer"
 
 
 def promises(api):
@@ -43,6 +45,8 @@ def as_known_to(old, new):
         return {key: as_known_to(old[key], new.get(key)) for key in old.keys() - VOLATILE}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return list(map(as_known_to, old, new))
+    if isinstance(old, str) and new == old + ADVICE:
+        return old
     return new
 
 

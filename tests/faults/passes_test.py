@@ -71,7 +71,8 @@ def test_a_pass_that_crashes_by_itself_is_named_with_its_function_and_diagnostic
     assert said == [
         b"<stdin>:1:1: remark: inspecting",
         b"<stdin>:4:1: remark: inspecting",
-        b"<stdin>:4:1: error: the pass faulty-inspect on 'builtin.module' crashed (SIGSEGV) in this function",
+        b"<stdin>:4:1: error: the pass faulty-inspect on 'builtin.module' crashed (SIGSEGV) in this function; "
+        b"`canon reduce` gives a small reproducer",
     ]
     assert result.returncode == 1 and outcome(server) == "OUTCOME_CRASHED"
     assert [(each["pass"], each["failed"]) for each in server.json("trace", "show", "last")["steps"]] == [

@@ -16,7 +16,7 @@ MARKS = {
     "glibc": " _start\n", "grpc": "grpc_init", "grpc-proto": "_ZN4grpc6health2v1", "mlir": "_ZN4test11TestDialect",
     "nghttp2": "nghttp2_session_del",
     "openssl": "SSL_CTX_new", "prometheus-cpp": "_ZN10prometheus", "protobuf": "_ZN6google8protobuf", "re2": "_ZN3re2",
-    "spdlog": "_ZN6spdlog", "utf8_range": "utf8_naive", "xxhash": "RingHash", "zlib": "inflateInit",
+    "spdlog": "_ZN6spdlog", "utf8_range": "utf8_naive", "xxhash": "RingHash", "z3": "_ZN2z3", "zlib": "inflateInit",
 }
 
 LIBRARY_FOLDERS = ["*-linux-gnu", "gcc/*/*", "llvm-22/lib"]

@@ -78,10 +78,11 @@ def test_every_field_of_a_request_has_an_option():
               for field in message.DESCRIPTOR.fields if field.name not in groups}
     served = {message.DESCRIPTOR.fields_by_name[name].full_name
               for message, name in (_find_field(request, option) for option in canon.Options.__annotations__)}
-    # The first two are arguments, and the package sends weights as they are. Queries do for the rest.
+    # The first two are arguments, and the package sends weights as they are. `canon reduce` sends reductions.
+    # Queries do for the rest.
     assert {name.split(".")[-1] for name in fields - served} == {
         "input", "pass_pipeline", "has_stand_ins", "include_steps", "include_diffs", "include_ir", "first_step",
-        "omit_fusions"}
+        "omit_fusions", "reduction"}
 
 
 def test_attachments_are_sources_too(client):

@@ -22,6 +22,7 @@ _PKG_CONFIG_LIBRARIES = {
     "seccomp": ["libseccomp"],
     "spdlog": ["spdlog"],
     "sqlite3": ["sqlite3"],
+    "z3": ["z3"],
     "zstd": ["libzstd"],
 }
 

@@ -1,5 +1,6 @@
 #include "lamp.h"
 
+#include "canon/semantics.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/PatternMatch.h"
@@ -92,6 +93,38 @@ struct LookThroughWires : mlir::RewritePattern {
   }
 };
 
+// This tells --check-rewrites that a wire gives its operand, and that a flip
+// inverts it.
+struct LampSemantics : canon::SemanticsInterface {
+  using SemanticsInterface::SemanticsInterface;
+
+  std::optional<llvm::SmallVector<mlir::Value>> Expand(
+      mlir::OpBuilder& builder, mlir::Operation* op,
+      mlir::ValueRange operands) const override {
+    const mlir::Value input = operands[0];
+    if (llvm::isa<WireOp>(op)) return {{input}};
+    // Loading a dialect here could change what the passes do.
+    if (!llvm::isa<FlipOp>(op) || !input.getType().isSignlessInteger() ||
+        getContext()->getLoadedDialect("arith") == nullptr)
+      return std::nullopt;
+    const auto build = [&](llvm::StringRef name, mlir::ValueRange from,
+                           llvm::ArrayRef<mlir::NamedAttribute> attributes) {
+      return builder
+          .create(op->getLoc(), builder.getStringAttr(name), from,
+                  input.getType(), attributes)
+          ->getResult(0);
+    };
+    const mlir::Value ones =
+        build("arith.constant", {},
+              builder.getNamedAttr(
+                  "value", builder.getIntegerAttr(
+                               input.getType(),
+                               llvm::APInt::getAllOnes(
+                                   input.getType().getIntOrFloatBitWidth()))));
+    return {{build("arith.xori", {input, ones}, {})}};
+  }
+};
+
 struct LampDialect : mlir::Dialect {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LampDialect)
   static llvm::StringRef getDialectNamespace() { return "lamp"; }
@@ -100,6 +133,7 @@ struct LampDialect : mlir::Dialect {
       : Dialect(getDialectNamespace(), context,
                 mlir::TypeID::get<LampDialect>()) {
     addOperations<FlipOp, WireOp, DimOp>();
+    addInterfaces<LampSemantics>();
   }
 
   void getCanonicalizationPatterns(
