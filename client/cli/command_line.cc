@@ -10,6 +10,7 @@
 #include "client/cli/commands/bisect.h"
 #include "client/cli/commands/exit_status.h"
 #include "client/cli/commands/opt.h"
+#include "client/cli/commands/reduce.h"
 #include "client/cli/commands/server_commands.h"
 #include "client/cli/commands/shared_flags.h"
 #include "client/cli/opt_command_line.h"
@@ -91,6 +92,28 @@ int Main(const std::vector<std::string>& arguments) {
             ->required();
         DefineInput(command, opt.request);
         DefineRequestFlags(command, opt.request);
+      });
+
+  commands.Define(
+      app, "reduce",
+      "Shrink a file or a stored run that goes wrong to a small reproducer",
+      [&] { return Reduce(shared, opt, test_command); },
+      [&](CLI::App& command) {
+        command
+            .add_option("--test", test_command,
+                        std::string("Keep this test's result, and not what "
+                                    "goes wrong in the run. ") +
+                            kTestHelp)
+            ->type_name("COMMAND");
+        DefineInput(command, opt.request);
+        command.get_option("FILE")->description(
+            "MLIR text or bytecode, or a run's id, or last. Default, and -: "
+            "standard input");
+        DefineRequestFlags(command, opt.request);
+        command
+            .add_option("-o,--o", opt.output,
+                        "Where to write. Default, and -: standard output")
+            ->type_name("FILE");
       });
 
   std::vector<std::string> filter;

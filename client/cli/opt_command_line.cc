@@ -102,6 +102,9 @@ void DefineRequestFlags(CLI::App& app, RequestFlags& flags) {
   app.add_flag("--strict", flags.strict,
                "Fail where a rewrite that crashes, hangs or builds invalid IR "
                "would be left out");
+  AddFlagWithValue(app, "--check-rewrites", flags.check_rewrites,
+                   "Check each step for a miscompile, and warn of one; =error "
+                   "fails, and =skip leaves the step out");
   app.add_option("--timeout", flags.timeout,
                  "Give up after this long, such as 30s. Default: the server's")
       ->type_name("DURATION");

@@ -188,3 +188,11 @@ def test_a_fault_among_many_functions_is_blamed_as_it_is_alone(faulty_server, op
     assert among["diagnostics"] == alone["diagnostics"]
     rest = mlir_opt("--canonicalize", stdin=functions).stdout.removeprefix(b"module {\n")
     assert base64.b64decode(among["output"]).endswith(rest)
+
+
+def test_a_crash_of_the_checker_is_blamed_on_no_rewrite(faulty_server):
+    module = faulty("count", "n = 12, crashes_checker")
+    plain, checked = (faulty_server.json("opt", "--canonicalize", *flag, stdin=module)
+                      for flag in ([], ["--check-rewrites=error"]))
+    assert (checked["outcome"], checked["output"]) == ("OUTCOME_OK", plain["output"]) and not checked["recoveries"]
+    assert checked["summary"]["checks"]["verdicts"]["notChecked"] == "12"

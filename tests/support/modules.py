@@ -1,6 +1,7 @@
 """Small inputs that several tests use."""
 
 import random
+import re
 
 ADD_ZERO = b"""func.func @f(%x: i32) -> i32 {
   %zero = arith.constant 0 : i32
@@ -85,6 +86,21 @@ def equal_constants(count: int) -> bytes:
     pair = "  %c{0} = arith.constant 7 : i32\n  func.call @use(%c{0}) : (i32) -> ()\n"
     body = "".join(pair.format(i) for i in range(count))
     return f"func.func private @use(i32)\nfunc.func @f() {{\n{body}  return\n}}\n".encode()
+
+
+def buried(module: bytes, ops: int) -> bytes:
+    """Adds about `ops` ops: a quarter to the first function, and the rest in functions around it."""
+    lines = ["%filler0 = func.call @private_source() : () -> i32"]
+    for index in range(ops // 4):
+        op = ("addi", "muli", "xori")[index % 3]
+        lines.append(f"%filler{index + 1} = arith.{op} %filler{index}, %filler{max(index - 1, 0)} : i32")
+    lines.append(f"func.call @private_sink(%filler{ops // 4}) : (i32) -> ()")
+    filler = "\n".join(lines).encode()
+    module, found = re.subn(rb"^( *func\.func .*\{\n)", lambda line: line[0] + filler + b"\n", module, 1, re.MULTILINE)
+    others = many_functions((ops - found * ops // 4) // 100, 100).replace(b"@f", b"@private_function")
+    declarations = b"func.func private @private_source() -> i32\nfunc.func private @private_sink(i32)\n"
+    middle = others.index(b"func.func", len(others) // 2)
+    return declarations + others[:middle] + module + others[middle:]
 
 
 def many_functions(count: int, size: int) -> bytes:

@@ -50,6 +50,12 @@ def mlir_opt_varies(*arguments: Argument, **options: Any) -> bool:
     return len({mlir_opt(*arguments, env=each, **options).stdout for each in environments}) > 1
 
 
+def count_ops(module: bytes) -> int:
+    """Without the module around them."""
+    generic = mlir_opt("--mlir-print-op-generic", stdin=module, check=True).stdout
+    return len(re.findall(rb'"\w+\.[\w.]+"\(', generic)) - 1
+
+
 def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:
     deadline = time.monotonic() + timeout
     while not condition():

@@ -102,6 +102,11 @@ class BatchJob {
         !warned_.exchange(true)) {
       result.messages += FormatNotStored(response->trace());
     }
+    if (response->summary().has_checks()) {
+      result.checks = response->summary().checks();
+    } else {
+      result.messages += FormatChecks(item.request(), response->summary());
+    }
     result.cached = response->summary().cached();
     if (response->outcome() != v1::OUTCOME_OK) {
       Fail(result, /*error=*/"");

@@ -134,6 +134,7 @@ Result Opt(const SharedFlags& shared, OptFlags flags) {
                                tracing.include_steps())) {
     ShowTrace(shared, flags, tracing, response.run_id(), response.trace());
   }
+  *shared.errors << FormatChecks(request, response.summary());
   if (flags.show_summary) {
     *shared.errors << FormatSummary(response.summary());
     if (!response.run_id().empty())

@@ -24,7 +24,8 @@ bool SuitsRealTool(const SharedFlags& shared, const OptFlags& flags) {
          !flags.profile_patterns && flags.show_steps.empty() &&
          request.transform_scripts.empty() && request.pdl_patterns.empty() &&
          request.disabled_patterns.empty() && !request.stop_after_step &&
-         !request.strict && request.timeout == RequestFlags().timeout &&
+         !request.strict && request.check_rewrites.empty() &&
+         request.timeout == RequestFlags().timeout &&
          request.locations != "fused";
 }
 

@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/named_files.h"
 #include "client/utf8.h"
+#include "proto/messages/checks.h"
 #include "proto/messages/marks.h"
 #include "proto/messages/pass_options.h"
 #include "support/duration.h"
@@ -127,6 +128,13 @@ absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags) {
   if (flags.stop_after_step)
     request.mutable_config()->set_stop_after_step(*flags.stop_after_step);
   if (flags.strict) request.mutable_config()->set_strict(true);
+  for (const std::string& word : flags.check_rewrites) {
+    const std::optional<v1::CheckRewrites> mode = ParseCheckRewrites(word);
+    if (!mode)
+      return absl::InvalidArgumentError(
+          "--check-rewrites takes warn, error or skip, not '" + word + "'");
+    request.mutable_config()->set_check_rewrites(*mode);
+  }
   *request.mutable_output_options() = MakeOutputOptions(flags);
   v1::InputOptions& input = *request.mutable_input_options();
   input.set_allow_unregistered_dialects(flags.allow_unregistered);

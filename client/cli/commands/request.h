@@ -37,6 +37,7 @@ struct RequestFlags {
   // Each use of these flags adds one element: its value, or an empty string.
   std::vector<std::string> verify_diagnostics;
   std::vector<std::string> split_markers;
+  std::vector<std::string> check_rewrites;
   std::optional<std::string> output_split_marker;
   // These two hold for every pass.
   std::vector<std::string> disabled_patterns;

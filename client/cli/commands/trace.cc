@@ -15,6 +15,7 @@
 #include "client/cli/format/text.h"
 #include "client/cli/format/trace_report.h"
 #include "client/utf8.h"
+#include "proto/messages/checks.h"
 #include "proto/messages/enum_words.h"
 #include "proto/messages/proto_time.h"
 #include "proto/messages/recoveries.h"
@@ -186,6 +187,8 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
       text += FormatStep(step);
     }
     add_recoveries_before(INT64_MAX);
+    if (run.found.run().summary().has_checks())
+      text += FormatCheckSummary(run.found.run().summary().checks());
     if (steps.steps().empty() && filter.ByteSizeLong() > 0)
       text += "no step matches\n";
     if (!run.found.profile().empty())
@@ -249,14 +252,7 @@ Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {
                            return client.AllPages(&Client::GetPatternStats,
                                                   request);
                          }));
-  return shared.Report(all, [&] {
-    std::vector<std::vector<std::string>> rows = {{"PATTERN", "STEPS", "RUNS"}};
-    for (const v1::PatternCount& count : all.patterns()) {
-      rows.push_back({count.pattern(), absl::StrCat(count.steps()),
-                      absl::StrCat(count.runs())});
-    }
-    return Table(rows);
-  });
+  return shared.Report(all, [&] { return FormatStats(all); });
 }
 
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags) {

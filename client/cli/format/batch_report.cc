@@ -47,6 +47,8 @@ void BatchReport::Add(const InputResult& result) {
   }
   if (result.cached) summary_.set_cached(summary_.cached() + 1);
   if (result.recovered) summary_.set_recovered(summary_.recovered() + 1);
+  if (result.checks)
+    (checks_ ? *checks_ : checks_.emplace()).Add(*result.checks);
 
   const std::string& text = result.messages;
   if (!shows_bar_) {
@@ -74,16 +76,21 @@ v1::BatchSummary BatchReport::Finish() {
        {summary_.mutable_failed_inputs(), summary_.mutable_changed_inputs()}) {
     std::sort(paths->begin(), paths->end());
   }
+  if (checks_) *summary_.mutable_checks() = checks_->Summary();
   return summary_;
 }
 
 std::string FormatBatchSummary(const v1::BatchSummary& summary) {
   const int left = summary.total() - CountDone(summary);
   return absl::StrFormat(
-      "%s: %d changed, %d unchanged, %d failed%s; %d cached, %d recovered\n",
-      Count(summary.total(), "file"), summary.changed(), summary.unchanged(),
-      summary.failed(), left > 0 ? absl::StrCat(", ", left, " not done") : "",
-      summary.cached(), summary.recovered());
+             "%s: %d changed, %d unchanged, %d failed%s; %d cached, %d "
+             "recovered\n",
+             Count(summary.total(), "file"), summary.changed(),
+             summary.unchanged(), summary.failed(),
+             left > 0 ? absl::StrCat(", ", left, " not done") : "",
+             summary.cached(), summary.recovered()) +
+         (summary.has_checks() ? Printable(FormatCheckSummary(summary.checks()))
+                               : "");
 }
 
 }  // namespace canon::cli

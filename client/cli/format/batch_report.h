@@ -7,12 +7,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "canon/v1/batch.pb.h"
+#include "proto/messages/checks.h"
 
 namespace canon::cli {
 
@@ -25,6 +27,7 @@ struct InputResult {
   bool cached = false;
   bool recovered = false;
   std::string messages = {};
+  std::optional<v1::CheckSummary> checks = {};
 };
 
 class BatchReport {
@@ -45,6 +48,7 @@ class BatchReport {
   absl::Mutex mutex_;
   bool shows_bar_ ABSL_GUARDED_BY(mutex_);
   absl::Time last_drawn_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
+  std::optional<CheckTally> checks_ ABSL_GUARDED_BY(mutex_);
   v1::BatchSummary summary_ ABSL_GUARDED_BY(mutex_);
 };
 

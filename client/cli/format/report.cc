@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "client/cli/format/text.h"
+#include "proto/messages/checks.h"
 #include "proto/messages/proto_time.h"
 
 namespace canon::cli {
@@ -102,6 +103,16 @@ std::string FormatSummary(const v1::Summary& summary) {
       ms(times.parse()), ms(times.verify_input()), ms(times.rewrite()),
       ms(times.verify_output()), ms(times.print()),
       summary.cached() ? "from the cache\n" : "");
+}
+
+std::string FormatChecks(const v1::CanonicalizeRequest& request,
+                         const v1::Summary& summary) {
+  if (summary.has_checks())
+    return Printable(FormatCheckSummary(summary.checks()));
+  return request.config().check_rewrites() == v1::CHECK_REWRITES_UNSPECIFIED
+             ? ""
+             : "canon: warning: the server is too old to check rewrites, so "
+               "none was checked\n";
 }
 
 std::string FormatNotStored(const v1::Trace& trace) {

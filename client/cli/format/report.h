@@ -19,6 +19,11 @@ std::string FormatSummary(const v1::Summary& summary);
 // Returns a warning if the run was not stored, and otherwise an empty string.
 std::string FormatNotStored(const v1::Trace& trace);
 
+// Returns the summary of the verdicts, or a warning if a request for them was
+// not met.
+std::string FormatChecks(const v1::CanonicalizeRequest& request,
+                         const v1::Summary& summary);
+
 }  // namespace canon::cli
 
 #endif  // CANON_CLIENT_CLI_FORMAT_REPORT_H_

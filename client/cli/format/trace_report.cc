@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/format/text.h"
+#include "proto/messages/checks.h"
 #include "proto/messages/enum_words.h"
 #include "proto/messages/locations.h"
 #include "proto/messages/proto_time.h"
@@ -54,7 +55,14 @@ std::string Headline(const v1::Step& step) {
       absl::StrAppend(&line, " at ", FormatLocations(step.root()));
   }
   if (step.rolled_back()) line += ", rolled back";
-  return line + "\n";
+  if (!step.has_check()) return line + "\n";
+  absl::StrAppend(&line, " [", FormatCheck(step.check()), "]\n");
+  if (step.check().has_counterexample()) {
+    for (const std::string& each :
+         DescribeCounterexample(step.check().counterexample()))
+      absl::StrAppend(&line, "  ", each, "\n");
+  }
+  return line;
 }
 
 std::string Headlines(const List<v1::Step>& steps) {
@@ -214,6 +222,33 @@ std::string FormatRuns(const List<v1::RunInfo>& runs) {
                     absl::StrJoin(labels, " ", absl::PairFormatter("="))});
   }
   return Table(rows);
+}
+
+std::string FormatStats(const v1::GetPatternStatsResponse& stats) {
+  Rows rows = {{"PATTERN", "STEPS", "RUNS"}};
+  std::map<std::string, v1::VerdictCounts> verdicts;
+  for (const v1::PatternVerdicts& each : stats.checks().patterns())
+    verdicts[each.pattern()] = each.verdicts();
+  const auto add_row = [&](const v1::PatternCount& count) {
+    rows.push_back({count.pattern(), absl::StrCat(count.steps()),
+                    absl::StrCat(count.runs())});
+    const v1::VerdictCounts own = verdicts[count.pattern()];
+    verdicts.erase(rows.back()[0]);
+    if (!stats.has_checks()) return;
+    for (const int64_t each :
+         {own.proved(), own.tested(), own.refuted(), own.not_checked()})
+      rows.back().push_back(absl::StrCat(each));
+  };
+  for (const v1::PatternCount& count : stats.patterns()) add_row(count);
+  if (!stats.has_checks()) return Table(rows);
+  // A pattern that was always left out has taken no step.
+  while (!verdicts.empty()) {
+    v1::PatternCount none;
+    none.set_pattern(verdicts.begin()->first);
+    add_row(none);
+  }
+  rows[0].insert(rows[0].end(), {"PROVED", "TESTED", "REFUTED", "NOT CHECKED"});
+  return Table(rows) + FormatCheckSummary(stats.checks());
 }
 
 std::string FormatDiff(const v1::DiffRunsResponse& diff) {

@@ -30,6 +30,8 @@ std::string FormatRuns(const List<v1::RunInfo>& runs);
 
 std::string FormatDiff(const v1::DiffRunsResponse& diff);
 
+std::string FormatStats(const v1::GetPatternStatsResponse& stats);
+
 }  // namespace canon::cli
 
 #endif  // CANON_CLIENT_CLI_FORMAT_TRACE_REPORT_H_
