@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from tests.bench.peaks import peak_of_command, peak_with_server
+from tests.bench.reducers import compare_reducers
 from tests.bench.shapes import extract_chain, like_blocks, settled_functions, write_weights
 from tests.bench.stopwatch import Lap, WarmProcess, median_ratio, take_turns, time_process
 from tests.support.lowering import TOSA_TO_LLVM
-from tests.support.modules import TOSA_MODEL, add_chain, many_functions
+from tests.support.modules import TOSA_MODEL, UNRANKED_SUB, add_chain, many_functions
 from tests.support.programs import CANON, MLIR_OPT, Argument, Server, run, running_server, scratch_folder
 
 CANONICALIZE = ""
@@ -71,6 +72,7 @@ class Bench:
         self.warm = warm
         self.files = sorted(self.folder.rglob("*.mlir"))
         self.models: list[Path] = options.model or self.find(MODELS)
+        self.crashes: list[Path] = options.crashes or [self.generate("unranked-sub", UNRANKED_SUB)]
 
     def find(self, patterns: Sequence[str]) -> list[Path]:
         return [file for pattern in patterns for file in sorted(self.folder.rglob(pattern))]
@@ -122,12 +124,12 @@ class Bench:
         flags = (*flags_for(CANONICALIZE), "--split-input-file")
         xargs: list[Argument] = ["xargs", "-0", "-a", listing, "-n1", "-P2", MLIR_OPT, *flags, "-o", "/dev/null"]
 
-        def command(server: Server) -> list[Argument]:
+        def command(server: Server, *more: str) -> list[Argument]:
             shutil.rmtree(out, ignore_errors=True)
-            return [CANON, f"--server={server.address}", "batch", *flags, "--out-dir", out, self.folder]
+            return [CANON, f"--server={server.address}", "batch", *flags, *more, "--out-dir", out, self.folder]
 
-        def ours(server: Server) -> Lap:
-            lap = time_process(*command(server))
+        def ours(server: Server, *more: str) -> Lap:
+            lap = time_process(*command(server, *more))
             if not lap.succeeded:
                 raise RuntimeError(f"canon batch failed; the server's log ends:\n{server.log.read_text()[-2000:]}")
             return Lap(lap.seconds, b"")
@@ -145,13 +147,16 @@ class Bench:
         texts = (text for file in self.files for text in file.read_bytes().split(b"// -----\n"))
         pieces = [self.generate(f"piece-{index}", text) for index, text in enumerate(texts)]
         rounds = min(self.rounds, 3)
-        theirs, warm, cold, least = take_turns(rounds, one_by_one, partial(ours, self.server), first, floor)
+        theirs, warm, cold, checked, least = take_turns(rounds, one_by_one, partial(ours, self.server), first,
+                                                        partial(ours, self.server, "--check-rewrites"), floor)
         largest = sorted(self.files, key=lambda file: file.stat().st_size)[-2:]
         with running_server("--no-cache") as server:
             megabytes = (sum(peak_of_command(*upstream_command(file)) for file in largest),
                          peak_with_server(server, *command(server)))
+            checking = peak_with_server(server, *command(server, "--check-rewrites"))
         report(f"A batch of {len(self.files):,} files", (theirs, warm, least), megabytes)
         report("The same, a server's first", (theirs, cold, least), megabytes)
+        report("The same with --check-rewrites", (theirs, checked, least), (megabytes[0], checking))
 
     def large(self) -> None:
         for model in self.models:
@@ -272,15 +277,20 @@ class Bench:
                 file.unlink()
             print(f"Ten times {name}: {time:.1f} times the time, {megabytes[0] / megabytes[1]:.1f} times the memory")
 
+    def reduce(self) -> None:
+        for crash in self.crashes:
+            compare_reducers(self.server, crash)
+
 
 PARTS = ("small", "batch", "large", "functions", "edit", "weights", "lowering", "shapes", "cached", "tracing", "beside",
-         "growth")
+         "growth", "reduce")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("folder", type=Path, help="a corpus of .mlir files")
     parser.add_argument("--model", type=Path, action="append", help=f"a large file. Default: {' and '.join(MODELS)}")
+    parser.add_argument("--crashes", type=Path, nargs="+", help="files to bury and reduce, with flags after // RUN:")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()

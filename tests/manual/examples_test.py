@@ -65,7 +65,7 @@ def test_the_commands_succeed_and_print_what_is_shown(page, shell):
     for script in blocks(page, "sh"):
         shell(script)
     for transcript in blocks(page, "console"):
-        for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", transcript, re.MULTILINE):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE):
             assert words(shell(command + " 2>&1")) == words(shown)
 
 
