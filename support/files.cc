@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -113,9 +114,15 @@ absl::Status WriteOutputInPieces(const std::string& path, Producer produce) {
   if (exists && access(path.c_str(), W_OK) != 0) return Failure("write", path);
 
   // Process ids repeat across sandboxes that share a folder; the time does not.
+  // Two threads may read the same time, so the drafts are counted too.
+  static std::atomic<uint64_t> drafts = 0;
   const std::string draft = std::filesystem::path(path).replace_filename(
-      absl::StrCat(".canon-", getpid(), "-", absl::GetCurrentTimeNanos()));
-  if (WriteAndClose(open(draft.c_str(), kWriteFlags | O_EXCL, 0666), produce) &&
+      absl::StrCat(".canon-", getpid(), "-", absl::GetCurrentTimeNanos(), "-",
+                   drafts++));
+  const int file = open(draft.c_str(), kWriteFlags | O_EXCL, 0666);
+  // A draft that we did not create is not ours to remove.
+  if (file < 0) return Failure("write", path);
+  if (WriteAndClose(file, produce) &&
       (!exists || chmod(draft.c_str(), old.st_mode & ACCESSPERMS) == 0) &&
       std::rename(draft.c_str(), path.c_str()) == 0) {
     return absl::OkStatus();
