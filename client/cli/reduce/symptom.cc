@@ -54,9 +54,11 @@ std::vector<Symptom> SymptomsOf(const v1::CanonicalizeResponse& response) {
     if (outcome == v1::OUTCOME_OK || each.severity() != v1::SEVERITY_ERROR)
       continue;
     const std::string& message = each.message();
-    const bool is_miscompile = absl::StartsWith(message, "miscompile");
     const std::string text = message.substr(
         0, std::min(message.find("; `canon reduce`"), message.find('\n')));
+    // A pass's own error may start with the same word.
+    const bool is_miscompile = absl::StartsWith(text, "miscompile in step ") &&
+                               absl::StrContains(text, ':');
     Symptom& symptom = symptoms.emplace_back(Symptom{
         is_miscompile ? "miscompile" +
                             text.substr(text.find(':'),
