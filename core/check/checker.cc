@@ -96,12 +96,7 @@ void Checker::AfterPass(const PassRun& run) {
 Verdict Checker::BeforeAttempt(const Attempt& attempt) {
   if (fault_) return Verdict::kStop;
   op_name_ = attempt.op->getName();
-  location_ = WithoutTag(attempt.op->getLoc());
-  // A merged constant has no location, and neither has what is made from it.
-  for (mlir::Operation* op = attempt.op;
-       llvm::isa<mlir::UnknownLoc>(location_) && op != nullptr;
-       op = op->getParentOp())
-    location_ = WithoutTag(op->getLoc());
+  location_ = WithoutTag(NearestLocation(attempt.op));
   is_on_function_ = IsFunction(attempt.op);
   is_converting_ = attempt.is_uncommitted && BuildsOps(attempt.key.kind);
   touched_.clear();

@@ -228,8 +228,7 @@ NodePtr Copier::Refresh(mlir::Operation* op, const NodePtr& last,
     node.results.push_back({each.getAsOpaquePointer(), each.getType()});
   // Weights that we do not read are some tensor, as any unknown op's result is.
   if (IsConstant(op) &&
-      llvm::isa_and_present<mlir::DenseResourceElementsAttr>(
-          node.Find(node.Find("values") ? "values" : "value")))
+      llvm::isa_and_present<mlir::DenseResourceElementsAttr>(node.FindValue()))
     node.semantics = nullptr;
   if (node.semantics == nullptr) node.expansion = Expand(op);
   if (node.expansion != nullptr) {

@@ -68,8 +68,7 @@ void Dictionary::Add(const Node& node) {
   for (const Variable& operand : node.operands) {
     Add(operand.type);
     if (operand.constant == nullptr) continue;
-    mlir::Attribute value = operand.constant->Find("value");
-    if (!value) value = operand.constant->Find("values");
+    mlir::Attribute value = operand.constant->FindValue();
     if (const auto splat =
             llvm::dyn_cast_if_present<mlir::SplatElementsAttr>(value);
         splat && splat.getElementType().isIntOrIndexOrFloat())

@@ -119,9 +119,10 @@ void Instruction::Return(Shape shape, Elements elements,
   Return(Value(std::move(shape), std::move(metered)).WithHints(hints));
 }
 
-void Instruction::ReturnPoison() {
+void Instruction::ReturnPoison(llvm::ArrayRef<Value> dynamic) {
   const unsigned width = WidthOf(ResultType(results_.size()));
-  Return(ResultShape(), [width](Index) { return Scalar::Poison(width); });
+  Return(ResultShape(dynamic),
+         [width](Index) { return Scalar::Poison(width); });
 }
 
 Machine::Function Instruction::Close(size_t region, Index shape) {

@@ -75,7 +75,7 @@ class Instruction {
   }
   // `elements` may be called long after this instruction is gone.
   void Return(Shape shape, Elements elements, llvm::ArrayRef<Shape> hints = {});
-  void ReturnPoison();
+  void ReturnPoison(llvm::ArrayRef<Value> dynamic = {});
   // This is for types and attributes that the semantics do not cover.
   void ReturnUninterpreted() { results_ = machine_.Uninterpreted(node_); }
   Values TakeResults() { return std::move(results_); }

@@ -15,6 +15,11 @@ mlir::Attribute Node::Find(llvm::StringRef attribute) const {
   return attributes ? attributes.get(attribute) : nullptr;
 }
 
+mlir::Attribute Node::FindValue() const {
+  const mlir::Attribute value = Find("value");
+  return value ? value : Find("values");
+}
+
 bool Node::Says(llvm::StringRef attribute, llvm::StringRef word) const {
   const mlir::Attribute found = Find(attribute);
   if (!found) return false;

@@ -60,6 +60,8 @@ struct Node {
 
   // Returns null if the op has no such attribute.
   mlir::Attribute Find(llvm::StringRef attribute) const;
+  // Returns a constant's value, which TOSA calls "values".
+  mlir::Attribute FindValue() const;
 
   // Returns whether that attribute has `word` in its text. This is how we read
   // a dialect's enums without linking the dialect.

@@ -55,6 +55,11 @@ Term Term::Of(unsigned width, int64_t value) {
   return Term(llvm::APInt(64, value, /*isSigned=*/true).sextOrTrunc(width));
 }
 
+Term Term::Largest(unsigned width, Sign sign) {
+  return Term(sign == Sign::kSigned ? llvm::APInt::getSignedMaxValue(width)
+                                    : llvm::APInt::getMaxValue(width));
+}
+
 Term Term::Variable(unsigned width, uint64_t id) {
   return Term({.kind = Kind::kVariable, .width = width, .parameter = id});
 }

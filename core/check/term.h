@@ -25,6 +25,8 @@ namespace canon::check {
 // Mixes two numbers into one, in the same way in every process.
 uint64_t Mix(uint64_t first, uint64_t second);
 
+enum class Sign : uint8_t { kUnsigned, kSigned };
+
 struct Expression;
 
 class Term {
@@ -36,6 +38,7 @@ class Term {
 
   // Extends `value` by its sign, or cuts it.
   static Term Of(unsigned width, int64_t value);
+  static Term Largest(unsigned width, Sign sign);
   static Term Variable(unsigned width, uint64_t id);
 
   unsigned width() const;
@@ -97,8 +100,6 @@ struct Expression {
   llvm::StringRef name = {};
   uint64_t hash = 0;
 };
-
-enum class Sign : uint8_t { kUnsigned, kSigned };
 
 // Operands have the same width, and results wrap.
 Term operator+(const Term& a, const Term& b);

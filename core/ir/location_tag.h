@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "mlir/IR/Location.h"
+#include "mlir/IR/Operation.h"
 
 namespace canon {
 
@@ -34,6 +35,16 @@ inline mlir::Location WithoutTag(mlir::Location location) {
   return TaggedOp(location)
              ? llvm::cast<mlir::OpaqueLoc>(location).getFallbackLocation()
              : location;
+}
+
+// Returns the location of `op`, or else of its nearest parent that has one. A
+// merged constant has no location, and neither has what is made from it.
+inline mlir::Location NearestLocation(mlir::Operation* op) {
+  while (llvm::isa<mlir::UnknownLoc>(WithoutTag(op->getLoc())) &&
+         op->getParentOp() != nullptr) {
+    op = op->getParentOp();
+  }
+  return op->getLoc();
 }
 
 }  // namespace canon

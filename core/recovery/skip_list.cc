@@ -34,15 +34,6 @@ std::string TypesOf(mlir::Operation* op) {
   return text;
 }
 
-// A merged constant has no location, and neither has what is made from it.
-mlir::Location NearestLocation(mlir::Operation* op) {
-  while (llvm::isa<mlir::UnknownLoc>(WithoutTag(op->getLoc())) &&
-         op->getParentOp() != nullptr) {
-    op = op->getParentOp();
-  }
-  return op->getLoc();
-}
-
 const char* DescribeScope(v1::Scope scope) {
   switch (scope) {
     case v1::SCOPE_SAME_TYPES:

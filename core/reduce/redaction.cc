@@ -29,14 +29,33 @@ Edits ReplaceAttributes(mlir::Operation* root,
   return edits;
 }
 
+Edits ReplaceElements(mlir::Operation* root,
+                      bool (*is_site)(mlir::ElementsAttr),
+                      mlir::Attribute (*replace)(mlir::ElementsAttr)) {
+  return ReplaceAttributes(
+      root,
+      [=](mlir::Operation*,
+          mlir::NamedAttribute attribute) -> std::function<mlir::Attribute()> {
+        const auto elements =
+            llvm::dyn_cast<mlir::ElementsAttr>(attribute.getValue());
+        if (!elements || !is_site(elements)) return nullptr;
+        return [=] { return replace(elements); };
+      });
+}
+
 bool HasNumbers(mlir::ElementsAttr elements) {
-  return elements && elements.getElementType().isIntOrIndexOrFloat() &&
+  return elements.getElementType().isIntOrIndexOrFloat() &&
          elements.getShapedType().hasStaticShape();
 }
 
+bool MayBecomeSplat(mlir::ElementsAttr elements) {
+  return HasNumbers(elements) &&
+         !(llvm::isa<mlir::DenseElementsAttr>(elements) &&
+           (elements.isSplat() || elements.empty()));
+}
+
 bool IsWeight(mlir::ElementsAttr elements) {
-  if (auto resource =
-          llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(elements))
+  if (auto resource = llvm::dyn_cast<mlir::DenseResourceElementsAttr>(elements))
     return !resource.getRawHandle().getKey().starts_with(kZeros) ||
            llvm::any_of(resource.getData(), [](char c) { return c != 0; });
   return HasNumbers(elements) && !elements.isSplat() &&
@@ -49,6 +68,11 @@ mlir::Attribute Number(mlir::Type type, int value) {
   return mlir::IntegerAttr::get(
       type, llvm::APInt(64, value).zextOrTrunc(
                 type.isIndex() ? 64 : type.getIntOrFloatBitWidth()));
+}
+
+mlir::Attribute Ones(mlir::ElementsAttr elements) {
+  return mlir::DenseElementsAttr::get(elements.getShapedType(),
+                                      Number(elements.getElementType(), 1));
 }
 
 mlir::Attribute Filler(mlir::ElementsAttr elements) {
@@ -88,33 +112,11 @@ Edits EraseAttributes(mlir::Operation* root) {
 }
 
 Edits WeightsToSplats(mlir::Operation* root) {
-  return ReplaceAttributes(
-      root,
-      [](mlir::Operation*,
-         mlir::NamedAttribute attribute) -> std::function<mlir::Attribute()> {
-        const auto elements =
-            llvm::dyn_cast<mlir::ElementsAttr>(attribute.getValue());
-        if (!HasNumbers(elements) ||
-            (llvm::isa<mlir::DenseElementsAttr>(elements) &&
-             (elements.isSplat() || elements.empty())))
-          return nullptr;
-        return [=] {
-          return mlir::DenseElementsAttr::get(
-              elements.getShapedType(), Number(elements.getElementType(), 1));
-        };
-      });
+  return ReplaceElements(root, MayBecomeSplat, Ones);
 }
 
 Edits WeightsToFiller(mlir::Operation* root) {
-  return ReplaceAttributes(
-      root,
-      [](mlir::Operation*,
-         mlir::NamedAttribute attribute) -> std::function<mlir::Attribute()> {
-        const auto elements =
-            llvm::dyn_cast<mlir::ElementsAttr>(attribute.getValue());
-        if (!IsWeight(elements)) return nullptr;
-        return [=] { return Filler(elements); };
-      });
+  return ReplaceElements(root, IsWeight, Filler);
 }
 
 Edits RenameSymbols(mlir::Operation* root) {

@@ -224,14 +224,6 @@ void LinearizeIndex(Instruction& op) {
   op.Return(Value(total));
 }
 
-// A vector spreads over the last dimensions, and a scalar over none.
-Shape Shifted(Shape start, Index lane) {
-  for (const auto [at, more] :
-       llvm::zip(llvm::reverse(start), llvm::reverse(lane)))
-    at += more;
-  return start;
-}
-
 void AffineLoad(Instruction& op) {
   const Shape start = MapToInts(op, "map", op.From(1));
   const Shape shape = op.ResultShape();

@@ -45,8 +45,7 @@ Term ElementOf(mlir::DenseIntOrFPElementsAttr dense, int64_t position) {
 }
 
 void Constant(Instruction& op) {
-  mlir::Attribute value = op.node().Find("value");
-  if (!value) value = op.node().Find("values");
+  const mlir::Attribute value = op.node().FindValue();
   if (const auto dense =
           llvm::dyn_cast_if_present<mlir::DenseIntOrFPElementsAttr>(value)) {
     if (WidthOf(dense.getType()) != WidthOf(op.ResultType()))

@@ -51,8 +51,7 @@ Semantics Wrapping(Operator apply) {
 Semantics Saturating(Operator apply, Sign sign) {
   return Elementwise([=](Lane& x) {
     const Term exact = Widely(x, apply, sign);
-    const Term most(sign == kSigned ? llvm::APInt::getSignedMaxValue(x.width())
-                                    : llvm::APInt::getMaxValue(x.width()));
+    const Term most = Term::Largest(x.width(), sign);
     const Term is_low = sign == kSigned
                             ? IsNegative(exact)
                             : Term(apply == static_cast<Operator>(operator-));
@@ -109,8 +108,7 @@ Semantics SaturatingShift(Sign sign) {
   return Elementwise([sign](Lane& x) {
     PoisonIfShiftedOut(x);
     const Term result = ShiftLeft(x[0], x[1]);
-    const Term most(sign == kSigned ? llvm::APInt::getSignedMaxValue(x.width())
-                                    : llvm::APInt::getMaxValue(x.width()));
+    const Term most = Term::Largest(x.width(), sign);
     return Select(
         Equal(ShiftRight(result, x[1], sign), x[0]), result,
         Select(Term(sign == kSigned) & IsNegative(x[0]), ~most, most));

@@ -163,10 +163,7 @@ void Deallocate(Instruction& op) {
 void DefineBufferization(SemanticsTable& table) {
   table["bufferization.alloc_tensor"] = {.execute = [](Instruction& op) {
     if (!op.Segment(1).empty()) return op.Return(op.Segment(1));
-    op.Return(op.ResultShape(op.Segment(0)),
-              [width = WidthOf(op.ResultType())](Index) {
-                return Scalar::Poison(width);
-              });
+    op.ReturnPoison(op.Segment(0));
   }};
   table["bufferization.dealloc_tensor"] = {};
   table["bufferization.clone"] = {

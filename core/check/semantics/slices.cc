@@ -75,6 +75,13 @@ Shape Pick(Index numbers, Index dimensions) {
                                 [&](int64_t dim) { return numbers[dim]; });
 }
 
+Shape Shifted(Shape start, Index lane) {
+  for (const auto [at, more] :
+       llvm::zip(llvm::reverse(start), llvm::reverse(lane)))
+    at += more;
+  return start;
+}
+
 Value InsertSlice(Instruction& op, const Value& dest) {
   const Slicing slice = Slicing::Of(op, 2, dest.shape());
   const Shape kept = KeptDimensions(op, op.OperandType(0));
@@ -145,6 +152,19 @@ void ReturnConcatenated(Instruction& op, int64_t axis) {
         return part->At(own);
       },
       hints);
+}
+
+void ReturnPadded(Instruction& op, const Shape& shape, const Shape& low,
+                  Elements filler) {
+  op.Return(
+      shape,
+      [low, source = op[0], filler = std::move(filler)](Index index) {
+        Shape inner(index);
+        for (const auto [at, before] : llvm::zip(inner, low)) at -= before;
+        return IsInside(inner, source.shape()) ? source.At(inner)
+                                               : filler(index);
+      },
+      low);
 }
 
 std::vector<Shape> ReassociationOf(const Instruction& op) {

@@ -26,6 +26,9 @@ struct Slicing {
 // Returns the dimensions of a slice that remain in a type of lower rank.
 Shape KeptDimensions(Instruction& op, mlir::Type reduced);
 Shape Pick(Index numbers, Index dimensions);
+// Returns the place of a lane in memory. A vector spreads over the last
+// dimensions, and a scalar over none.
+Shape Shifted(Shape start, Index lane);
 
 // Runs an insert_slice of any kind, with `dest` for its second operand.
 Value InsertSlice(Instruction& op, const Value& dest);
@@ -35,6 +38,9 @@ Value InsertSlice(Instruction& op, const Value& dest);
 void ReturnReshaped(Instruction& op, const Value& source, const Shape& shape);
 void ReturnTransposed(Instruction& op, const Value& source, Index permutation);
 void ReturnConcatenated(Instruction& op, int64_t axis);
+// Returns the first operand, moved by `low`, with `filler` around it.
+void ReturnPadded(Instruction& op, const Shape& shape, const Shape& low,
+                  Elements filler);
 
 // These give the shape of the result of a collapse_shape and an expand_shape.
 std::vector<Shape> ReassociationOf(const Instruction& op);

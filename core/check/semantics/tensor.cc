@@ -47,15 +47,9 @@ void Pad(Instruction& op) {
     op.RequireShape({before, after});
     size += before + after;
   }
-  op.Return(
-      shape,
-      [low, source = op[0], body = op.Close(0, shape)](Index index) {
-        Shape inner(index);
-        for (const auto [at, before] : llvm::zip(inner, low)) at -= before;
-        return IsInside(inner, source.shape()) ? source.At(inner)
-                                               : YieldedAt(body, index);
-      },
-      low);
+  ReturnPadded(op, shape, low, [body = op.Close(0, shape)](Index index) {
+    return YieldedAt(body, index);
+  });
 }
 
 // Returns the place in the large tensor of a gather's or scatter's element.
@@ -114,12 +108,8 @@ void DefineTensor(SemanticsTable& table) {
            if (op.RequireInside(dim, op[0].rank()))
              op.Return(Value::OfIndex(op[0].shape()[dim]));
          }});
-  table["tensor.empty"] = {.execute = [](Instruction& op) {
-    op.Return(op.ResultShape(op.operands()),
-              [width = WidthOf(op.ResultType())](Index) {
-                return Scalar::Poison(width);
-              });
-  }};
+  table["tensor.empty"] = {
+      .execute = [](Instruction& op) { op.ReturnPoison(op.operands()); }};
   table["tensor.splat"] = {.execute = [](Instruction& op) {
     op.Return(op.ResultShape(op.From(1)),
               [element = op[0].scalar()](Index) { return element; });

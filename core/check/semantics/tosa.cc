@@ -51,7 +51,7 @@ Term Multiply(Lane& x) {
 
 Term Negate(Lane& x) {
   if (x.has_floats()) return x.Computed(-x.real(0));
-  const Term most = Wide(Term(llvm::APInt::getSignedMaxValue(x.width())));
+  const Term most = Wide(Term::Largest(x.width(), Sign::kSigned));
   const Term exact = Wide(x[1]) - Wide(x[0]) + Wide(x[2]);
   // Narrower ones are negated in 32 bits, and then clipped.
   return Narrowed(x, x.width() < 32 ? Max(Min(exact, most, Sign::kSigned),
@@ -95,9 +95,7 @@ Term TosaCast(Lane& x) {
   if (!x.has_floats()) return Resize(x[0], x.width(), from);
   const Sign to = SignOf(x.node.results[0]);
   const Float whole = RoundToIntegral(x.real(0), Rounding::NearestTiesToEven);
-  const Term most(to == Sign::kSigned
-                      ? llvm::APInt::getSignedMaxValue(x.width())
-                      : llvm::APInt::getMaxValue(x.width()));
+  const Term most = Term::Largest(x.width(), to);
   Expect(x, ~IsNan(whole));
   return Select(FitsInteger(whole, x.width(), to),
                 ToInteger(whole, x.width(), to),

@@ -57,15 +57,9 @@ void PadWithConstant(Instruction& op) {
     op.RequireShape(Index(padding).slice(2 * dim, 2));
     size += low.emplace_back(padding[2 * dim]) + padding[2 * dim + 1];
   }
-  op.Return(
-      shape,
-      [low, source = op[0],
-       filler = op[2].At(Shape(op[2].rank()))](Index index) {
-        Shape inner(index);
-        for (const auto [at, before] : llvm::zip(inner, low)) at -= before;
-        return IsInside(inner, source.shape()) ? source.At(inner) : filler;
-      },
-      low);
+  ReturnPadded(op, shape, low, [filler = op[2].At(Shape(op[2].rank()))](Index) {
+    return filler;
+  });
 }
 
 void ReverseAxis(Instruction& op) {

@@ -89,10 +89,7 @@ class Transfer {
 auto Contiguous(Instruction& op, const Value& base, llvm::ArrayRef<Value> start,
                 const Value* mask) {
   return [&op, &base, mask, start = op.Ints(start)](Index lane) {
-    Shape place = start;
-    for (const auto [at, more] :
-         llvm::zip(llvm::reverse(place), llvm::reverse(lane)))
-      at += more;
+    const Shape place = Shifted(start, lane);
     if (!IsOn(op, mask, lane)) return std::optional<Shape>();
     // What these ops do outside the memref depends on the hardware.
     if (!op.machine().options().is_source && !IsInside(place, base.shape()))

@@ -54,7 +54,7 @@ class Reducer {
       if (kind_ != "add" && kind_ != "mul") machine_.GiveUp();
       return Float::Of(*format_, kind_ == "mul" ? 1 : 0).bits;
     }
-    const Term most(llvm::APInt::getSignedMaxValue(width_));
+    const Term most = Term::Largest(width_, Sign::kSigned);
     if (kind_.ends_with("si")) return kind_ == "minsi" ? most : ~most;
     if (kind_ == "and" || kind_ == "minui") return Term::Of(width_, -1);
     return Term::Of(width_, kind_ == "mul" ? 1 : 0);
