@@ -60,7 +60,7 @@ def main() -> int:
                     gaps[f"{found['gap']} {step.get('pattern', '')} on {op}" if is_open else ""] += 1
                 if "counterexample" in found:
                     line = step["root"]["locations"][0].get("line")
-                    print(f"{file}:{line}: {step.get('pattern', 'fold')} on {op}: {found['counterexample']}")
+                    print(f"{file}:{line}: {step.get('pattern') or 'fold'} on {op}: {found['counterexample']}")
     del gaps[""]
     print(*(f"{count:6} {gap}" for gap, count in gaps.most_common(20)), sep="\n")
     report("All steps", everything)
