@@ -158,20 +158,52 @@ absl::StatusOr<v1::DiffRunsResponse> Client::DiffRuns(
       "DiffRuns", &v1::TraceService::Stub::DiffRuns, request);
 }
 
+absl::StatusOr<v1::CompareBuildsResponse> Client::CompareBuilds(
+    const v1::CompareBuildsRequest& request) const {
+  return connection_->Call<v1::TraceService>(
+      "CompareBuilds", &v1::TraceService::Stub::CompareBuilds, request);
+}
+
+absl::StatusOr<v1::GetCoverageResponse> Client::GetCoverage(
+    const v1::GetCoverageRequest& request) const {
+  return connection_->Call<v1::TraceService>(
+      "GetCoverage", &v1::TraceService::Stub::GetCoverage, request);
+}
+
+absl::StatusOr<v1::GetViewerPartResponse> Client::GetViewerPart(
+    const v1::GetViewerPartRequest& request) const {
+  return connection_->Call<v1::TraceService>(
+      "GetViewerPart", &v1::TraceService::Stub::GetViewerPart, request);
+}
+
 absl::StatusOr<std::string> Client::ExportRun(
     const v1::ExportRunRequest& request) const {
-  CANON_RETURN_IF_ERROR(CheckUtf8(request));
   std::string document;
-  CANON_RETURN_IF_ERROR(connection_->Invoke(
+  CANON_RETURN_IF_ERROR(
+      ExportRunInPieces(request, [&](absl::string_view piece) {
+        document.append(piece.data(), piece.size());
+        return true;
+      }));
+  return document;
+}
+
+absl::Status Client::ExportRunInPieces(
+    const v1::ExportRunRequest& request,
+    absl::FunctionRef<bool(absl::string_view)> write) const {
+  CANON_RETURN_IF_ERROR(CheckUtf8(request));
+  // The server says that it is overloaded only before the first piece, so a
+  // call that is repeated writes nothing twice.
+  return connection_->Invoke(
       absl::InfiniteDuration(), [&](grpc::ClientContext& context) {
         v1::TraceService::Stub stub(connection_->channel());
         const auto pieces = stub.ExportRun(&context, request);
-        for (v1::ExportRunResponse piece; pieces->Read(&piece);) {
-          document += piece.data();
-        }
-        return pieces->Finish();
-      }));
-  return document;
+        bool is_written = true;
+        for (v1::ExportRunResponse piece; is_written && pieces->Read(&piece);)
+          is_written = write(piece.data());
+        if (!is_written) context.TryCancel();
+        const grpc::Status status = pieces->Finish();
+        return is_written ? status : grpc::Status::CANCELLED;
+      });
 }
 
 }  // namespace canon

@@ -18,6 +18,7 @@
 #include <stop_token>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -86,10 +87,22 @@ class Client {
       const v1::GetPatternStatsRequest& request) const;
   absl::StatusOr<v1::DiffRunsResponse> DiffRuns(
       const v1::DiffRunsRequest& request) const;
+  absl::StatusOr<v1::CompareBuildsResponse> CompareBuilds(
+      const v1::CompareBuildsRequest& request) const;
+  absl::StatusOr<v1::GetCoverageResponse> GetCoverage(
+      const v1::GetCoverageRequest& request) const;
+  absl::StatusOr<v1::GetViewerPartResponse> GetViewerPart(
+      const v1::GetViewerPartRequest& request) const;
 
   // Returns the whole document.
   absl::StatusOr<std::string> ExportRun(
       const v1::ExportRunRequest& request) const;
+
+  // Passes each piece of the document to `write` as it arrives. Fails with
+  // CANCELLED if that returns false.
+  absl::Status ExportRunInPieces(
+      const v1::ExportRunRequest& request,
+      absl::FunctionRef<bool(absl::string_view)> write) const;
 
   // Makes a paged call until its last page, and returns all pages as one.
   //

@@ -50,6 +50,7 @@ const PatternInfo& PatternNames::Of(const mlir::Pattern& pattern) {
     llvm::append_range(info.labels,
                        llvm::map_range(pattern.getDebugLabels(), ToUtf8));
     info.benefit = pattern.getBenefit().getBenefit();
+    info.is_for_every_op = IsForEveryOp(pattern);
   }
   return *(known = &info);
 }

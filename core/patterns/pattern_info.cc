@@ -1,8 +1,14 @@
 #include "core/patterns/pattern_info.h"
 
 #include "llvm/ADT/Twine.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace canon {
+
+bool IsForEveryOp(const mlir::Pattern& pattern) {
+  return !pattern.getRootKind() && !pattern.getRootInterfaceID() &&
+         !pattern.getRootTraitID();
+}
 
 std::string ShortName(llvm::StringRef full_name, llvm::StringRef owner,
                       int unnamed_ordinal) {

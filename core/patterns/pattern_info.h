@@ -10,6 +10,10 @@
 
 #include "llvm/ADT/StringRef.h"
 
+namespace mlir {
+class Pattern;
+}  // namespace mlir
+
 namespace canon {
 
 // Its strings are valid UTF-8, whatever bytes a plugin or a request gave them.
@@ -22,7 +26,11 @@ struct PatternInfo {
   std::vector<std::string> labels;
   std::string dialect;  // This dialect registered it.
   int benefit = 0;
+  bool is_for_every_op = false;
 };
+
+// Returns whether `pattern` names no op, interface or trait for its root.
+bool IsForEveryOp(const mlir::Pattern& pattern);
 
 // A name that needs no quoting in a shell or an option list. It depends on this
 // pattern alone, so other patterns coming and going never change it.

@@ -55,6 +55,7 @@ mlir::RewritePatternSet PatternSet::Collect(mlir::MLIRContext& context, Ops ops,
               .labels = std::move(labels),
               .dialect = ToUtf8(dialect),
               .benefit = pattern->getBenefit().getBenefit(),
+              .is_for_every_op = IsForEveryOp(*pattern),
           });
     }
   };
