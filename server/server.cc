@@ -237,13 +237,14 @@ absl::Status Serve(const ServerOptions& options,
   if (options.pool.count == 0) code.NoteLoaded(DigestLoadedCode());
   CANON_ASSIGN_OR_RETURN(const std::unique_ptr<Store> store,
                          OpenStore(options));
+  RunIndexes indexes(*store);
   Queue queue(options.queue);
   Cache cache(*store, queue, options.cache_bytes);
   Metrics metrics(queue, cache);
   CANON_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> workers,
                          StartWorkers(options, code, metrics));
-  return Listen({options, compiler, workers.get(), queue, *store, cache, code,
-                 *lifetime, metrics});
+  return Listen({options, compiler, workers.get(), queue, *store, indexes,
+                 cache, code, *lifetime, metrics});
 }
 
 }  // namespace canon

@@ -42,6 +42,9 @@ void DefineBatchFlags(CLI::App& app, BatchFlags& flags) {
   app.add_flag("--check", flags.check,
                "Write nothing; list the inputs that are not canonical, and "
                "exit with 1 if there are any");
+  app.add_flag("--profile-patterns", flags.profile_patterns,
+               "Report each pattern's attempts, successes and time, and each "
+               "pass's time, over all inputs");
   app.add_option(
          "--streams", flags.streams,
          "How many streams to the server. Default: 4, or one for each address")

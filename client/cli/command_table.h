@@ -89,10 +89,12 @@ struct Commands {
   std::function<Result()> chosen;
 };
 
-// Defines --label, which takes one KEY=VALUE each time it is given.
-inline void DefineLabelFlag(CLI::App& app, std::vector<std::string>& labels,
-                            const std::string& help) {
-  app.add_option("--label", labels, help)
+// Defines a flag that takes one KEY=VALUE each time it is given.
+inline CLI::Option* DefineLabelFlag(CLI::App& app,
+                                    std::vector<std::string>& labels,
+                                    const std::string& help,
+                                    const std::string& name = "--label") {
+  return app.add_option(name, labels, help)
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false)
       ->take_all();

@@ -4,12 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/commands/trace_builds.h"
 #include "proto/messages/enum_words.h"
 
 namespace canon::cli {
 namespace {
 
-constexpr char kRunHelp[] = "A run's id, or 'last'";
+constexpr char kRunHelp[] = "A run's id or its first digits, or 'last'";
+constexpr char kInputHelp[] =
+    "A line of the input, LINE:COLUMN, %VALUE, @FUNCTION:%VALUE, or a source "
+    "location: FILE:LINE or a name";
 
 void DefineRunFilter(CLI::App& app, TraceFlags& flags) {
   DefineLabelFlag(app, flags.labels, "Runs with this label; may be repeated");
@@ -21,12 +25,19 @@ void DefineRunFilter(CLI::App& app, TraceFlags& flags) {
   app.add_option("--outcome", flags.outcome, "Runs that ended this way")
       ->check(CLI::IsMember(Words<v1::Outcome>()));
   app.add_option("--pattern", flags.pattern,
-                 "Runs in which this pattern, or fold:OP, took a step");
+                 "Runs in which this took a step: a pattern, op:NAME, "
+                 "dialect:NAME or fold:OP");
+}
+
+void DefineBuildFlag(CLI::App& app, const std::string& name,
+                     std::vector<std::string>& labels,
+                     const std::string& help) {
+  DefineLabelFlag(app, labels, help, name)->required();
 }
 
 void DefineStepFilter(CLI::App& app, TraceFlags& flags) {
   app.add_option("--pattern", flags.pattern,
-                 "Steps of this pattern, or of fold:OP");
+                 "Steps of this pattern, op:NAME, dialect:NAME or fold:OP");
   app.add_option("--kind", flags.kind, "Steps of this kind")
       ->check(CLI::IsMember(Words<v1::StepKind>()));
   app.add_option("--op", flags.op, "Steps on an op of this name");
@@ -35,6 +46,9 @@ void DefineStepFilter(CLI::App& app, TraceFlags& flags) {
       "Steps on or erasing an op at this input line, FILE:LINE or name");
   app.add_option("--step", flags.step, "The step with this number")
       ->check(CLI::Range(1, INT_MAX).description(""));
+  app.add_option("--limit", flags.step_limit,
+                 "The most steps to list. Default, and 0: all")
+      ->check(CLI::Range(0, INT_MAX).description(""));
   app.add_flag("--diff", flags.diff, "Show the ops that each step changed");
   app.add_flag("--ir", flags.ir,
                "Show the whole module before and after each step");
@@ -71,30 +85,37 @@ void DefineTraceCommands(CLI::App& trace, Commands& commands,
                    flags);
   of_run(define("fusions", "List a run's fusions", TraceFusions));
   of_run(define("why", "Tell what produced an output line", TraceWhy))
-      .add_option(
-          "LINE", flags.target,
-          "A line of the output, or a source location: FILE:LINE or a name")
+      .add_option("LINE", flags.target,
+                  "A line of the output, LINE:COLUMN, %VALUE, "
+                  "@FUNCTION:%VALUE, or a source location: FILE:LINE or a name")
       ->required();
   of_run(define("fate", "Tell what became of an input line", TraceFate))
-      .add_option(
-          "LINE", flags.target,
-          "A line of the input, or a source location: FILE:LINE or a name")
+      .add_option("LINE", flags.target, kInputHelp)
       ->required();
   CLI::App& why_not = of_run(define(
       "why-not",
       "Tell which patterns were tried on an input line, and why they declined",
       TraceWhyNot));
-  why_not
-      .add_option(
-          "LINE", flags.target,
-          "A line of the input, or a source location: FILE:LINE or a name")
-      ->required();
+  why_not.add_option("LINE", flags.target, kInputHelp)->required();
   why_not.add_option(
       "--pattern", flags.pattern,
       "Ask about this pattern, or fold:OP, even if it was never tried");
   DefineRunFilter(
       define("stats", "Count steps by pattern, across runs", TraceStats),
       flags);
+  CLI::App& coverage = define(
+      "coverage", "Tell which patterns fired, were only tried, or never tried",
+      TraceCoverage);
+  DefineRunFilter(coverage, flags);
+  coverage.add_option("--pass", flags.pass, "Only the patterns of this pass");
+  coverage.add_option("--dialect", flags.dialect,
+                      "Only the patterns on this dialect's ops");
+  CLI::App& compare =
+      define("compare", "Find what differs between two builds", TraceCompare);
+  DefineBuildFlag(compare, "--base", flags.base_labels,
+                  "A label of the build to compare with; may be repeated");
+  DefineBuildFlag(compare, "--new", flags.new_labels,
+                  "A label of the other build; may be repeated");
   of_run(define("diff", "Find where two runs part ways", TraceDiff))
       .add_option("OTHER_RUN", flags.other_run, kRunHelp)
       ->required();

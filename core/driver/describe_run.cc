@@ -1,10 +1,19 @@
 #include "core/driver/describe_run.h"
 
+#include "absl/strings/str_format.h"
 #include "core/driver/compiler_instance.h"
 #include "core/ir/input_name.h"
+#include "llvm/Support/xxhash.h"
 #include "proto/transport/version.h"
 
 namespace canon {
+namespace {
+
+std::string DigestOf(llvm::StringRef text) {
+  return absl::StrFormat("%016x", llvm::xxh3_64bits(text));
+}
+
+}  // namespace
 
 v1::CanonicalizeRequest RequestToStore(const Job& job) {
   v1::CanonicalizeRequest request = job.request;
@@ -24,6 +33,8 @@ void DescribeRun(const Job& job, const record::Plan& plan,
   info.set_pass_pipeline(job.request.pass_pipeline());
   info.set_outcome(response.outcome());
   *info.mutable_summary() = response.summary();
+  info.set_input_digest(DigestOf(job.request.input()));
+  info.set_output_digest(DigestOf(run.output_text()));
   info.set_version(kVersion);
   info.set_mlir_version(CompilerInstance::MlirVersion());
   *run.mutable_diagnostics() = response.diagnostics();

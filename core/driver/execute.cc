@@ -20,7 +20,8 @@
 #include "core/passes/flags.h"
 #include "core/passes/passes.h"
 #include "core/passes/unwatched.h"
-#include "core/query/lists.h"
+#include "core/query/inline_trace.h"
+#include "core/query/page.h"
 #include "core/recovery/fault.h"
 #include "proto/messages/arguments.h"
 #include "support/status_macros.h"
@@ -31,7 +32,8 @@ namespace {
 constexpr size_t kMaxComplaintBytes = 1000;
 constexpr char kLeftToMlir[] =
     "a pass went wrong, and MLIR ran by itself to write the reproducer";
-constexpr char kTooManySteps[] = "the run has too many steps to trace";
+constexpr char kTraceTooLarge[] =
+    "with its trace, the run takes more than the server's --max-memory-bytes";
 
 // Returns whether the input is worth parsing.
 bool CheckEncoding(const Source& source, Diagnostics& diagnostics) {
@@ -150,10 +152,9 @@ class Execution {
     printout_.Collect();
     if (!absl::IsInvalidArgument(status) || response_.printed().empty())
       return status;
-    llvm::StringRef complaint =
-        llvm::StringRef(response_.printed().rbegin()->text())
-            .trim()
-            .take_front(kMaxComplaintBytes);
+    llvm::StringRef complaint = CutBetweenCharacters(
+        llvm::StringRef(response_.printed().rbegin()->text()).trim(),
+        kMaxComplaintBytes);
     // It begins with the program's name.
     if (const size_t start = complaint.find("for the ");
         start != llvm::StringRef::npos)
@@ -306,6 +307,14 @@ bool HasUnwatchedPasses(const Job& job) {
   return job.pipeline && HasOtherPasses(*job.pipeline) && !HooksAreInstalled();
 }
 
+// It takes the recorded run apart.
+absl::StatusOr<record::PackedRun> PackRecording(Recording& recording) {
+  CANON_ASSIGN_OR_RETURN(std::string usage, recording.tracer.PackUsage());
+  CANON_ASSIGN_OR_RETURN(record::PackedRun packed, recording.packer.Finish());
+  packed.set_usage(std::move(usage));
+  return packed;
+}
+
 }  // namespace
 
 Recording::Recording(const Job& job, SnapshotRequest snapshots,
@@ -355,14 +364,16 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
     return RunModules(compiler, job, plan, environment, /*recording=*/nullptr);
   }
   const bool reproduces_crash = ReproducesCrash(job, plan);
-  if (reproduces_crash ||
+  if (reproduces_crash || plan.is_untraced() ||
       (HasUnwatchedPasses(job) && !job.output.fuse_locations)) {
     CANON_ASSIGN_OR_RETURN(
         ExecutionResult result,
         RunModules(compiler, job, plan, environment, /*recording=*/nullptr));
     if (auto* answer = std::get_if<Answer>(&result))
       answer->response.mutable_trace()->set_not_stored_reason(
-          reproduces_crash ? kLeftToMlir : kCannotWatchPasses);
+          reproduces_crash     ? kLeftToMlir
+          : plan.is_untraced() ? kTraceTooLarge
+                               : kCannotWatchPasses);
     return result;
   }
   Recording recording(job, {.diffs = job.trace.diffs,
@@ -383,20 +394,16 @@ absl::StatusOr<ExecutionResult> Execute(CompilerInstance& compiler,
       answer->response.outcome() == v1::OUTCOME_NEEDS_WEIGHTS)
     return result;
 
-  if (!recording.tracer.Finish()) {
-    if (job.output.fuse_locations)
-      return absl::ResourceExhaustedError(kTooManySteps);
-    answer->response.mutable_trace()->set_not_stored_reason(kTooManySteps);
-  } else if (job.trace.enabled) {
-    DescribeRun(job, plan, answer->response, run);
-    v1::Trace& trace = *answer->response.mutable_trace() =
-        InlineTrace(run, job.trace.in_response, recording.tracer.snapshots());
-    if (absl::StatusOr<record::PackedRun> packed = recording.packer.Finish();
-        packed.ok()) {
-      answer->run = *std::move(packed);
-    } else {
-      trace.set_not_stored_reason(std::string(packed.status().message()));
-    }
+  recording.tracer.Finish();
+  if (!job.trace.enabled) return result;
+  DescribeRun(job, plan, answer->response, run);
+  v1::Trace& trace = *answer->response.mutable_trace() =
+      InlineTrace(run, job.trace.in_response, recording.tracer.snapshots());
+  if (absl::StatusOr<record::PackedRun> packed = PackRecording(recording);
+      packed.ok()) {
+    answer->run = *std::move(packed);
+  } else {
+    trace.set_not_stored_reason(std::string(packed.status().message()));
   }
   return result;
 }

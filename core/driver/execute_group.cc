@@ -93,11 +93,11 @@ class GroupStrategy final : public Strategy {
     if (is_unsuited_) return std::nullopt;
     const ThreadPool one_thread(compiler_.helpers(), 1);
     environment_.progress.BeginParallelWork(ByFunctionLimit(job_));
-    std::optional<RewrittenFunctions> result = RewriteByFunction(
-        module, own_,
-        {patterns, job_.rewrite, one_thread, ByFunctionPoll(environment_),
-         tracer_ ? &tracer_->recorder() : nullptr},
-        numbering);
+    std::optional<RewrittenFunctions> result =
+        RewriteByFunction(module, own_,
+                          {patterns, job_.rewrite, one_thread,
+                           ByFunctionPoll(environment_), tracer_},
+                          numbering);
     environment_.progress.EndParallelWork();
     if (!result) return std::nullopt;
     rewritten_ = *std::move(result);
@@ -177,14 +177,17 @@ class GroupStrategy final : public Strategy {
 // Returns whether the trace holds wherever the group is in its module.
 bool CompleteTrace(const Job& job, Recording& recording) {
   const record::Run& run = recording.packer.run();
+  recording.tracer.Finish();
   return !recording.tracer.recorder().guessed_origins() &&
-         recording.tracer.Finish() && run.ops(0).head() == 0 &&
+         run.ops(0).head() == 0 &&
          !llvm::is_contained(run.strings(), job.input.location_name);
 }
 
-// It takes `run` apart.
-absl::Status Pack(record::Run& run, record::GroupResult& result) {
+// It takes the recorded run apart.
+absl::Status Pack(Recording& recording, record::GroupResult& result) {
+  record::Run& run = recording.packer.run();
   record::PackedRun& packed = *result.mutable_packed();
+  CANON_ASSIGN_OR_RETURN(*packed.mutable_usage(), recording.tracer.PackUsage());
   for (const auto& [pattern, steps] : CountPatterns(run))
     (*packed.mutable_patterns())[pattern] = steps;
   run.clear_output_text();
@@ -259,7 +262,7 @@ absl::StatusOr<GroupExecutionResult> ExecuteGroup(
                                             iterations.changing.end());
   result.set_last_busy_iteration(iterations.last_busy);
   *result.mutable_layout() = ToRecord(layout);
-  if (recording) CANON_RETURN_IF_ERROR(Pack(recording->packer.run(), result));
+  if (recording) CANON_RETURN_IF_ERROR(Pack(*recording, result));
   return result;
 }
 

@@ -52,12 +52,12 @@ class Executor {
 
   // Takes snapshots of a recorded run by running it again. It fails unless that
   // gives the same output, and the same steps up to the last snapshot.
-  virtual absl::StatusOr<Snapshots> Replay(const record::Run& run,
+  virtual absl::StatusOr<Snapshots> Replay(const record::PackedRun& run,
                                            const SnapshotRequest& wanted) = 0;
 
   // Lists what was tried on some ops of a recorded run, likewise.
   virtual absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
-      const record::Run& run, const AttemptQuery& query) = 0;
+      const record::PackedRun& run, const AttemptQuery& query) = 0;
 };
 
 }  // namespace canon

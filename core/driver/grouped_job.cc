@@ -1,5 +1,7 @@
 #include "core/driver/grouped_job.h"
 
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "core/driver/describe_run.h"
@@ -68,6 +70,26 @@ void AddTimes(const v1::PhaseTimes& times, v1::PhaseTimes& sum) {
   add(times.rewrite(), sum.mutable_rewrite());
   add(times.verify_output(), sum.mutable_verify_output());
   add(times.print(), sum.mutable_print());
+}
+
+absl::StatusOr<std::string> JoinUsages(const GroupedJob::Results& results) {
+  record::Usage whole;
+  std::map<std::tuple<std::string, std::string, std::string>,
+           record::PatternUse*>
+      uses;
+  for (const record::GroupResult& each : results) {
+    record::Usage usage;
+    if (!Decompress(each.packed().usage(), usage))
+      return absl::DataLossError("a group's trace is damaged");
+    for (record::PatternUse& use : *usage.mutable_patterns()) {
+      record::PatternUse*& sum = uses[{use.pass(), use.name(), use.op()}];
+      if (sum == nullptr) sum = whole.add_patterns();
+      use.set_steps(use.steps() + sum->steps());
+      if (!use.labels().empty()) sum->clear_labels();
+      sum->MergeFrom(use);
+    }
+  }
+  return Compress(whole);
 }
 
 }  // namespace
@@ -159,16 +181,13 @@ std::optional<v1::Summary> GroupedJob::Summarize(const Results& results) const {
          each.last_busy_iteration()});
     layouts.push_back(LayoutOf(each.layout()));
   }
-  const FunctionTrace whole = PlaceTraces(layouts);
-  summary.set_steps(TotalOf(whole).steps);
+  summary.set_steps(TotalOf(PlaceTraces(layouts)).steps);
   summary.set_converged(true);
   if (whole_.pipeline) return summary;
 
   const std::optional<RewriteResult> rewrite =
       iterations.Conclude(whole_.rewrite.max_iterations);
-  if (!rewrite || rewrite->ran_out_of_iterations ||
-      summary.steps() >= Recorder::MaxSteps(1 + whole.inputs))
-    return std::nullopt;
+  if (!rewrite || rewrite->ran_out_of_iterations) return std::nullopt;
   summary.set_iterations(rewrite->iterations);
   return summary;
 }
@@ -196,6 +215,7 @@ absl::Status GroupedJob::Trace(const Results& results, record::Run& run,
       (*packed.mutable_patterns())[pattern] += steps;
   }
   packed.mutable_blob()->append(last_frame);
+  CANON_ASSIGN_OR_RETURN(*packed.mutable_usage(), JoinUsages(results));
   CANON_RETURN_IF_ERROR(DecompressedSize(packed.blob()).status());
 
   v1::Trace& trace = *answer.response.mutable_trace();

@@ -15,6 +15,8 @@
 #include "core/driver/execute_group.h"
 #include "core/driver/executor.h"
 #include "core/driver/replay.h"
+#include "core/index/unpack.h"
+#include "support/status_macros.h"
 
 namespace canon {
 
@@ -33,13 +35,15 @@ class InProcessExecutor final : public Executor {
     return canon::ExecuteGroup(compiler_, job, group, environment_);
   }
 
-  absl::StatusOr<Snapshots> Replay(const record::Run& run,
+  absl::StatusOr<Snapshots> Replay(const record::PackedRun& packed,
                                    const SnapshotRequest& wanted) override {
+    CANON_ASSIGN_OR_RETURN(const record::Run run, Unpack(packed));
     return canon::Replay(compiler_, run, wanted, environment_);
   }
 
   absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
-      const record::Run& run, const AttemptQuery& query) override {
+      const record::PackedRun& packed, const AttemptQuery& query) override {
+    CANON_ASSIGN_OR_RETURN(const record::Run run, Unpack(packed));
     return canon::ListAttempts(compiler_, run, query, environment_);
   }
 

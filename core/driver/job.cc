@@ -298,7 +298,8 @@ absl::Status Job::CheckNames(CompilerInstance& compiler) const {
 }
 
 std::string InputName(const v1::CanonicalizeRequest& request) {
-  return request.input_name().empty() ? "<stdin>" : request.input_name();
+  return request.input_name().empty() ? kStandardInputName
+                                      : request.input_name();
 }
 
 }  // namespace canon

@@ -18,7 +18,7 @@
 #include "core/ir/module.h"
 #include "core/passes/attachments.h"
 #include "core/passes/pipeline.h"
-#include "core/query/lists.h"
+#include "core/query/inline_trace.h"
 #include "core/rewrite/options.h"
 
 namespace canon {

@@ -179,11 +179,12 @@ class OptMain final : public Hooks {
     for (const v1::Printed& printed : response_.printed()) {
       if (printed.stream() != v1::STREAM_ERROR) continue;
       for (const llvm::StringRef line : llvm::split(printed.text(), '\n')) {
-        if (line.contains("error: ")) return ToUtf8(line.take_front(kMaxBytes));
+        if (line.contains("error: "))
+          return ToUtf8(CutBetweenCharacters(line, kMaxBytes));
         if (first.empty()) first = line;
       }
     }
-    return ToUtf8(first.take_front(kMaxBytes));
+    return ToUtf8(CutBetweenCharacters(first, kMaxBytes));
   }
 
   // The tracer prints the module too, since it must know where each op goes.

@@ -45,11 +45,11 @@ class ParallelStrategy final : public Strategy {
     }
     std::optional<RewriteResult> result;
     const bool succeeded = InParallel(module, ByFunctionLimit(job_), [&] {
-      if (const auto rewritten = RewriteByFunction(
-              module, TopLevelOps(module),
-              {patterns, job_.rewrite, threads_, ByFunctionPoll(environment_),
-               tracer_ ? &tracer_->recorder() : nullptr},
-              numbering))
+      if (const auto rewritten =
+              RewriteByFunction(module, TopLevelOps(module),
+                                {patterns, job_.rewrite, threads_,
+                                 ByFunctionPoll(environment_), tracer_},
+                                numbering))
         result = rewritten->iterations.Conclude(job_.rewrite.max_iterations);
       return result.has_value();
     });

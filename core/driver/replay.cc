@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "core/driver/execute.h"
-#include "core/query/compare.h"
+#include "core/query/common_steps.h"
 #include "core/trace/attempt_log.h"
 #include "proto/transport/version.h"
 #include "support/status_macros.h"
@@ -47,12 +47,13 @@ absl::StatusOr<Snapshots> Reproduce(CompilerInstance& compiler,
     if (!std::holds_alternative<Answer>(result)) continue;
     const record::Run& again = recording.packer.run();
     Snapshots& snapshots = recording.tracer.snapshots();
-    const int common = CountCommonSteps(run, again, /*same_input=*/true);
+    const int common = CountCommonSteps(RecordReader(run), RecordReader(again),
+                                        /*same_input=*/true);
     const bool same_steps =
         (common == run.steps_size() && common == again.steps_size()) ||
         (!snapshots.empty() && snapshots.rbegin()->first <= common);
-    same_output =
-        recording.tracer.Finish() && again.output_text() == run.output_text();
+    recording.tracer.Finish();
+    same_output = again.output_text() == run.output_text();
     if (same_output && same_steps) return std::move(snapshots);
   }
   if (same_output) {

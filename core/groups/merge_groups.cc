@@ -2,12 +2,12 @@
 
 #include <utility>
 #include <vector>
+
 #include "core/trace/record_access.h"
 #include "core/trace/string_table.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace canon {
-namespace {
 
 void ShiftLines(const record::GroupPlace& place, record::Run& run) {
   for (record::Op& op : *run.mutable_ops()) {
@@ -18,7 +18,6 @@ void ShiftLines(const record::GroupPlace& place, record::Run& run) {
   }
 }
 
-// Every group has the module's op, but on other lines.
 void CompleteRoot(const record::Run& group, StringTable& strings,
                   record::Op& root) {
   const auto copy = [&](uint32_t index) {
@@ -33,8 +32,6 @@ void CompleteRoot(const record::Run& group, StringTable& strings,
     place.set_name(copy(place.name()));
   }
 }
-
-}  // namespace
 
 record::GroupTrace ToRecord(const FunctionTrace& layout) {
   record::GroupTrace group;

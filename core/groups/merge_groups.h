@@ -15,6 +15,14 @@ namespace canon {
 record::GroupTrace ToRecord(const FunctionTrace& layout);
 FunctionTrace LayoutOf(const record::GroupTrace& group);
 
+// Gives the ops of a group's `run` their lines in the module.
+void ShiftLines(const record::GroupPlace& place, record::Run& run);
+
+// `root` is the module's op, which has only its lines so far. Every group has
+// the rest of it.
+void CompleteRoot(const record::Run& group, StringTable& strings,
+                  record::Op& root);
+
 // Gives `run` the ops, steps and nodes that the serial path would have
 // recorded. It does nothing to a run without groups.
 void MergeGroups(record::Run& run);

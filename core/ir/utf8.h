@@ -3,6 +3,7 @@
 #ifndef CANON_CORE_IR_UTF8_H_
 #define CANON_CORE_IR_UTF8_H_
 
+#include <cstddef>
 #include <string>
 
 #include "llvm/ADT/StringRef.h"
@@ -11,6 +12,9 @@ namespace canon {
 
 // Returns `text` with each byte that is not valid UTF-8 replaced.
 std::string ToUtf8(llvm::StringRef text);
+
+// Returns at most the first `bytes` of `text`, and no part of a character.
+llvm::StringRef CutBetweenCharacters(llvm::StringRef text, size_t bytes);
 
 }  // namespace canon
 

@@ -1,6 +1,7 @@
 #include "core/parallel/functions.h"
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include "core/recovery/cycle_guard.h"
@@ -109,16 +110,17 @@ bool Folds(mlir::Operation* op) {
 }
 
 bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
-                     FunctionTrace& trace, Iterations& iterations) {
+                     FunctionTrace& trace, Iterations& iterations,
+                     UsageLog& usage) {
   Interrupter interrupter(how.interruption);
   if (!interrupter.Poll().ok() || Folds(function)) return false;
   std::optional<StringTable> strings;
   std::optional<Recorder> recorder;
-  if (how.recorder != nullptr) {
+  if (how.tracer != nullptr) {
+    Recorder& whole = how.tracer->recorder();
     trace.run = google::protobuf::Arena::CreateMessage<record::Run>(
-        how.recorder->run().GetArena());
-    recorder.emplace(*trace.run, strings.emplace(*trace.run),
-                     how.recorder->options());
+        whole.run().GetArena());
+    recorder.emplace(*trace.run, strings.emplace(*trace.run), whole.options());
   }
   SpanObserver spans(trace);
   CycleGuard cycles(how.options);
@@ -126,7 +128,7 @@ bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
   StepVerifier verifier(unread, /*search=*/nullptr, /*write=*/nullptr);
   llvm::SmallVector<Observer*> observers = {&interrupter, &spans, &cycles,
                                             &verifier};
-  if (recorder) observers.push_back(&*recorder);
+  if (recorder) observers.append({&*recorder, &usage});
   {
     Numbering numbering;
     Stepper stepper(function, how.options, numbering, observers);
@@ -140,8 +142,8 @@ bool RewriteFunction(mlir::Operation* function, const ByFunction& how,
   }
   iterations.last_busy = spans.last_busy_iteration();
   if (recorder) {
-    // In these cases the module's recorder would have recorded something else.
-    if (recorder->overflowed() || recorder->guessed_origins()) return false;
+    // The module's recorder would have guessed among all functions.
+    if (recorder->guessed_origins()) return false;
     trace.output_ops = std::move(recorder->output_ops());
   }
   return !spans.met_refusal() && !verifier.invalid_element() &&
@@ -207,12 +209,17 @@ std::optional<RewrittenFunctions> RewriteByFunction(
   const std::vector<mlir::Operation*> before = TopLevelOps(module);
   std::vector<FunctionTrace> traces(functions.size());
   std::vector<Iterations> iterations(functions.size());
-  if (!how.threads.All(functions.size(),
-                       [&](size_t index) {
-                         return RewriteFunction(functions[index], how,
-                                                traces[index],
-                                                iterations[index]);
-                       }) ||
+  std::mutex usage_mutex;
+  const auto rewrite = [&](size_t index) {
+    UsageLog usage;
+    if (!RewriteFunction(functions[index], how, traces[index],
+                         iterations[index], usage))
+      return false;
+    const std::scoped_lock lock(usage_mutex);
+    if (how.tracer != nullptr) how.tracer->usage().MergeFrom(usage);
+    return true;
+  };
+  if (!how.threads.All(functions.size(), rewrite) ||
       before != TopLevelOps(module)) {
     return std::nullopt;
   }
@@ -220,9 +227,8 @@ std::optional<RewrittenFunctions> RewriteByFunction(
   for (const Iterations& each : iterations) result.iterations.Add(each);
   const Counts total = TotalOf(result.layout);
   numbering = {.steps = total.steps, .ops = total.ops};
-  if (Recorder* recorder = how.recorder) {
-    if (total.steps >= Recorder::MaxSteps(1 + result.layout.inputs))
-      return std::nullopt;
+  if (how.tracer != nullptr) {
+    Recorder* const recorder = &how.tracer->recorder();
     recorder->RecordRootAlone(module);
     MergeTraces(traces, total, &how.threads, recorder->run(),
                 recorder->strings());

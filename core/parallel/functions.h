@@ -17,7 +17,7 @@
 #include "core/patterns/pattern_set.h"
 #include "core/rewrite/interruption.h"
 #include "core/rewrite/rewrite.h"
-#include "core/trace/recorder.h"
+#include "core/trace/tracer.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace canon {
@@ -56,8 +56,8 @@ struct ByFunction {
   const ThreadPool& threads;
   // It is called from any thread. An error ends the work.
   Interruption interruption;
-  // This is the module's recorder, or null if there is no trace.
-  Recorder* recorder;
+  // This is the module's tracer, or null if there is no trace.
+  Tracer* tracer;
 };
 
 // Does what Rewrite does, to some `functions` of the first module of an input.

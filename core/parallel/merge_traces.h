@@ -53,6 +53,11 @@ FunctionTrace PlaceTraces(llvm::MutableArrayRef<FunctionTrace> traces);
 // Returns the counts at the end of `trace`.
 Counts TotalOf(const FunctionTrace& trace);
 
+// Adds one function's share to a module-wide step. The `end_nanos` of both are
+// durations. SortOps must follow the last share.
+void AddShare(const record::Step& share, record::Step& step);
+void SortOps(record::Step& step);
+
 // Moves the placed `traces` into `run`, which has only the module's own op so
 // far. `threads` may be null.
 void MergeTraces(llvm::MutableArrayRef<FunctionTrace> traces,

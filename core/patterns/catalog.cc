@@ -61,7 +61,8 @@ absl::Status Catalog::Check(llvm::StringRef option,
                             llvm::ArrayRef<std::string> entries,
                             Folds folds) const {
   for (const std::string& entry : entries) {
-    const std::string quoted = entry.substr(0, kMaxQuotedEntryBytes);
+    const std::string quoted =
+        CutBetweenCharacters(entry, kMaxQuotedEntryBytes).str();
     const std::string problem = absl::StrCat(option.str(), ": '", quoted, "' ");
     if (folds == Folds::kRefused && entry.starts_with(kFoldPrefix)) {
       return absl::InvalidArgumentError(

@@ -26,6 +26,12 @@ class Catalog {
  public:
   enum class Folds : bool { kRefused, kAllowed };
 
+  // This is a pattern and an op that it is tried on. No op means every op.
+  struct Use {
+    PatternInfo pattern;
+    std::string op;
+  };
+
   // Loads every dialect once, which takes tens of milliseconds.
   explicit Catalog(const mlir::DialectRegistry& registry);
 
@@ -37,13 +43,17 @@ class Catalog {
   absl::StatusOr<v1::ListPatternsResponse> List(
       const v1::ListPatternsRequest& request) const;
 
- private:
-  // This is a pattern and an op that it is tried on. No op means every op.
-  struct Use {
-    PatternInfo pattern;
-    std::string op;
-  };
+  const std::map<std::string, std::vector<Use>>& uses_by_name() const {
+    return uses_by_name_;
+  }
 
+  llvm::ArrayRef<Use> UsesOf(const std::string& name) const {
+    const auto uses = uses_by_name_.find(name);
+    if (uses == uses_by_name_.end()) return {};
+    return uses->second;
+  }
+
+ private:
   void Add(const PatternInfo& pattern, llvm::StringRef op);
   std::vector<std::string> Nearest(llvm::StringRef entry) const;
 

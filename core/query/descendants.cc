@@ -5,65 +5,62 @@
 #include "llvm/ADT/SetVector.h"
 
 namespace canon {
+namespace {
 
-Descendants::Descendants(const record::Run& run) : run_(run) {
-  for (const OpId op : FindOps(
-           run, [](OpId, const record::Op& op) { return op.name() != 0; })) {
-    ops_with_head_[HeadOf(run, op)].push_back(op);
-    if (OpAt(run, op).survives()) represented_.insert(HeadOf(run, op));
+bool IsInferredChild(const IndexedRun& run, uint32_t child, Ref parent) {
+  const auto node = run.node(child);
+  for (const auto [each, reason] :
+       llvm::zip(node->parents(), node->reasons())) {
+    if (each == parent && reason != v1::REASON_NOT_FOLLOWED &&
+        IsInferred(run, node->step(), static_cast<v1::Reason>(reason)))
+      return true;
   }
-  for (int step = 1; step <= run.steps_size(); ++step) {
-    if (StepAt(run, step).failed()) failures_.push_back(step);
-  }
-  // Children come after their parents, so one pass backwards reaches them all.
-  for (int node = run.nodes_size() - 1; node >= 0; --node) {
-    const bool represented = represented_.contains(NodeRef(node));
-    const record::Node& entry = run.nodes(node);
-    for (const auto [parent, number] :
-         llvm::zip(entry.parents(), entry.reasons())) {
-      const auto reason = static_cast<v1::Reason>(number);
-      // Such an op merely lies inside the parent.
-      if (reason == v1::REASON_NOT_FOLLOWED) continue;
-      if (IsInferred(run, entry.step(), reason))
-        inferred_.insert({NodeRef(node), parent});
-      children_[parent].push_back(NodeRef(node));
-      if (represented) represented_.insert(parent);
-    }
-  }
+  return false;
 }
 
-Descendants::Found Descendants::Of(llvm::ArrayRef<OpId> inputs) const {
-  Found found;
+}  // namespace
+
+llvm::SmallVector<OpId> OpsWithHead(const IndexedRun& run, Ref ref) {
+  llvm::SmallVector<OpId> ops = run.Find(run.root().heads(), ref);
+  if (const OpId own = IndexOf(ref);
+      !IsNode(ref) && HeadOf(*run.op(own), own) == ref)
+    ops.insert(ops.begin(), own);
+  return ops;
+}
+
+Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs) {
+  Descendants found;
   llvm::SetVector<Ref> reached;
   for (const OpId input : inputs) {
     reached.insert(InputRef(input));
-    found.steps.push_back(OpAt(run_, input).erased_by());
+    found.steps.push_back(run.op(input)->erased_by());
   }
   std::vector<uint32_t> erasures;
   for (size_t next = 0; next < reached.size(); ++next) {
     const Ref ref = reached[next];
-    if (IsNode(ref)) found.steps.push_back(run_.nodes(IndexOf(ref)).step());
-    for (const Ref child : children_.lookup(ref)) {
-      reached.insert(child);
-      found.inferred |= inferred_.contains({child, ref});
+    if (IsNode(ref)) found.steps.push_back(run.node(IndexOf(ref))->step());
+    for (const uint32_t child : run.Find(run.root().children(), ref)) {
+      reached.insert(NodeRef(child));
+      found.inferred = found.inferred || IsInferredChild(run, child, ref);
     }
-    for (const OpId op : ops_with_head_.lookup(ref)) {
-      if (OpAt(run_, op).survives()) found.ops.push_back(op);
-      erasures.push_back(OpAt(run_, op).erased_by());
+    for (const OpId id : OpsWithHead(run, ref)) {
+      const auto op = run.op(id);
+      if (op->survives()) found.ops.push_back(id);
+      erasures.push_back(op->erased_by());
     }
   }
   // If no op is left, the last step is the one that erased the last
   // replacement.
   if (found.ops.empty()) llvm::append_range(found.steps, erasures);
 
-  SortByOutput(run_, found.ops);
+  SortByOutput(run, found.ops);
   llvm::erase(found.steps, 0);
   found.inferred |=
-      found.ops.empty() && llvm::any_of(found.steps, [this](uint32_t step) {
-        return StepAt(run_, step).kind() == v1::STEP_KIND_PASS;
+      found.ops.empty() && llvm::any_of(found.steps, [&run](uint32_t step) {
+        return run.step(step)->kind() == v1::STEP_KIND_PASS;
       });
-  for (const uint32_t step : failures_) {
-    if (llvm::is_contained(found.ops, StepAt(run_, step).root()))
+  for (const uint32_t step : run.root().failed_steps()) {
+    if (llvm::is_contained(found.ops, run.step(step)->root()))
       found.steps.push_back(step);
   }
   llvm::sort(found.steps);
@@ -71,13 +68,10 @@ Descendants::Found Descendants::Of(llvm::ArrayRef<OpId> inputs) const {
   return found;
 }
 
-v1::OpFate Descendants::FateOf(OpId input) const {
-  const record::Op& op = OpAt(run_, input);
-  if (!op.is_input()) return v1::OP_FATE_UNSPECIFIED;
-  if (represented_.contains(InputRef(input))) {
-    return op.survives() ? v1::OP_FATE_KEPT : v1::OP_FATE_ABSORBED;
-  }
-  return op.dead_from_start() ? v1::OP_FATE_DEAD : v1::OP_FATE_ERASED;
+v1::OpFate FateOf(const IndexedRun& run, OpId op) {
+  const llvm::SmallVector<uint32_t> fate = run.Find(run.root().fates(), op);
+  return fate.empty() ? v1::OP_FATE_UNSPECIFIED
+                      : static_cast<v1::OpFate>(fate[0]);
 }
 
 }  // namespace canon

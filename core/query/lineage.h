@@ -10,20 +10,20 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "canon/v1/trace_service.pb.h"
+#include "core/index/indexed_run.h"
 #include "core/query/page.h"
-#include "core/trace/record.pb.h"
 
 namespace canon {
 
-absl::StatusOr<v1::WhyResponse> Why(const record::Run& run,
+absl::StatusOr<v1::WhyResponse> Why(const IndexedRun& run,
                                     const std::string& target, Page page);
 
-absl::StatusOr<v1::FateResponse> Fate(const record::Run& run,
+absl::StatusOr<v1::FateResponse> Fate(const IndexedRun& run,
                                       const std::string& target, Page page);
 
 // `replay` lists the attempts on the ops that it is given.
 absl::StatusOr<v1::WhyNotResponse> WhyNot(
-    const record::Run& run, const std::string& target, Page page,
+    const IndexedRun& run, const std::string& target, Page page,
     absl::FunctionRef<
         absl::StatusOr<std::vector<v1::Attempt>>(std::vector<uint32_t>)>
         replay);

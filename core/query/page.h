@@ -39,11 +39,8 @@ class Page {
                 kMaxBytes);
   }
 
-  // Returns a page that begins at `start` and holds as much as fits in a
-  // response.
-  static Page Inline(int64_t start = 0) {
-    return {start, INT64_MAX, kMaxBytes};
-  }
+  // Returns a page that holds as much as fits in a response.
+  static Page Inline() { return {0, INT64_MAX, kMaxBytes}; }
 
   static Page Unlimited() { return {0, INT64_MAX, SIZE_MAX}; }
 
@@ -64,6 +61,13 @@ class Page {
   void Count(const google::protobuf::MessageLite& item) {
     ++items_;
     bytes_ += item.ByteSizeLong();
+  }
+
+  // Adds those of `items` that are on the page to `field`.
+  template <typename Items, typename Field>
+  void Fill(const Items& items, Field& field) {
+    for (int64_t at = start_; at < std::ssize(items) && Admits(at); ++at)
+      Count(*field.Add() = items[at]);
   }
 
   // The token is empty unless an item did not fit.

@@ -1,15 +1,18 @@
 // Tests the queries on a run that the engine has recorded.
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "core/engine.h"
-#include "core/query/compare.h"
+#include "core/query/diff_runs.h"
 #include "core/query/lineage.h"
 #include "core/query/lists.h"
+#include "core/testing/recorded_runs.h"
 #include "core/testing/request.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "mlir/IR/DialectRegistry.h"
 
 namespace canon {
 namespace {
@@ -32,13 +35,13 @@ constexpr char kInput[] = R"(func.func @f(%x: i32) -> i32 {
 
 class QueryTest : public testing::Test {
  protected:
-  record::Run Record(const std::string& input, const std::string& fields = "") {
+  IndexedRun Record(const std::string& input, const std::string& fields = "") {
     record::Run recorded;
     EXPECT_TRUE(engine
                     .Canonicalize(Request(input, fields),
                                   {.interruption = {}, .record = &recorded})
                     .ok());
-    return recorded;
+    return Indexed(recorded);
   }
 
   static Page PageOf(int size, const std::string& token = "") {
@@ -56,15 +59,17 @@ class QueryTest : public testing::Test {
     v1::StepFilter filter;
     EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(fields, &filter));
     const v1::ListStepsResponse listed =
-        ListSteps(run, filter, Page::Unlimited());
+        ListSteps(run, filter, PatternQuery(filter.pattern(), catalog),
+                  Page::Unlimited());
     std::vector<int> lines;
     for (const v1::Step& step : listed.steps())
       lines.push_back(step.root().input().line());
     return lines;
   }
 
+  const Catalog catalog{mlir::DialectRegistry()};
   Engine engine;
-  const record::Run run = Record(kInput);
+  const IndexedRun run = Record(kInput);
 };
 
 TEST_F(QueryTest, WhyGivesTheSameOriginsOnPagesOfAnySize) {
@@ -104,8 +109,90 @@ TEST_F(QueryTest, ATargetIsALineAFileOrAName) {
   }
 }
 
+TEST_F(QueryTest, ATargetIsAValueOfTheInputOrOfTheOutput) {
+  EXPECT_EQ(FateOf("%five").op().input().line(), 4);
+  EXPECT_EQ(FateOf("@f:%product").op().input().line(), 7);
+  for (const char* target : {"%c5_i32", "@f:%c5_i32", "%five"}) {
+    EXPECT_EQ(
+        Why(run, target, Page::Unlimited())->ancestries(0).op().output().line(),
+        3)
+        << target;
+  }
+  for (const char* target : {"%x", "%fiv", "@g:%five", "%"}) {
+    EXPECT_THAT(Fate(run, target, Page::Unlimited()).status().ToString(),
+                HasSubstr("no op defines"))
+        << target;
+  }
+}
+
+TEST_F(QueryTest, EachPositionBelongsToTheOpThatItsTextIsPartOf) {
+  const IndexedRun nested = Record(R"(#map = affine_map<(d0) -> (d0)>
+func.func @f(%c: i1, %x: i32) -> i32 {
+  %r:2 = scf.if %c -> (i32, i32) { %a = arith.addi %x, %x : i32 scf.yield %a, %a : i32, i32
+  } else { // } "
+    %b =
+      arith.muli %x,
+        %x {note = "}\"{"} : i32
+    scf.yield %b, %b : i32, i32
+  } {kept}
+  cf.br ^next
+^next:
+  return %r#1 : i32
+}
+#loc = loc("x")
+)");
+  const auto op_at = [&](const std::string& target) -> std::string {
+    const auto found = Fate(nested, target, Page::Unlimited());
+    if (!found.ok()) return "nothing";
+    std::string names;
+    for (const v1::Descent& each : found->descents())
+      names += (names.empty() ? "" : " ") + each.op().name();
+    return names;
+  };
+  for (const auto& [target, name] :
+       std::map<std::string, std::string>{{"1:1", "nothing"},
+                                          {"2:20", "func.func"},
+                                          {"3", "scf.if arith.addi scf.yield"},
+                                          {"3:1", "scf.if"},
+                                          {"3:35", "scf.if"},
+                                          {"3:36", "arith.addi"},
+                                          {"3:64", "arith.addi"},
+                                          {"3:65", "scf.yield"},
+                                          {"4", "scf.if"},
+                                          {"5", "arith.muli"},
+                                          {"6", "arith.muli"},
+                                          {"7", "arith.muli"},
+                                          {"7:30", "arith.muli"},
+                                          {"9", "scf.if"},
+                                          {"9:7", "scf.if"},
+                                          {"11", "func.func"},
+                                          {"13", "func.func"},
+                                          {"14:3", "nothing"},
+                                          {"%r#1", "scf.if"},
+                                          {"%a", "arith.addi"},
+                                          {"@f:%b", "arith.muli"}}) {
+    EXPECT_EQ(op_at(target), name) << target;
+  }
+}
+
+TEST_F(QueryTest, AQuotedLineIsCutBetweenCharacters) {
+  std::string accents;
+  for (int i = 0; i < 200; ++i) accents += "é";
+  for (const char* name : {"a", "ab"}) {
+    const IndexedRun long_line = Record(std::string("module attributes {x.") +
+                                        name + " = \"" + accents + "\"} {}");
+    const std::string text = Fate(long_line, "1", Page::Unlimited())
+                                 ->descents(0)
+                                 .op()
+                                 .input()
+                                 .text();
+    EXPECT_THAT(text, testing::EndsWith("éé"));
+    EXPECT_LE(text.size(), 200);
+  }
+}
+
 TEST_F(QueryTest, AFailedRunSaysWhyItHasNoAnswer) {
-  const record::Run failed = Record("oops");
+  const IndexedRun failed = Record("oops");
   EXPECT_THAT(Why(failed, "1", Page::Unlimited()).status().ToString(),
               HasSubstr("has no output"));
   EXPECT_THAT(Fate(failed, "1", Page::Unlimited()).status().ToString(),
@@ -118,9 +205,9 @@ TEST_F(QueryTest, StepsAreFilteredAndPaged) {
               UnorderedElementsAre(2, 3, 5));
   EXPECT_THAT(StepsWhere("op: 'arith.subi'"), ElementsAre(5));
 
-  const v1::ListStepsResponse first = ListSteps(run, {}, PageOf(1));
+  const v1::ListStepsResponse first = ListSteps(run, {}, {}, PageOf(1));
   const v1::ListStepsResponse rest =
-      ListSteps(run, {}, PageOf(100, first.next_page_token()));
+      ListSteps(run, {}, {}, PageOf(100, first.next_page_token()));
   EXPECT_EQ(rest.steps(0).number(), 2);
   EXPECT_EQ(first.steps_size() + rest.steps_size(), run.steps_size());
   EXPECT_EQ(rest.next_page_token(), "");

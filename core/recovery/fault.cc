@@ -46,7 +46,7 @@ void SetKey(const AttemptKey& key, record::Fault& fault) {
 void SetDetail(const std::string& detail, record::Fault& fault) {
   const llvm::StringRef line =
       llvm::StringRef(detail).split('\n').first.rtrim(": ");
-  fault.set_detail(ToUtf8(line.take_front(kMaxDetailBytes)) +
+  fault.set_detail(ToUtf8(CutBetweenCharacters(line, kMaxDetailBytes)) +
                    (line.size() > kMaxDetailBytes ? "..." : ""));
 }
 

@@ -30,12 +30,25 @@ bool MayBeSymptom(const record::Fault& fault) {
          fault.phase() == record::PHASE_PRINT;
 }
 
+// Returns whether memory ran out with no one attempt to blame.
+bool HasOutgrownMemory(const record::Fault& fault) {
+  return fault.cause() == v1::CAUSE_OUT_OF_MEMORY &&
+         fault.phase() != record::PHASE_ATTEMPT &&
+         fault.phase() != record::PHASE_CHECK;
+}
+
 }  // namespace
 
 bool IsCheckpoint(const record::Search& search, int64_t step) {
   return step == search.bad_step() ||
          (step > search.good_step() && step < search.bad_step() &&
           (step - search.good_step()) % StrideOf(search) == 0);
+}
+
+bool Planner::DropTraceFor(const record::Fault& fault) {
+  if (plan_.is_untraced() || !HasOutgrownMemory(fault)) return false;
+  plan_.set_is_untraced(true);
+  return true;
 }
 
 absl::Status Planner::Learn(record::Fault fault) {
@@ -48,10 +61,8 @@ absl::Status Planner::Learn(record::Fault fault) {
     plan_.set_is_unchecked(plan_.unchecked_steps_size() >= kMaxFaultsOfChecker);
     return absl::OkStatus();
   }
-  if (fault.cause() == v1::CAUSE_OUT_OF_MEMORY &&
-      fault.phase() != record::PHASE_ATTEMPT) {
+  if (HasOutgrownMemory(fault))
     return absl::ResourceExhaustedError(DescribeFault(fault));
-  }
   const record::Search& search = plan_.search();
   const bool searched_in_vain =
       plan_.has_search() &&

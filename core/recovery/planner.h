@@ -33,6 +33,10 @@ class Planner {
 
   void GoSerial() { plan_.set_serial(true); }
 
+  // If the trace may be what ran out of memory, this plans an execution without
+  // one and returns true.
+  bool DropTraceFor(const record::Fault& fault);
+
  private:
   void Narrow(const record::Fault& checkpoint);
   void Add(record::Fault fault);

@@ -207,9 +207,10 @@ class Attribution {
       std::optional<OpId> around = created.id;
       while (around && parent_of_unknown.contains(*around))
         around = parent_of_unknown[*around];
-      SetHead(created.id,
-              {{InputRef(FirstOriginOf(run_, around.value_or(root_))),
-                v1::REASON_NOT_FOLLOWED}});
+      SetHead(
+          created.id,
+          {{InputRef(FirstOriginOf(RecordReader(run_), around.value_or(root_))),
+            v1::REASON_NOT_FOLLOWED}});
     }
   }
 
@@ -221,7 +222,7 @@ class Attribution {
       llvm::SmallVector<Edge> edges = {From(op.id, v1::REASON_KEPT)};
       for (const Ref source : sources_.Find(op.location, /*known=*/nullptr)) {
         if (source != edges.front().parent &&
-            source != InputRef(FirstOriginOf(run_, op.id)))
+            source != InputRef(FirstOriginOf(RecordReader(run_), op.id)))
           edges.push_back({source, v1::REASON_SAME_LOCATION});
       }
       if (edges.size() > 1) SetHead(op.id, edges);

@@ -44,8 +44,8 @@ void LocationSources::BeginPass(const PassRun& pass, const OpIds& ids) {
         sharers_.try_emplace(op->getLoc(), Sharers{id});
     Sharers& sharers = entry->second;
     sharers.are_several = !is_first;
-    sharers.have_one_origin &=
-        FirstOriginOf(run_, id) == FirstOriginOf(run_, sharers.first);
+    sharers.have_one_origin &= FirstOriginOf(RecordReader(run_), id) ==
+                               FirstOriginOf(RecordReader(run_), sharers.first);
   });
 }
 
@@ -102,7 +102,7 @@ llvm::SmallVector<Ref, 2> LocationSources::Find(mlir::Location location,
       // Each of several sharers may have gained origins that the new op lacks.
       const auto& [first, are_several, have_one_origin] = entry->second;
       if (have_one_origin)
-        add(are_several ? InputRef(FirstOriginOf(run_, first))
+        add(are_several ? InputRef(FirstOriginOf(RecordReader(run_), first))
                         : HeadOf(run_, first));
     } else if (const auto fused = llvm::dyn_cast<mlir::FusedLoc>(part)) {
       llvm::append_range(parts, llvm::reverse(fused.getLocations()));

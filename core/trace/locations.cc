@@ -83,17 +83,17 @@ mlir::Location FuseOrigins(
     llvm::function_ref<mlir::Location(OpId)> location_of_input,
     mlir::LocationAttr own) {
   const bool keeps_own = own && !llvm::isa<mlir::UnknownLoc>(own);
-  const mlir::Location first = keeps_own
-                                   ? mlir::Location(own)
-                                   : location_of_input(FirstOriginOf(run, op));
-  if (!HasSeveralOrigins(run, op)) {
+  const mlir::Location first =
+      keeps_own ? mlir::Location(own)
+                : location_of_input(FirstOriginOf(RecordReader(run), op));
+  if (!HasSeveralOrigins(RecordReader(run), op)) {
     const bool is_unknown =
-        own && OriginsOf(run, op, /*limit=*/1).list[0].reason ==
+        own && OriginsOf(RecordReader(run), op, /*limit=*/1).list[0].reason ==
                    v1::REASON_NOT_FOLLOWED;
     return is_unknown ? mlir::Location(own) : first;
   }
 
-  const Origins origins = OriginsOf(run, op, kMaxFusedOrigins);
+  const Origins origins = OriginsOf(RecordReader(run), op, kMaxFusedOrigins);
   llvm::SetVector<mlir::Location> parts;
   llvm::DenseSet<mlir::Location> opened;
   bool whole = !origins.truncated;
@@ -117,7 +117,8 @@ mlir::Location FuseOrigins(
   if (parts.size() == 1) return parts.front();
 
   const record::Step& step = run.steps(static_cast<int>(last_step) - 1);
-  const std::string reason = StepName(run, step) + (whole ? "" : ", truncated");
+  const std::string reason =
+      StepName(RecordReader(run), step) + (whole ? "" : ", truncated");
   mlir::MLIRContext* context = first.getContext();
   return mlir::FusedLoc::get(context, parts.getArrayRef(),
                              mlir::StringAttr::get(context, reason));

@@ -18,18 +18,8 @@ bool IsDead(const record::Run& run, Ref ref) {
                      : run.ops(IndexOf(ref)).dead_from_start();
 }
 
-bool IsSeveral(const record::Run& run, Ref ref) {
-  return IsNode(ref) && run.nodes(IndexOf(ref)).several();
-}
-
-Origin FirstOrigin(const record::Run& run, Ref ref) {
-  if (!IsNode(ref)) return {.op = static_cast<OpId>(IndexOf(ref))};
-  const record::Node& node = run.nodes(IndexOf(ref));
-  return {
-      node.first_origin(), node.first_origin_step(), node.first_origin_reason(),
-      // Runs of an earlier release lack the field.
-      node.first_origin_inferred() || IsInferred(run, node.first_origin_step(),
-                                                 node.first_origin_reason())};
+bool IsSeveral(const RunReader& run, Ref ref) {
+  return IsNode(ref) && run.node(IndexOf(ref))->several();
 }
 
 // A path to an origin is described by its weightiest edge, and among equals by
@@ -43,9 +33,20 @@ int Weight(v1::Reason reason) {
 
 }  // namespace
 
-bool IsInferred(const record::Run& run, uint32_t step, v1::Reason reason) {
+Origin FirstOrigin(const RunReader& run, Ref ref) {
+  if (!IsNode(ref)) return {.op = static_cast<OpId>(IndexOf(ref))};
+  const auto node = run.node(IndexOf(ref));
+  return {node->first_origin(), node->first_origin_step(),
+          node->first_origin_reason(),
+          // Runs of an earlier release lack the field.
+          node->first_origin_inferred() ||
+              IsInferred(run, node->first_origin_step(),
+                         node->first_origin_reason())};
+}
+
+bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason) {
   if (reason == v1::REASON_MERGED || reason == v1::REASON_REPLACED)
-    return StepAt(run, step).kind() == v1::STEP_KIND_PASS;
+    return run.step(step)->kind() == v1::STEP_KIND_PASS;
   return reason == v1::REASON_SAME_LOCATION ||
          reason == v1::REASON_NOT_FOLLOWED;
 }
@@ -55,23 +56,19 @@ bool Joins(v1::Reason reason) {
          reason != v1::REASON_MODIFIED;
 }
 
-Ref HeadOf(const record::Run& run, OpId op) {
-  const record::Op& entry = OpAt(run, op);
-  return entry.is_input() && entry.head() == 0 ? InputRef(op) : entry.head();
-}
-
 Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
   const bool dead = llvm::all_of(
       edges, [&](const Edge& edge) { return IsDead(run, edge.parent); });
+  const RecordReader reader(run);
   record::Node& node = *run.add_nodes();
   node.set_step(step);
   node.set_dead(dead);
   for (const Edge& edge : edges) {
     if (!dead && IsDead(run, edge.parent)) continue;
-    Origin first = FirstOrigin(run, edge.parent);
+    Origin first = FirstOrigin(reader, edge.parent);
     if (node.parents().empty()) {
       node.set_first_origin_inferred(first.inferred ||
-                                     IsInferred(run, step, edge.reason));
+                                     IsInferred(reader, step, edge.reason));
       if (first.step == 0 || Weight(edge.reason) > Weight(first.reason)) {
         first = {first.op, step, edge.reason};
       }
@@ -79,7 +76,7 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
       node.set_first_origin_step(first.step);
       node.set_first_origin_reason(first.reason);
     }
-    if (first.op != node.first_origin() || IsSeveral(run, edge.parent)) {
+    if (first.op != node.first_origin() || IsSeveral(reader, edge.parent)) {
       node.set_several(true);
     }
     node.add_parents(edge.parent);
@@ -88,16 +85,16 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges) {
   return NodeRef(run.nodes_size() - 1);
 }
 
-OpId FirstOriginOf(const record::Run& run, OpId op) {
-  return FirstOrigin(run, HeadOf(run, op)).op;
+OpId FirstOriginOf(const RunReader& run, OpId op) {
+  return FirstOrigin(run, HeadOf(*run.op(op), op)).op;
 }
 
-bool HasSeveralOrigins(const record::Run& run, OpId op) {
-  return IsSeveral(run, HeadOf(run, op));
+bool HasSeveralOrigins(const RunReader& run, OpId op) {
+  return IsSeveral(run, HeadOf(*run.op(op), op));
 }
 
-Origins OriginsOf(const record::Run& run, OpId op, size_t limit) {
-  const Ref head = HeadOf(run, op);
+Origins OriginsOf(const RunReader& run, OpId op, size_t limit) {
+  const Ref head = HeadOf(*run.op(op), op);
   Origins origins;
   origins.list.push_back(FirstOrigin(run, head));
   if (!IsNode(head)) return origins;
@@ -107,7 +104,8 @@ Origins OriginsOf(const record::Run& run, OpId op, size_t limit) {
   llvm::SmallDenseSet<Ref, 16> seen = {head, InputRef(origins.list[0].op)};
   for (size_t next = 0; next < queue.size() && !origins.truncated; ++next) {
     const auto [ref, path] = queue[next];
-    const record::Node& node = run.nodes(IndexOf(ref));
+    const auto pinned = run.node(IndexOf(ref));
+    const record::Node& node = *pinned;
     origins.steps.push_back(node.step());
     for (int i = 0; i < node.parents_size() && !origins.truncated; ++i) {
       const Ref parent = node.parents(i);

@@ -13,6 +13,7 @@
 
 #include "core/rewrite/op_ids.h"
 #include "core/trace/record.pb.h"
+#include "core/trace/run_reader.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace canon {
@@ -50,7 +51,12 @@ struct Origins {
 };
 
 // Returns what `op` stands for now.
-Ref HeadOf(const record::Run& run, OpId op);
+inline Ref HeadOf(const record::Op& entry, OpId op) {
+  return entry.is_input() && entry.head() == 0 ? InputRef(op) : entry.head();
+}
+inline Ref HeadOf(const record::Run& run, OpId op) {
+  return HeadOf(OpAt(run, op), op);
+}
 
 // Adds a node. Parents that were dead from the start are left out, unless there
 // are no others.
@@ -58,16 +64,19 @@ Ref AddNode(record::Run& run, uint32_t step, llvm::ArrayRef<Edge> edges);
 
 // Returns the first origin of `op`. This function and the next take constant
 // time.
-OpId FirstOriginOf(const record::Run& run, OpId op);
+OpId FirstOriginOf(const RunReader& run, OpId op);
 
-bool HasSeveralOrigins(const record::Run& run, OpId op);
+bool HasSeveralOrigins(const RunReader& run, OpId op);
 
 // With a `limit` it takes time in proportion to that, whatever the graph is.
-Origins OriginsOf(const record::Run& run, OpId op, size_t limit = SIZE_MAX);
+Origins OriginsOf(const RunReader& run, OpId op, size_t limit = SIZE_MAX);
+
+// Returns the origin that following first parents from `ref` leads to.
+Origin FirstOrigin(const RunReader& run, Ref ref);
 
 // Returns whether an edge of `step` with `reason` was inferred, and not
 // recorded.
-bool IsInferred(const record::Run& run, uint32_t step, v1::Reason reason);
+bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason);
 
 // Returns whether `reason` brings in another op, as opposed to continuing the
 // same one.

@@ -10,6 +10,7 @@
 #include "core/query/descendants.h"
 #include "core/query/describe.h"
 #include "core/testing/faulty_dialect.h"
+#include "core/testing/recorded_runs.h"
 #include "core/trace/origin_graph.h"
 #include "core/trace/record.pb.h"
 #include "gmock/gmock.h"
@@ -39,29 +40,29 @@ class OriginsTest : public testing::Test {
 
     std::vector<OpId> ops =
         FindOps(run, [](OpId, const record::Op& op) { return op.survives(); });
-    SortByOutput(run, ops);
+    SortByOutput(RecordReader(run), ops);
     std::vector<std::string> lines;
     for (const OpId op : ops) {
       std::vector<std::string> names;
-      for (const Origin& origin : OriginsOf(run, op).list)
+      for (const Origin& origin : OriginsOf(RecordReader(run), op).list)
         names.push_back(NameOf(origin.op));
       std::erase(names, "");
       if (names.empty()) continue;
-      lines.push_back(absl::StrCat(DescribeOp(run, op).name(), ": ",
-                                   absl::StrJoin(names, " ")));
+      lines.push_back(absl::StrCat(DescribeOp(RecordReader(run), op).name(),
+                                   ": ", absl::StrJoin(names, " ")));
     }
     return lines;
   }
 
   std::string NameOf(OpId op) const {
-    return DescribeOp(run, op).locations(0).name();
+    return DescribeOp(RecordReader(run), op).locations(0).name();
   }
 
   v1::OpFate FateOf(const std::string& name) const {
     const auto named = [&](OpId id, const record::Op& op) {
       return op.is_input() && NameOf(id) == name;
     };
-    return Descendants(run).FateOf(FindOps(run, named).at(0));
+    return canon::FateOf(Indexed(run), FindOps(run, named).at(0));
   }
 
   Engine engine{{.register_dialects = RegisterFaultyDialect}};
@@ -111,7 +112,8 @@ TEST_F(OriginsTest, ConstantsThatAFolderBuildsUnseenStandForItsOp) {
   })"),
       ElementsAre("arith.constant: metadata",
                   "memref.extract_strided_metadata: metadata"));
-  EXPECT_FALSE(HasSeveralOrigins(run, response.trace().fusions(0).op().id()));
+  EXPECT_FALSE(HasSeveralOrigins(RecordReader(run),
+                                 response.trace().fusions(0).op().id()));
   EXPECT_EQ(engine.Replay(run, {.diffs = true})->at(1).diff.find("+ %new"), 0);
   EXPECT_EQ(run.steps(0).created_size(), 2);
   EXPECT_EQ(run.steps(0).modified_size(), 2);
@@ -302,15 +304,16 @@ TEST_F(OriginsTest, AReplayIsRefusedIfItGivesAnotherRun) {
   }
 }
 
-TEST_F(OriginsTest, ARunWithTooManyStepsIsAnsweredWithoutATrace) {
+TEST_F(OriginsTest, AFewOpsMayTakeAnyNumberOfSteps) {
   std::string counters;
   for (int i = 0; i < 12; ++i) {
     counters += "\"faulty.count\"() {n = 25000} : () -> ()\n";
   }
   EXPECT_THAT(Trace(counters), testing::IsEmpty());
   EXPECT_THAT(response.output(), HasSubstr("n = 0"));
-  EXPECT_THAT(response.trace().not_stored_reason(),
-              HasSubstr("too many steps"));
+  EXPECT_EQ(response.trace().not_stored_reason(), "");
+  EXPECT_GE(run.steps_size(), 300'000);
+  EXPECT_EQ(run.steps_size(), response.summary().steps());
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "core/trace/profiler.h"
 
-#include <algorithm>
-#include <functional>
+#include <utility>
 
 #include "core/ir/utf8.h"
 #include "core/patterns/filter.h"
+#include "core/trace/step_names.h"
+#include "proto/messages/profiles.h"
 #include "proto/messages/proto_time.h"
 
 namespace canon {
@@ -28,20 +29,52 @@ void Profiler::AfterAttempt(const Attempt&, bool is_step) {
   if (is_step) ++current_->successes;
 }
 
-std::vector<v1::PatternProfile> Profiler::Report() const {
-  std::vector<v1::PatternProfile> report;
+void Profiler::BeginPass(std::string_view name) {
+  pass_ = &passes_[name];
+  pass_start_ = std::chrono::steady_clock::now();
+}
+
+void Profiler::EndPass() {
+  if (pass_ == nullptr) return;
+  pass_->time += std::chrono::steady_clock::now() - pass_start_;
+  ++std::exchange(pass_, nullptr)->attempts;
+}
+
+Verdict Profiler::BeforePass(const PassRun& pass) {
+  BeginPass(pass.name);
+  return Verdict::kProceed;
+}
+
+void Profiler::AfterPass(const PassRun&) { EndPass(); }
+
+// Without a pipeline, the one canonicalization is announced only by its
+// patterns.
+void Profiler::OnPatterns(const mlir::FrozenRewritePatternSet&, DescribePattern,
+                          llvm::StringRef pass) {
+  if (pass.empty() && pass_ == nullptr) BeginPass(kCanonicalizePass);
+}
+
+void Profiler::AfterRewrite(mlir::Operation*) { EndPass(); }
+
+void Profiler::Report(record::Run& run) const {
   for (const auto& [name, cost] : costs_) {
     if (cost.attempts == 0) continue;
-    v1::PatternProfile& profile = report.emplace_back();
+    v1::PatternProfile& profile = *run.add_profile();
     profile.set_pattern(ToUtf8(name));
     profile.set_attempts(cost.attempts);
     profile.set_successes(cost.successes);
     *profile.mutable_time() = ToProto(absl::FromChrono(cost.time));
   }
-  std::ranges::sort(report, std::greater(), [](const v1::PatternProfile& each) {
-    return FromProto(each.time());
-  });
-  return report;
+  for (const auto& [name, cost] : passes_) {
+    if (cost.attempts == 0) continue;
+    v1::PassProfile& profile = *run.add_pass_profile();
+    profile.set_pass(ToUtf8(name));
+    profile.set_runs(cost.attempts);
+    *profile.mutable_time() = ToProto(absl::FromChrono(cost.time));
+  }
+  ProfileTally sorted;
+  sorted.Add(run);
+  sorted.WriteTo(run);
 }
 
 }  // namespace canon

@@ -1,15 +1,15 @@
-// The observer that counts and times the attempts of each pattern and folder.
-// It is not thread-safe.
+// The observer that counts and times the attempts of each pattern and folder,
+// and times each pass. It is not thread-safe.
 
 #ifndef CANON_CORE_TRACE_PROFILER_H_
 #define CANON_CORE_TRACE_PROFILER_H_
 
 #include <chrono>
 #include <cstdint>
-#include <vector>
+#include <string_view>
 
-#include "canon/v1/trace.pb.h"
 #include "core/rewrite/observer.h"
+#include "core/trace/record.pb.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace canon {
@@ -20,8 +20,14 @@ class Profiler final : public Observer {
   void OnEvaluatedFold() override { ++current_->successes; }
   void AfterAttempt(const Attempt& attempt, bool is_step) override;
 
-  // The slowest pattern comes first.
-  std::vector<v1::PatternProfile> Report() const;
+  Verdict BeforePass(const PassRun& pass) override;
+  void AfterPass(const PassRun& pass) override;
+  void OnPatterns(const mlir::FrozenRewritePatternSet& patterns,
+                  DescribePattern describe, llvm::StringRef pass) override;
+  void AfterRewrite(mlir::Operation* root) override;
+
+  // Sets the two profiles of `run`.
+  void Report(record::Run& run) const;
 
  private:
   struct Cost {
@@ -30,9 +36,17 @@ class Profiler final : public Observer {
     std::chrono::nanoseconds time{};
   };
 
+  void BeginPass(std::string_view name);
+  void EndPass();
+
   llvm::StringMap<Cost> costs_;
   Cost* current_ = nullptr;
   std::chrono::steady_clock::time_point start_;
+
+  // Each run of a pass counts as an attempt.
+  llvm::StringMap<Cost> passes_;
+  Cost* pass_ = nullptr;
+  std::chrono::steady_clock::time_point pass_start_;
 };
 
 }  // namespace canon

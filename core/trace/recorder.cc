@@ -40,7 +40,6 @@ void Recorder::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
     RecordInput(op, entry);
     entry.set_dead_from_start(liveness_->IsDead(op));
   });
-  last_allowed_step_ = MaxSteps(ids.next());
   start_ = std::chrono::steady_clock::now();
   if (!run_.steps().empty()) {
     start_ -= std::chrono::nanoseconds(run_.steps().rbegin()->end_nanos());
@@ -94,7 +93,6 @@ OpId Recorder::IdOfOlder(mlir::Operation* op) {
 }
 
 Verdict Recorder::BeforeAttempt(const Attempt& attempt) {
-  if (overflowed_) return Verdict::kProceed;
   const bool has_suspects = attempt.is_on_same_ir && BuildsOps(kind_) &&
                             BuildsOps(attempt.key.kind) &&
                             changes_.erased.empty();
@@ -140,7 +138,6 @@ void Recorder::FindLeftDead() {
 
 void Recorder::notifyOperationInserted(mlir::Operation* op,
                                        mlir::OpBuilder::InsertPoint previous) {
-  if (overflowed_) return;
   if (!previous.isSet()) {
     liveness_->Forget(op);
     changes_.created.push_back(Describe(op));
@@ -154,12 +151,11 @@ void Recorder::notifyOperationInserted(mlir::Operation* op,
 }
 
 void Recorder::notifyOperationModified(mlir::Operation* op) {
-  if (!overflowed_) changes_.modified.push_back(ids_->Of(op));
+  changes_.modified.push_back(ids_->Of(op));
 }
 
 void Recorder::notifyOperationReplaced(mlir::Operation* op,
                                        mlir::ValueRange values) {
-  if (overflowed_) return;
   const OpId id = ids_->Of(op);
   llvm::SmallSetVector<OpId, 2> replacements;
   for (const mlir::Value value : values) {
@@ -179,7 +175,6 @@ void Recorder::notifyOperationReplaced(mlir::Operation* op,
 }
 
 void Recorder::notifyOperationErased(mlir::Operation* op) {
-  if (overflowed_) return;
   if (mlir::Block* replacement =
           block_merges_ ? block_merges_->NoteErasure(op) : nullptr) {
     for (auto [merged, kept] : llvm::zip(*op->getBlock(), *replacement)) {
@@ -193,9 +188,7 @@ void Recorder::notifyOperationErased(mlir::Operation* op) {
 
 void Recorder::AfterAttempt(const Attempt& attempt, bool is_step) {
   block_merges_.reset();
-  if (overflowed_ || !is_step) return;
-  RecordStep(attempt);
-  overflowed_ = attempt.key.step >= last_allowed_step_;
+  if (is_step) RecordStep(attempt);
 }
 
 record::Step& Recorder::AddStep(const Attempt& attempt) {
@@ -214,21 +207,15 @@ record::Step& Recorder::AddStep(const Attempt& attempt) {
 
 Verdict Recorder::BeforePass(const PassRun& pass) {
   has_passes_ = true;
-  if (overflowed_) {
-    sources_.RemoveTags(pass.op);
-    return Verdict::kProceed;
-  }
   pass.op->walk<mlir::WalkOrder::PreOrder>(
       [this](mlir::Operation* op) { IdOfOlder(op); });
   sources_.BeginPass(pass, *ids_);
   former_heads_.reset();
   if (!pass.is_ours) former_heads_.emplace();
-  last_allowed_step_ = pass.first_step + MaxSteps(ids_->size());
   return Verdict::kProceed;
 }
 
 void Recorder::OnPassFailure(std::optional<OpId> op) {
-  if (overflowed_) return;
   record::Step& step = *run_.mutable_steps()->rbegin();
   step.set_failed(true);
   if (op) step.set_root(*op);
@@ -245,7 +232,6 @@ void Recorder::OnCopy(OpId copy, OpId original) {
 }
 
 void Recorder::OnEditedInPlace(mlir::Operation* op, bool has_new_content) {
-  if (overflowed_) return;
   if (has_new_content) {
     changes_.rewritten.push_back(ids_->Of(op));
   } else {
@@ -259,7 +245,7 @@ void Recorder::OnInferredReplacement(OpId replaced, OpId replacement) {
 
 void Recorder::OnRollback(int64_t first_step,
                           llvm::ArrayRef<mlir::Operation*> restored) {
-  if (overflowed_ || !former_heads_) return;
+  if (!former_heads_) return;
   for (int number = run_.steps_size(); number >= first_step; --number) {
     record::Step& step = *run_.mutable_steps(number - 1);
     if (step.rolled_back()) continue;
@@ -316,7 +302,6 @@ void Recorder::RecordStep(const Attempt& attempt) {
 
 void Recorder::AfterRewrite(mlir::Operation* root) {
   sources_.RemoveTags(root);
-  if (overflowed_) return;
   const auto location_of_input = [this](OpId id) {
     return input_locations_[id - first_id_];
   };

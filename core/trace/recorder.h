@@ -40,12 +40,6 @@ class Recorder final : public Observer {
     bool fuse_locations = false;
   };
 
-  // Without a limit, a rewrite that takes quadratic time would take quadratic
-  // memory too.
-  static int64_t MaxSteps(int64_t input_ops) {
-    return 250'000 + 20 * input_ops;
-  }
-
   Recorder(record::Run& run, StringTable& strings, const Options& options)
       : run_(run), strings_(strings), options_(options), sources_(run) {}
 
@@ -54,10 +48,6 @@ class Recorder final : public Observer {
   const Options& options() const { return options_; }
   // It is filled when the rewrite ends.
   OutputOps& output_ops() { return output_ops_; }
-
-  // Returns whether the rewrite took so many steps that the rest went
-  // unrecorded.
-  bool overflowed() const { return overflowed_; }
 
   // Returns whether it had to look through the input's locations for an op's
   // origin.
@@ -116,8 +106,6 @@ class Recorder final : public Observer {
   llvm::DenseMap<mlir::Location, OpId> input_at_;  // It is built on first use.
   std::optional<Liveness> liveness_;
   std::chrono::steady_clock::time_point start_;
-  int64_t last_allowed_step_ = 0;
-  bool overflowed_ = false;
 
   LocationSources sources_;
   bool has_passes_ = false;

@@ -22,6 +22,8 @@ struct Snapshot {
 // The keys are step numbers.
 using Snapshots = std::map<int64_t, Snapshot>;
 
+inline constexpr char kCutMark[] = "\n...\n";
+
 struct SnapshotRequest {
   bool any() const { return diffs || ir; }
 
@@ -30,6 +32,8 @@ struct SnapshotRequest {
   std::function<bool(int64_t step)> wants = [](int64_t) { return true; };
   // No more snapshots are taken once they hold this much.
   size_t max_bytes = SIZE_MAX;
+  // A longer diff or module is cut, and then ends in kCutMark.
+  size_t max_text_bytes = SIZE_MAX;
 };
 
 }  // namespace canon

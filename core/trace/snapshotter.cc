@@ -25,6 +25,11 @@ void Snapshotter::BeforeRewrite(mlir::Operation* root, OpIds& ids) {
       [&](mlir::Operation* op) { line_of_[ids.Of(op)] = lines_.Print(op); });
 }
 
+std::string Snapshotter::Cut(std::string text) const {
+  if (text.size() <= request_.max_text_bytes) return text;
+  return CutBetweenCharacters(text, request_.max_text_bytes).str() + kCutMark;
+}
+
 std::string Snapshotter::PrintModule() const {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -35,7 +40,7 @@ std::string Snapshotter::PrintModule() const {
                                       .useLocalScope(false)
                                       .printGenericOpForm(is_uncommitted_));
   });
-  return ToUtf8(text);
+  return Cut(ToUtf8(text));
 }
 
 Verdict Snapshotter::BeforeAttempt(const Attempt& attempt) {
@@ -72,7 +77,7 @@ void Snapshotter::OnRollback(int64_t,
 void Snapshotter::AfterAttempt(const Attempt& attempt, bool is_step) {
   if (!is_step || Full()) return;
   Snapshot snapshot;
-  if (request_.diffs) snapshot.diff = UpdateLines(attempt);
+  if (request_.diffs) snapshot.diff = Cut(UpdateLines(attempt));
   snapshot.ir_before = std::exchange(module_text_, {});
   steps_ = attempt.key.step;
   is_uncommitted_ = attempt.is_uncommitted;

@@ -46,6 +46,7 @@ class Snapshotter final : public Observer {
 
   bool Full() const { return bytes_ > request_.max_bytes; }
   bool Wants(int64_t step) const { return !Full() && request_.wants(step); }
+  std::string Cut(std::string text) const;
   std::string PrintModule() const;
   void KeepIrBefore(int64_t step);
   std::string UpdateLines(const Attempt& attempt);

@@ -8,16 +8,22 @@
 
 namespace canon {
 
-std::string StepName(const record::Run& run, const record::Step& step) {
-  switch (step.kind()) {
+std::string StepName(v1::StepKind kind, const std::string& pattern,
+                     const std::string& op) {
+  switch (kind) {
     case v1::STEP_KIND_PATTERN:
     case v1::STEP_KIND_PASS:
-      return StringAt(run, step.pattern_name());
+      return pattern;
     case v1::STEP_KIND_FOLD:
-      return kFoldPrefix.str() + OpName(run, step.root());
+      return kFoldPrefix.str() + op;
     default:
-      return ToWord(step.kind());
+      return ToWord(kind);
   }
+}
+
+std::string StepName(const RunReader& run, const record::Step& step) {
+  return StepName(step.kind(), *run.string(step.pattern_name()),
+                  OpName(run, step.root()));
 }
 
 std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
@@ -28,9 +34,7 @@ std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
       tally;
   for (const record::Step& step : run.steps()) {
     const bool is_fold = step.kind() == v1::STEP_KIND_FOLD;
-    if ((!is_fold && step.kind() != v1::STEP_KIND_PATTERN) ||
-        step.rolled_back())
-      continue;
+    if (!IsPatternOrFold(step.kind()) || step.rolled_back()) continue;
     auto& [example, count] =
         tally[{step.kind(),
                is_fold ? OpAt(run, step.root()).name() : step.pattern_name()}];
@@ -39,7 +43,7 @@ std::map<std::string, int64_t> CountPatterns(const record::Run& run) {
   }
   std::map<std::string, int64_t> counts;
   for (const auto& [example, count] : llvm::make_second_range(tally))
-    counts[StepName(run, *example)] += count;
+    counts[StepName(RecordReader(run), *example)] += count;
   return counts;
 }
 

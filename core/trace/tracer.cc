@@ -4,6 +4,7 @@
 
 #include "core/ir/source.h"
 #include "core/rewrite/op_map.h"
+#include "core/trace/compression.h"
 #include "core/trace/record_access.h"
 #include "llvm/ADT/DenseMap.h"
 #include "proto/messages/stand_in.h"
@@ -39,7 +40,6 @@ Module::Detail Tracer::detail() const {
 }
 
 llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module) {
-  if (Overflowed()) return {};
   options_.recorder.position_of = [&module](mlir::Operation* op) {
     return module.PositionOf(op);
   };
@@ -61,6 +61,7 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module) {
     observers.push_back(&profiler_);
   }
   observers.push_back(&recorder_.emplace(run_, strings_, options_.recorder));
+  observers.push_back(&usage_);
   if (options_.snapshots.any()) {
     observers.push_back(&snapshotter_.emplace(module, options_.snapshots,
                                               snapshots_, snapshot_bytes_));
@@ -93,8 +94,7 @@ void Tracer::SetChecks(llvm::ArrayRef<v1::Check> checks) {
     *step.mutable_check() = check;
 }
 
-bool Tracer::Finish() {
-  if (Overflowed()) return false;
+void Tracer::Finish() {
   const Source lines(run_.output_text());
   for (const OutputOffset& each : output_offsets_) {
     const Position at = lines.PositionOf(each.offset);
@@ -103,9 +103,7 @@ bool Tracer::Finish() {
     position.set_column(at.column);
     position.set_implicit(each.implicit);
   }
-  for (v1::PatternProfile& profile : profiler_.Report()) {
-    *run_.add_profile() = std::move(profile);
-  }
+  if (options_.profile_patterns) profiler_.Report(run_);
   if (options_.has_stand_ins) {
     if (run_.input_text().empty()) run_.set_input_text(run_.request().input());
     SpellOutStandIns(*run_.mutable_input_text());
@@ -115,7 +113,10 @@ bool Tracer::Finish() {
       SpellOutStandIns(snapshot.ir_after);
     }
   }
-  return true;
+}
+
+absl::StatusOr<std::string> Tracer::PackUsage() const {
+  return Compress(usage_.Report(run_));
 }
 
 }  // namespace canon

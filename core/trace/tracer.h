@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "core/ir/module.h"
 #include "core/trace/profiler.h"
 #include "core/trace/record.pb.h"
@@ -17,6 +18,7 @@
 #include "core/trace/snapshots.h"
 #include "core/trace/snapshotter.h"
 #include "core/trace/string_table.h"
+#include "core/trace/usage_log.h"
 
 namespace canon {
 
@@ -43,8 +45,9 @@ class Tracer {
 
   // Returns the observers for the rewrite of `module`.
   llvm::SmallVector<Observer*> BeginModule(Module& module);
-  // This is the recorder among those observers.
+  // These two are among those observers.
   Recorder& recorder() { return *recorder_; }
+  UsageLog& usage() { return usage_; }
   // Call this before the module's context goes away.
   void EndModule() { snapshotter_.reset(); }
 
@@ -59,8 +62,11 @@ class Tracer {
   // `checks` has one for each step.
   void SetChecks(llvm::ArrayRef<v1::Check> checks);
 
-  // Completes the run. Returns false if it has more steps than were recorded.
-  bool Finish();
+  // Completes the run.
+  void Finish();
+
+  // Returns the completed run's record::Usage, compressed.
+  absl::StatusOr<std::string> PackUsage() const;
 
   Snapshots& snapshots() { return snapshots_; }
 
@@ -71,8 +77,6 @@ class Tracer {
     bool implicit;
   };
 
-  bool Overflowed() const { return recorder_ && recorder_->overflowed(); }
-
   Options options_;
   record::Run& run_;
   StringTable strings_;
@@ -80,6 +84,7 @@ class Tracer {
   size_t snapshot_bytes_ = 0;
   std::vector<OutputOffset> output_offsets_;
   Profiler profiler_;
+  UsageLog usage_;
 
   // These serve the current module.
   std::optional<Recorder> recorder_;

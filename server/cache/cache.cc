@@ -28,6 +28,7 @@ std::shared_ptr<const StoredAnswer> Encode(const std::string& key,
   if (answer.run) {
     *entry.mutable_run()->mutable_info() = answer.run->info();
     *entry.mutable_run()->mutable_patterns() = answer.run->patterns();
+    entry.mutable_run()->set_usage(answer.run->usage());
     entry.set_blob_checksum(llvm::xxh3_64bits(answer.run->blob()));
   }
   entry.mutable_response()->Swap(&answer.response);

@@ -5,15 +5,19 @@
 
 #include <string>
 
-#include "absl/status/statusor.h"
-#include "core/trace/record.pb.h"
-#include "core/trace/snapshots.h"
+#include "absl/status/status.h"
+#include "core/index/indexed_run.h"
+#include "llvm/Support/raw_ostream.h"
+#include "server/export/replayed_parts.h"
 
 namespace canon {
 
-// If `diffs` is an error, the page shows it in their place.
-std::string ExportHtml(const record::Run& run,
-                       const absl::StatusOr<Snapshots>& diffs);
+// If it fails, it has written nothing.
+absl::Status ExportHtml(const IndexedRun& run, const Replays& replays,
+                        llvm::raw_ostream& out);
+
+// Returns the page without a run, which loads the parts that it needs.
+std::string LivePage();
 
 }  // namespace canon
 

@@ -1,15 +1,14 @@
-// Exports a run as the JSON form of a RunExport.
+// Exports a run as the JSON form of a RunExport, bit by bit.
 
 #ifndef CANON_SERVER_EXPORT_JSON_H_
 #define CANON_SERVER_EXPORT_JSON_H_
 
-#include <string>
-
-#include "core/trace/record.pb.h"
+#include "core/index/indexed_run.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace canon {
 
-std::string ExportJson(const record::Run& run);
+void ExportJson(const IndexedRun& run, llvm::raw_ostream& out);
 
 }  // namespace canon
 

@@ -36,51 +36,60 @@ Object Title(const char* of, const std::string& name, int track) {
                 {"args", Object{{"name", name}}}};
 }
 
+Object Arguments(const IndexedRun& run, int64_t number,
+                 const record::Step& step) {
+  Object arguments{{"step", number},
+                   {"op", OpName(run, step.root())},
+                   {"location", FormatLocations(DescribeOp(run, step.root()))}};
+  if (step.pass_name() != 0) arguments["pass"] = *run.string(step.pass_name());
+  if (step.rolled_back()) arguments["rolledBack"] = true;
+  return arguments;
+}
+
 }  // namespace
 
-std::string ExportPerfetto(const record::Run& run) {
+void ExportPerfetto(const IndexedRun& run, bool has_times,
+                    llvm::raw_ostream& out) {
   constexpr int kIterations = 1;
   constexpr int kSteps = 2;
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  llvm::json::OStream json(stream);
+  const record::Run about = run.ReadAbout();
+  llvm::json::OStream json(out);
   json.objectBegin();
   json.attribute("displayTimeUnit", "ns");
   json.attributeArray("traceEvents", [&] {
     json.value(Title("process_name", run.info().input_name(), kIterations));
     json.value(Title("thread_name", "iterations", kIterations));
     json.value(Title("thread_name", "steps", kSteps));
-    for (const v1::Recovery& recovery : run.recoveries()) {
-      const int64_t step = recovery.after_step();
-      const uint64_t time = step == 0 ? 0 : StepAt(run, step).end_nanos();
-      json.value(
-          Slice(FormatRecovery(recovery), "recovery", time, time, kSteps));
-    }
-    uint64_t start = 0;
+    uint64_t now = 0;
+    auto recovery = about.recoveries().begin();
+    const auto add_recoveries_up_to = [&](int64_t step) {
+      for (; recovery != about.recoveries().end() &&
+             recovery->after_step() <= step;
+           ++recovery)
+        json.value(
+            Slice(FormatRecovery(*recovery), "recovery", now, now, kSteps));
+    };
     uint64_t iteration_start = 0;
-    for (int number = 1; number <= run.steps_size(); ++number) {
-      const record::Step& step = StepAt(run, number);
-      const uint64_t end = step.end_nanos();
-      Object slice = Slice(StepName(run, step), ToWord(step.kind()),
-                           std::exchange(start, end), end, kSteps);
-      slice["args"] =
-          Object{{"step", number},
-                 {"op", OpName(run, step.root())},
-                 {"location", FormatLocations(DescribeOp(run, step.root()))}};
-      if (step.pass_name() != 0)
-        (*slice.getObject("args"))["pass"] = StringAt(run, step.pass_name());
-      if (step.rolled_back()) (*slice.getObject("args"))["rolledBack"] = true;
+    for (int64_t number = 1; number <= run.steps_size() && run.ok(); ++number) {
+      add_recoveries_up_to(number - 1);
+      const auto step = run.step(number);
+      const uint64_t start = now;
+      if (has_times) now += step->end_nanos();
+      Object slice =
+          Slice(StepName(run, *step), ToWord(step->kind()), start, now, kSteps);
+      slice["args"] = Arguments(run, number, *step);
       json.value(std::move(slice));
       if (number == run.steps_size() ||
-          StepAt(run, number + 1).iteration() != step.iteration()) {
-        json.value(Slice("iteration " + std::to_string(step.iteration()),
-                         "iteration", std::exchange(iteration_start, end), end,
+          run.step(number + 1)->iteration() != step->iteration()) {
+        json.value(Slice("iteration " + std::to_string(step->iteration()),
+                         "iteration", std::exchange(iteration_start, now), now,
                          kIterations));
       }
     }
+    add_recoveries_up_to(INT64_MAX);
   });
   json.objectEnd();
-  return text + "\n";
+  out << "\n";
 }
 
 }  // namespace canon

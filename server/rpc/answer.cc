@@ -73,15 +73,17 @@ absl::StatusOr<Cache::Result> FindOrCompute(const Backend& backend, Call& call,
                            });
 }
 
-void StoreRun(Store& store, const v1::CanonicalizeRequest& request, NewRun run,
+void StoreRun(const Backend& backend, const Call& call,
+              const v1::CanonicalizeRequest& request, NewRun run,
               v1::CanonicalizeResponse& response) {
   v1::RunInfo& info = *run.packed.mutable_info();
   info.set_run_id(NewRunId());
   *info.mutable_time() = ToProto(absl::Now());
   info.set_input_name(InputName(request));
   *info.mutable_labels() = request.labels();
-  if (const absl::Status stored = store.Put(run); stored.ok()) {
+  if (const absl::Status stored = backend.store.Put(run); stored.ok()) {
     response.set_run_id(info.run_id());
+    backend.indexes.IndexIfHuge(run.packed, call.interruption());
   } else {
     response.mutable_trace()->set_not_stored_reason(
         ToUtf8(std::string(stored.message())));
@@ -128,7 +130,7 @@ absl::StatusOr<v1::CanonicalizeResponse> AnswerRequest(
   v1::CanonicalizeResponse& response = result.answer.response;
   if (job.is_anonymous) PutName(InputName(request), response);
   if (result.answer.run) {
-    StoreRun(backend.store, request,
+    StoreRun(backend, call, request,
              {*std::move(result.answer.run), std::move(result.key),
               std::move(result.entry)},
              response);

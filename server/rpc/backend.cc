@@ -29,13 +29,13 @@ class ServerThreadExecutor final : public Executor {
     return OnLargeStack([&] { return executor_.ExecuteGroup(job, group); });
   }
 
-  absl::StatusOr<Snapshots> Replay(const record::Run& run,
+  absl::StatusOr<Snapshots> Replay(const record::PackedRun& run,
                                    const SnapshotRequest& wanted) override {
     return OnLargeStack([&] { return executor_.Replay(run, wanted); });
   }
 
   absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
-      const record::Run& run, const AttemptQuery& query) override {
+      const record::PackedRun& run, const AttemptQuery& query) override {
     return OnLargeStack([&] { return executor_.ListAttempts(run, query); });
   }
 

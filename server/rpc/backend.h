@@ -8,6 +8,7 @@
 #include "core/driver/compiler_instance.h"
 #include "core/driver/executor.h"
 #include "server/cache/cache.h"
+#include "server/query/run_indexes.h"
 #include "server/runtime/lifetime.h"
 #include "server/runtime/loaded_code.h"
 #include "server/runtime/metrics.h"
@@ -30,6 +31,7 @@ struct Backend {
   WorkerPool* workers;  // It is null under --workers=0.
   Queue& queue;
   Store& store;
+  RunIndexes& indexes;
   Cache& cache;
   LoadedCode& code;
   Lifetime& lifetime;

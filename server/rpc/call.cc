@@ -36,6 +36,7 @@ void Call::SetDeadline(const grpc::ServerContext& context, const Terms& terms,
   const bool has_timeout = terms.timeout != absl::InfiniteDuration();
   const bool has_own = has_deadline || has_timeout;
   timeout_ = terms.timeout;
+  renewal_ = has_own ? -absl::InfiniteDuration() : default_deadline;
   deadline_ = has_deadline
                   ? absl::FromChrono(context.deadline())
                   : absl::Now() + default_deadline +

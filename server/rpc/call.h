@@ -62,6 +62,12 @@ class Call {
   // another, and that must not use up their time.
   void StartWork() { deadline_ = std::min(deadline_, absl::Now() + timeout_); }
 
+  // Says that a stream has sent a piece. The server's default deadline then
+  // starts anew, since a long document may take any time to read.
+  void NoteProgress() {
+    deadline_ = std::max(deadline_, absl::Now() + renewal_);
+  }
+
   // Sets what the log and the metrics say unless the call fails. The default is
   // "ok".
   void set_outcome(std::string outcome) { outcome_ = std::move(outcome); }
@@ -74,6 +80,7 @@ class Call {
                    absl::Duration default_deadline);
 
   absl::Duration timeout_;
+  absl::Duration renewal_;
   absl::Time deadline_;
   Interruption interruption_;
   std::string outcome_ = "ok";

@@ -90,12 +90,13 @@ class RpcTest : public testing::Test {
   CompilerInstance compiler{{}};
   Queue queue{{.working = 1}};
   const std::unique_ptr<Store> store = OpenMemoryStore(1 << 20);
+  RunIndexes indexes{*store};
   Cache cache{*store, queue, 1 << 20};
   LoadedCode code{/*plugins=*/{}, /*settings=*/""};
   Lifetime lifetime;
   Metrics metrics{queue, cache};
-  const Backend backend = {options, compiler, nullptr,  queue,  *store,
-                           cache,   code,     lifetime, metrics};
+  const Backend backend = {options, compiler, nullptr, queue,    *store,
+                           indexes, cache,    code,    lifetime, metrics};
   const std::unique_ptr<grpc::Service> canon_service =
       MakeCanonService(backend, "build");
   const std::unique_ptr<grpc::Service> trace_service =

@@ -34,7 +34,8 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
 
 std::string Quote(const std::string& text) {
   return llvm::formatv(
-      "{0}", llvm::json::Value(ToUtf8(text.substr(0, kMaxValueBytes))));
+      "{0}",
+      llvm::json::Value(ToUtf8(CutBetweenCharacters(text, kMaxValueBytes))));
 }
 
 std::string Format(const std::variant<std::string, int64_t>& value) {

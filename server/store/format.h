@@ -11,7 +11,7 @@
 
 namespace canon {
 
-inline constexpr int kStoreFormat = 4;
+inline constexpr int kStoreFormat = 5;
 
 // Fails for a newer format, which this program could damage by writing to it.
 inline absl::Status CheckStoreFormat(int64_t format) {

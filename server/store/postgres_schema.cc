@@ -40,6 +40,20 @@ constexpr const char* kDefinitions[] = {
     "ALTER TABLE answers ALTER entry SET STORAGE EXTERNAL",
 };
 
+// Formats 3 and 4 have only the tables above.
+constexpr const char* kDefinitionsSinceFormat5[] = {
+    R"(CREATE TABLE usages (
+         sequence bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+         usage bytea NOT NULL))",
+    "ALTER TABLE usages ALTER usage SET STORAGE EXTERNAL",
+    R"(CREATE TABLE pages (
+         sequence bigint NOT NULL REFERENCES runs ON DELETE CASCADE,
+         number bigint NOT NULL,
+         page bytea NOT NULL,
+         PRIMARY KEY (sequence, number)))",
+    "ALTER TABLE pages ALTER page SET STORAGE EXTERNAL",
+};
+
 struct SchemaState {
   bool has_schema = false;
   bool is_empty = true;
@@ -61,7 +75,16 @@ absl::StatusOr<SchemaState> InspectSchema(Postgres& database) {
   return state;
 }
 
-// This needs no ROLLBACK, because the caller closes a connection that failed.
+absl::StatusOr<int64_t> ReadStoreFormat(Postgres& database) {
+  int64_t format = 0;
+  CANON_RETURN_IF_ERROR(
+      database.Run({"SELECT format FROM canon.store_format"},
+                   [&](const sql::Row& row) { format = row.Integer(0); }));
+  return format;
+}
+
+// Creates the tables that are missing. This needs no ROLLBACK, because the
+// caller closes a connection that failed.
 absl::Status CreateTables(Postgres& database) {
   CANON_RETURN_IF_ERROR(database.Run({"BEGIN ISOLATION LEVEL READ COMMITTED"}));
   // Replicas that start together take turns, for as long as the statement
@@ -78,8 +101,16 @@ absl::Status CreateTables(Postgres& database) {
     for (const char* definition : kDefinitions) {
       CANON_RETURN_IF_ERROR(database.Run({definition}));
     }
+    CANON_RETURN_IF_ERROR(
+        database.Run({"INSERT INTO store_format VALUES (0)"}));
+  }
+  CANON_ASSIGN_OR_RETURN(const int64_t format, ReadStoreFormat(database));
+  if (format < kStoreFormat) {
+    for (const char* definition : kDefinitionsSinceFormat5) {
+      CANON_RETURN_IF_ERROR(database.Run({definition}));
+    }
     CANON_RETURN_IF_ERROR(database.Run(
-        {"INSERT INTO store_format VALUES (?)", {int64_t{kStoreFormat}}}));
+        {"UPDATE store_format SET format = ?", {int64_t{kStoreFormat}}}));
   }
   return database.Run({"COMMIT"});
 }
@@ -99,23 +130,15 @@ absl::Status PrepareSchema(Postgres& database) {
     return absl::FailedPreconditionError(
         "its schema 'canon' is another program's");
   }
-  int64_t format = 0;
-  CANON_RETURN_IF_ERROR(
-      database.Run({"SELECT format FROM canon.store_format"},
-                   [&](const sql::Row& row) { format = row.Integer(0); }));
-  // Format 4 has the tables of format 3.
-  if (format < kStoreFormat) {
-    return database.Run(
-        {"UPDATE canon.store_format SET format = ? WHERE format < ?",
-         {int64_t{kStoreFormat}, int64_t{kStoreFormat}}});
-  }
-  return CheckStoreFormat(format);
+  CANON_ASSIGN_OR_RETURN(const int64_t format, ReadStoreFormat(database));
+  return format < kStoreFormat ? CreateTables(database)
+                               : CheckStoreFormat(format);
 }
 
 absl::Status CheckTablesAreUnlocked(Postgres& database) {
   // An insertion takes these same locks. LOCK is only allowed in a block.
   return database.Run(
-      {"DO 'BEGIN LOCK runs, records, labels, patterns, answers "
+      {"DO 'BEGIN LOCK runs, records, labels, patterns, answers, usages "
        "IN ROW EXCLUSIVE MODE; END'"});
 }
 

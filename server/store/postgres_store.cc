@@ -1,5 +1,6 @@
 #include "server/store/postgres_store.h"
 
+#include <algorithm>
 #include <thread>
 #include <utility>
 
@@ -22,6 +23,7 @@ constexpr int64_t kRowBytes = 128;
 constexpr int64_t kEvictionsPerLimit = 64;
 // Deleting in batches keeps each transaction short.
 constexpr int64_t kRunsPerEviction = 1000;
+constexpr int64_t kPagesPerStatement = 256;
 
 // The server's statement timeout includes the time to transfer the data. An
 // insertion knows its size, and gets extra time at this rate.
@@ -68,8 +70,29 @@ sql::Statement Insertion(const NewRun& run, const std::string& info,
             ? "UPDATE SET sequence = excluded.sequence, entry = excluded.entry)"
             : "NOTHING)");
   }
+  insertion.Append(", used AS (INSERT INTO usages SELECT sequence, ? FROM run)",
+                   {sql::Blob{run.packed.usage()}});
   insertion.Append(" INSERT INTO records SELECT sequence, ? FROM run",
                    {sql::Blob{run.packed.blob()}});
+  return insertion;
+}
+
+// Inserts the pages from `begin` up to `end`, and adds what is new of them to
+// their run's size. Another replica may be inserting the same ones.
+sql::Statement PageInsertion(const std::string& run_id,
+                             const std::vector<std::string>& pages,
+                             int64_t begin, int64_t end) {
+  sql::Statement insertion = {
+      "WITH added AS (INSERT INTO pages SELECT sequence, given.* FROM runs, "
+      "(VALUES "};
+  for (int64_t number = begin; number < end; ++number)
+    insertion.Append(number == begin ? "(?, ?)" : ", (?, ?)",
+                     {number, sql::Blob{pages[number]}});
+  insertion.Append(
+      ") AS given WHERE run_id = ? ON CONFLICT DO NOTHING RETURNING "
+      "length(page) AS size) UPDATE runs SET bytes = bytes + "
+      "(SELECT coalesce(sum(size + ?), 0) FROM added) WHERE run_id = ?",
+      {run_id, kRowBytes, run_id});
   return insertion;
 }
 
@@ -106,7 +129,7 @@ class PostgresStore final : public SqlStore {
     }
     const std::string info = run.packed.info().SerializeAsString();
     const int64_t rows =
-        3 + run.packed.info().labels_size() + std::ssize(run.packed.patterns());
+        4 + run.packed.info().labels_size() + std::ssize(run.packed.patterns());
     bytes += std::ssize(info) + rows * kRowBytes;
     PostgresTimeouts timeouts;
     timeouts.statement += absl::Seconds(bytes / kSlowestBytesPerSecond);
@@ -119,10 +142,27 @@ class PostgresStore final : public SqlStore {
           run.packed.info().run_id(), " may still appear"));
     }
     if (!status.ok()) return Failure(status.message());
+    NoteAdded(bytes);
+    return absl::OkStatus();
+  }
+
+  absl::Status InsertPages(const std::string& run_id,
+                           const std::vector<std::string>& pages,
+                           int64_t bytes) override {
+    // The root goes last.
+    for (int64_t end = std::ssize(pages); end > 0; end -= kPagesPerStatement) {
+      const int64_t begin = std::max<int64_t>(0, end - kPagesPerStatement);
+      CANON_RETURN_IF_ERROR(Select(
+          Workload::kQuery, PageInsertion(run_id, pages, begin, end), nullptr));
+    }
+    NoteAdded(bytes);
+    return absl::OkStatus();
+  }
+
+  void NoteAdded(int64_t bytes) {
     const absl::MutexLock lock(&mutex_);
     bytes_until_eviction_ -= bytes;
     if (bytes_until_eviction_ < 0) changed_.Signal();
-    return absl::OkStatus();
   }
 
   absl::Status Select(Workload workload, const sql::Statement& statement,

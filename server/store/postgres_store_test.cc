@@ -61,7 +61,7 @@ TEST_F(PostgresStoreTest, NamesAnOutageAndReconnects) {
   EXPECT_THAT(Message(status),
               HasSubstr("cannot use the store postgresql://admin@127.0.0.1:"));
   EXPECT_FALSE(store->FindAnswer("key"));
-  EXPECT_TRUE(absl::IsFailedPrecondition(store->Get("before").status()));
+  EXPECT_TRUE(absl::IsFailedPrecondition(Get(*store, "before").status()));
 
   Server().Call("start");
   ASSERT_TRUE(StoresAgain("after"));
@@ -88,7 +88,7 @@ TEST_F(PostgresStoreTest, GivesUpOnASilentDatabase) {
   EXPECT_EQ(losses, 1);
   Server().Call("thaw");
   EXPECT_TRUE(StoresAgain("after"));
-  EXPECT_TRUE(absl::IsNotFound(store->Get("unsent").status()));
+  EXPECT_TRUE(absl::IsNotFound(Get(*store, "unsent").status()));
 }
 
 TEST_F(PostgresStoreTest, AppliesAStatementTimeoutToOneStatementOnly) {

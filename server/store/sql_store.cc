@@ -1,14 +1,21 @@
 #include "server/store/sql_store.h"
 
+#include <algorithm>
+#include <functional>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
-#include "core/groups/merge_groups.h"
-#include "core/query/naming.h"
 #include "core/trace/compression.h"
 #include "proto/messages/proto_time.h"
 #include "support/status_macros.h"
 
 namespace canon {
 namespace {
+
+constexpr size_t kMinPrefixDigits = 4;
+
+// One index must not push most runs out of the store.
+constexpr int64_t kMinIndexesPerStore = 4;
 
 // Appends a WHERE clause over `runs`. The filter must outlive the query, which
 // borrows its strings.
@@ -37,62 +44,95 @@ void AppendWhere(const v1::RunFilter& filter, sql::Statement& query) {
   if (filter.outcome() != v1::OUTCOME_UNSPECIFIED) {
     query.Append(" AND outcome = ?", {int64_t{filter.outcome()}});
   }
-  if (const std::string& pattern = filter.pattern(); !pattern.empty()) {
-    query.Append(
-        " AND EXISTS (SELECT 1 FROM patterns AS fired WHERE fired.sequence = "
-        "runs.sequence AND substr(fired.pattern || '@', 1, length(?) + 1) = "
-        "? || '@')",
-        {pattern, pattern});
-  }
 }
 
-// `info` is a serialized RunInfo.
-absl::StatusOr<record::Run> Unpack(const std::string& info,
-                                   absl::string_view blob) {
-  record::Run run;
-  // A record's last frame has its info or else the places of its groups, so
-  // their absence reveals a blob that was cut off between two frames.
-  if (!Decompress(blob, run) ||
-      (!run.has_info() && run.group_places().empty()) ||
-      !run.mutable_info()->ParseFromString(info)) {
-    return absl::DataLossError("the stored run is damaged");
-  }
-  MergeGroups(run);
-  PutName(run);
-  return run;
+absl::Status NoSuchRun(const std::string& run_id) {
+  return absl::NotFoundError(absl::StrCat(
+      "there is no run '", run_id.substr(0, 100), "'; ",
+      run_id.size() < kMinPrefixDigits ? "give at least 4 digits of its id"
+                                       : "it may have been evicted"));
+}
+
+absl::Status DamagedRow() {
+  return absl::DataLossError("a stored run is damaged");
 }
 
 }  // namespace
 
 absl::Status SqlStore::Put(const NewRun& run) {
-  const int64_t bytes =
-      std::ssize(run.packed.blob()) + std::ssize(run.cache_entry);
+  const int64_t bytes = std::ssize(run.packed.blob()) +
+                        std::ssize(run.packed.usage()) +
+                        std::ssize(run.cache_entry);
   if (bytes <= max_bytes_) return Insert(run, bytes);
   return absl::ResourceExhaustedError(absl::StrCat(
       "the run takes ", bytes, " bytes, and the server's --max-store-bytes is ",
       max_bytes_));
 }
 
-absl::StatusOr<record::Run> SqlStore::Get(const std::string& run_id) {
-  sql::Statement query = {
-      "SELECT record, info FROM runs JOIN records USING (sequence)"};
+absl::StatusOr<v1::RunInfo> SqlStore::Find(const std::string& run_id) {
+  sql::Statement query = {"SELECT info FROM runs"};
+  const std::string after_last = run_id + "~";
   if (run_id == kLastRun) {
     query.Append(" ORDER BY sequence DESC LIMIT 1");
-  } else {
+  } else if (run_id.size() < kMinPrefixDigits) {
     query.Append(" WHERE run_id = ?", {run_id});
+  } else {
+    query.Append(" WHERE run_id >= ? AND run_id < ? ORDER BY run_id LIMIT 2",
+                 {run_id, after_last});
   }
-  std::optional<std::string> blob;
-  std::string info;
+  std::vector<v1::RunInfo> found;
+  bool parsed = true;
   CANON_RETURN_IF_ERROR(
       Select(Workload::kQuery, query, [&](const sql::Row& row) {
-        blob.emplace(row.Bytes(0));
-        info = std::string(row.Bytes(1));
+        parsed &=
+            found.emplace_back().ParseFromString(std::string(row.Bytes(0)));
       }));
-  if (blob) return Unpack(info, *blob);
-  if (run_id == kLastRun) return absl::NotFoundError("no run is stored yet");
-  return absl::NotFoundError(absl::StrCat("there is no run '",
-                                          run_id.substr(0, 100),
-                                          "'; it may have been evicted"));
+  if (!parsed) return DamagedRow();
+  if (found.empty()) {
+    return run_id == kLastRun ? absl::NotFoundError("no run is stored yet")
+                              : NoSuchRun(run_id);
+  }
+  if (found.size() == 1 || found[0].run_id() == run_id)
+    return std::move(found[0]);
+  return absl::InvalidArgumentError(
+      absl::StrCat("several runs start with '", run_id, "', such as ",
+                   found[0].run_id(), " and ", found[1].run_id()));
+}
+
+absl::StatusOr<std::string> SqlStore::SelectBlob(const std::string& run_id,
+                                                 const sql::Statement& query) {
+  std::optional<std::string> blob;
+  CANON_RETURN_IF_ERROR(
+      Select(Workload::kQuery, query,
+             [&](const sql::Row& row) { blob.emplace(row.Bytes(0)); }));
+  if (!blob) return NoSuchRun(run_id);
+  return *std::move(blob);
+}
+
+absl::StatusOr<std::string> SqlStore::GetRecord(const std::string& run_id) {
+  return SelectBlob(
+      run_id,
+      {"SELECT record FROM runs JOIN records USING (sequence) WHERE run_id = ?",
+       {run_id}});
+}
+
+absl::StatusOr<std::string> SqlStore::GetPage(const std::string& run_id,
+                                              int64_t number) {
+  return SelectBlob(run_id,
+                    {"SELECT page FROM runs JOIN pages USING (sequence) "
+                     "WHERE run_id = ? AND number = ?",
+                     {run_id, number}});
+}
+
+absl::Status SqlStore::PutPages(const std::string& run_id,
+                                const std::vector<std::string>& pages) {
+  int64_t bytes = 0;
+  for (const std::string& page : pages) bytes += std::ssize(page);
+  if (bytes <= max_bytes_ / kMinIndexesPerStore)
+    return InsertPages(run_id, pages, bytes);
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "the index takes ", bytes,
+      " bytes, more than a quarter of the server's --max-store-bytes"));
 }
 
 std::optional<StoredAnswer> SqlStore::FindAnswer(const std::string& key) {
@@ -109,8 +149,13 @@ std::optional<StoredAnswer> SqlStore::FindAnswer(const std::string& key) {
 }
 
 absl::StatusOr<std::vector<Store::Listed>> SqlStore::List(
-    const v1::RunFilter& filter, int64_t sequence, int64_t limit) {
-  sql::Statement query = {"SELECT sequence, info FROM runs"};
+    const v1::RunFilter& filter, int64_t sequence, int64_t limit,
+    Detail detail) {
+  sql::Statement query = {
+      detail == Detail::kInfo
+          ? "SELECT sequence, info FROM runs"
+          : "SELECT sequence, info, usage FROM runs LEFT JOIN usages USING "
+            "(sequence)"};
   AppendWhere(filter, query);
   if (sequence != 0) query.Append(" AND sequence <= ?", {sequence});
   query.Append(" ORDER BY sequence DESC LIMIT ?", {limit});
@@ -118,29 +163,37 @@ absl::StatusOr<std::vector<Store::Listed>> SqlStore::List(
   bool parsed = true;
   CANON_RETURN_IF_ERROR(
       Select(Workload::kQuery, query, [&](const sql::Row& row) {
-        runs.emplace_back().sequence = row.Integer(0);
-        parsed &= runs.back().info.ParseFromString(std::string(row.Bytes(1)));
+        Listed& run = runs.emplace_back();
+        run.sequence = row.Integer(0);
+        parsed &= run.info.ParseFromString(std::string(row.Bytes(1)));
+        run.has_whole_usage = detail == Detail::kUsage && !row.Bytes(2).empty();
+        if (run.has_whole_usage) parsed &= Decompress(row.Bytes(2), run.usage);
       }));
-  if (!parsed) return absl::DataLossError("a stored run is damaged");
+  if (!parsed) return DamagedRow();
+  if (detail == Detail::kUsage &&
+      !std::ranges::all_of(runs, &Listed::has_whole_usage))
+    CANON_RETURN_IF_ERROR(AddOlderUsages(filter, runs));
   return runs;
 }
 
-absl::StatusOr<std::vector<v1::PatternCount>> SqlStore::CountPatterns(
-    const v1::RunFilter& filter) {
+absl::Status SqlStore::AddOlderUsages(const v1::RunFilter& filter,
+                                      std::vector<Listed>& runs) {
   sql::Statement query = {
-      "SELECT pattern, CAST(sum(steps) AS BIGINT), count(*) "
-      "FROM runs JOIN patterns USING (sequence)"};
+      "SELECT sequence, pattern, steps FROM runs JOIN patterns USING "
+      "(sequence)"};
   AppendWhere(filter, query);
-  query.Append(" GROUP BY pattern ORDER BY 2 DESC, 1");
-  std::vector<v1::PatternCount> counts;
-  CANON_RETURN_IF_ERROR(
-      Select(Workload::kQuery, query, [&](const sql::Row& row) {
-        v1::PatternCount& count = counts.emplace_back();
-        count.set_pattern(std::string(row.Bytes(0)));
-        count.set_steps(row.Integer(1));
-        count.set_runs(row.Integer(2));
-      }));
-  return counts;
+  query.Append(" AND sequence BETWEEN ? AND ?",
+               {runs.back().sequence, runs.front().sequence});
+  return Select(Workload::kQuery, query, [&](const sql::Row& row) {
+    const auto run = std::ranges::lower_bound(
+        runs, row.Integer(0), std::greater(), &Listed::sequence);
+    if (run == runs.end() || run->sequence != row.Integer(0) ||
+        run->has_whole_usage)
+      return;
+    record::PatternUse& use = *run->usage.add_patterns();
+    use.set_name(std::string(row.Bytes(1)));
+    use.set_steps(row.Integer(2));
+  });
 }
 
 }  // namespace canon

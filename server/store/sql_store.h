@@ -25,13 +25,16 @@ class SqlStore : public Store {
   };
 
   absl::Status Put(const NewRun& run) final;
-  absl::StatusOr<record::Run> Get(const std::string& run_id) final;
+  absl::StatusOr<v1::RunInfo> Find(const std::string& run_id) final;
+  absl::StatusOr<std::string> GetRecord(const std::string& run_id) final;
+  absl::StatusOr<std::string> GetPage(const std::string& run_id,
+                                      int64_t number) final;
+  absl::Status PutPages(const std::string& run_id,
+                        const std::vector<std::string>& pages) final;
   std::optional<StoredAnswer> FindAnswer(const std::string& key) final;
   absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
-                                           int64_t sequence,
-                                           int64_t limit) final;
-  absl::StatusOr<std::vector<v1::PatternCount>> CountPatterns(
-      const v1::RunFilter& filter) final;
+                                           int64_t sequence, int64_t limit,
+                                           Detail detail) final;
 
  protected:
   explicit SqlStore(int64_t max_bytes) : max_bytes_(max_bytes) {}
@@ -43,9 +46,19 @@ class SqlStore : public Store {
   // limit.
   virtual absl::Status Insert(const NewRun& run, int64_t bytes) = 0;
 
+  // Likewise, `bytes` is the size of the pages.
+  virtual absl::Status InsertPages(const std::string& run_id,
+                                   const std::vector<std::string>& pages,
+                                   int64_t bytes) = 0;
+
   virtual absl::Status Select(Workload workload,
                               const sql::Statement& statement,
                               const sql::OnRow& on_row) = 0;
+
+  absl::StatusOr<std::string> SelectBlob(const std::string& run_id,
+                                         const sql::Statement& query);
+  absl::Status AddOlderUsages(const v1::RunFilter& filter,
+                              std::vector<Listed>& runs);
 
   const int64_t max_bytes_;
 };

@@ -42,6 +42,14 @@ constexpr Table kTables[] = {
          sequence INTEGER PRIMARY KEY,
          key BLOB NOT NULL UNIQUE,
          entry BLOB NOT NULL))"},
+    {5, R"(CREATE TABLE usages (
+         sequence INTEGER PRIMARY KEY,
+         usage BLOB NOT NULL))"},
+    {5, R"(CREATE TABLE pages (
+         sequence INTEGER NOT NULL,
+         number INTEGER NOT NULL,
+         page BLOB NOT NULL,
+         PRIMARY KEY (sequence, number)))"},
 };
 
 }  // namespace

@@ -82,6 +82,11 @@ absl::Status InsertRows(Sqlite& database, const NewRun& run) {
     CANON_RETURN_IF_ERROR(database.Run("INSERT INTO patterns VALUES (?, ?, ?)",
                                        {sequence, pattern, steps}));
   }
+  // A server of an older format may have evicted a run with this sequence, and
+  // left its usage behind.
+  CANON_RETURN_IF_ERROR(
+      database.Run("INSERT OR REPLACE INTO usages VALUES (?, ?)",
+                   {sequence, sql::Blob{run.packed.usage()}}));
   if (run.cache_key.empty()) return absl::OkStatus();
   return database.Run(
       run.ReplacesAnswer() ? "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)"
@@ -91,8 +96,10 @@ absl::Status InsertRows(Sqlite& database, const NewRun& run) {
 
 // Evicts the oldest runs until the others take at most `bytes`. This runs
 // before an insertion, so that the insertion reuses their pages instead of
-// growing the file.
-absl::Status Evict(Sqlite& database, int64_t page_size, int64_t bytes) {
+// growing the file. It fails where it would have to evict the run with the
+// sequence `kept`.
+absl::Status Evict(Sqlite& database, int64_t page_size, int64_t bytes,
+                   int64_t kept = 0) {
   while (true) {
     CANON_ASSIGN_OR_RETURN(const int64_t pages,
                            database.Integer("PRAGMA page_count"));
@@ -103,10 +110,11 @@ absl::Status Evict(Sqlite& database, int64_t page_size, int64_t bytes) {
     CANON_ASSIGN_OR_RETURN(const int64_t oldest,
                            database.Integer("SELECT min(sequence) FROM runs"));
     if (oldest == 0) return absl::OkStatus();
-    for (const char* table :
-         {"runs", "records", "labels", "patterns", "answers"}) {
+    if (oldest == kept) return absl::ResourceExhaustedError("it is full");
+    for (const char* table : {"runs", "records", "labels", "patterns",
+                              "answers", "usages", "pages"}) {
       CANON_RETURN_IF_ERROR(database.Run(
-          absl::StrCat("DELETE FROM ", table, " WHERE sequence = ?"),
+          absl::StrCat("DELETE FROM ", table, " WHERE sequence <= ?"),
           {oldest}));
     }
   }
@@ -151,13 +159,38 @@ class SqliteStore final : public SqlStore {
   };
 
   absl::Status Insert(const NewRun& run, int64_t bytes) override {
+    return Write([&](Sqlite& database) {
+      CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes() - bytes));
+      return InsertRows(database, run);
+    });
+  }
+
+  absl::Status InsertPages(const std::string& run_id,
+                           const std::vector<std::string>& pages,
+                           int64_t bytes) override {
+    return Write([&](Sqlite& database) -> absl::Status {
+      CANON_ASSIGN_OR_RETURN(
+          const int64_t sequence,
+          database.Integer("SELECT sequence FROM runs WHERE run_id = ?",
+                           {run_id}));
+      if (sequence == 0) return absl::NotFoundError("the run is gone");
+      CANON_RETURN_IF_ERROR(
+          Evict(database, page_size_, max_bytes() - bytes, sequence));
+      for (int64_t number = 0; const std::string& page : pages) {
+        CANON_RETURN_IF_ERROR(
+            database.Run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)",
+                         {sequence, number++, sql::Blob{page}}));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  // Runs `work` in a transaction.
+  absl::Status Write(absl::FunctionRef<absl::Status(Sqlite&)> work) {
     return Use(writer_, [&](Sqlite& database) {
       CANON_RETURN_IF_ERROR(Damage());
       if (checkpointer_ != nullptr) checkpointer_->WaitForRoom();
-      return database.Transact([&] {
-        CANON_RETURN_IF_ERROR(Evict(database, page_size_, max_bytes() - bytes));
-        return InsertRows(database, run);
-      });
+      return database.Transact([&] { return work(database); });
     });
   }
 

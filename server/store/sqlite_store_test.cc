@@ -90,7 +90,7 @@ class SqliteStoreTest : public testing::Test {
   void ExpectRefusedAndUntouched(const std::string& complaint) {
     const std::string before = FileBytes();
     Reopen();
-    EXPECT_THAT(Message(store->Get("old").status()), HasSubstr(complaint));
+    EXPECT_THAT(Message(Get(*store, "old").status()), HasSubstr(complaint));
     EXPECT_THAT(Message(Put(*store, MakeRun("new"))), HasSubstr(complaint));
     EXPECT_THAT(store->Describe(), HasSubstr(complaint));
     store.reset();
@@ -174,7 +174,7 @@ TEST_F(SqliteStoreTest, OpensAndReadsWithoutTheWriteLock) {
   Reopen();
   EXPECT_EQ(store->Describe(), file.string());
   EXPECT_TRUE(store->FindAnswer("key"));
-  EXPECT_TRUE(store->Get("a").ok());
+  EXPECT_TRUE(Get(*store, "a").ok());
 }
 
 TEST_F(SqliteStoreTest, UsesARollbackJournalOnANetworkFileSystem) {
@@ -201,7 +201,7 @@ TEST_F(SqliteStoreTest, UsesARollbackJournalOnANetworkFileSystem) {
 TEST_F(SqliteStoreTest, StartsAnewIfItsFilesAreDeleted) {
   for (const fs::path& doomed : {file, folder}) {
     ASSERT_TRUE(Put(*store, MakeRun("before")).ok());
-    ASSERT_TRUE(store->Get("before").ok());
+    ASSERT_TRUE(Get(*store, "before").ok());
     fs::remove_all(doomed);
     ASSERT_EQ(Message(Put(*store, MakeRun("after"))), "");
     EXPECT_THAT(Ids(*store), ElementsAre("after"));
@@ -250,7 +250,7 @@ TEST_F(SqliteStoreTest, NoticesAFlippedBitInARun) {
   bytes.at(bytes.find(run.output_text().substr(500, 20))) ^= 1;
   std::ofstream(file) << bytes;
   Reopen();
-  EXPECT_TRUE(absl::IsDataLoss(store->Get("a").status()));
+  EXPECT_TRUE(absl::IsDataLoss(Get(*store, "a").status()));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@
 
 namespace canon {
 
-// Get accepts this in place of the newest run's id.
+// Find accepts this in place of the newest run's id.
 inline constexpr char kLastRun[] = "last";
 
 // A cached answer. `blob` is the record of the run that it was stored with.
@@ -48,7 +48,13 @@ class Store {
     // This is positive, and higher for a newer run.
     int64_t sequence = 0;
     v1::RunInfo info;
+    // These two are set on request. A run of an older format has a usage with
+    // only the names and steps of what fired.
+    record::Usage usage = {};
+    bool has_whole_usage = false;
   };
+
+  enum class Detail : uint8_t { kInfo, kUsage };
 
   virtual ~Store() = default;
 
@@ -60,21 +66,30 @@ class Store {
   // never appear, unless the message says that its commit was not confirmed.
   virtual absl::Status Put(const NewRun& run) = 0;
 
-  virtual absl::StatusOr<record::Run> Get(const std::string& run_id) = 0;
+  // Takes an id, the first digits of one, or kLastRun.
+  virtual absl::StatusOr<v1::RunInfo> Find(const std::string& run_id) = 0;
+
+  // These take a whole id. They fail with NOT_FOUND if the run is gone, and
+  // GetPage does so too if the run has no index.
+  virtual absl::StatusOr<std::string> GetRecord(const std::string& run_id) = 0;
+  virtual absl::StatusOr<std::string> GetPage(const std::string& run_id,
+                                              int64_t number) = 0;
+
+  // Keeps a run's index for as long as the run. Once page 0 is there, all are.
+  virtual absl::Status PutPages(const std::string& run_id,
+                                const std::vector<std::string>& pages) = 0;
 
   // Returns nothing if there is no such answer. It does the same if the store
   // cannot be used, since the caller can compute the answer instead.
   virtual std::optional<StoredAnswer> FindAnswer(const std::string& key) = 0;
 
   // Lists runs from newer to older. The list starts at the run with `sequence`,
-  // or at the newest run if that is 0.
+  // or at the newest run if that is 0. The filter's `pattern` is left to the
+  // caller.
   virtual absl::StatusOr<std::vector<Listed>> List(const v1::RunFilter& filter,
                                                    int64_t sequence,
-                                                   int64_t limit) = 0;
-
-  // Lists the patterns that fired, starting with the one with the most steps.
-  virtual absl::StatusOr<std::vector<v1::PatternCount>> CountPatterns(
-      const v1::RunFilter& filter) = 0;
+                                                   int64_t limit,
+                                                   Detail detail) = 0;
 };
 
 }  // namespace canon

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/trace/compression.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "server/store/postgres_store.h"
@@ -63,14 +64,14 @@ INSTANTIATE_TEST_SUITE_P(, StoreTest, testing::Values("Sqlite", "Postgres"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(StoreTest, GivesBackWhatWasPutAfterReopening) {
-  EXPECT_TRUE(absl::IsNotFound(store->Get(kLastRun).status()));
+  EXPECT_TRUE(absl::IsNotFound(Get(*store, kLastRun).status()));
   const record::Run run = MakeRun("a", "input_name: 'a.mlir'", {"P"});
   ASSERT_TRUE(Put(*store, run).ok());
   ASSERT_TRUE(Put(*store, MakeRun("b")).ok());
   Reopen();
-  EXPECT_EQ(store->Get("a")->DebugString(), run.DebugString());
-  EXPECT_EQ(store->Get(kLastRun)->info().run_id(), "b");
-  EXPECT_TRUE(absl::IsNotFound(store->Get("c").status()));
+  EXPECT_EQ(Get(*store, "a")->DebugString(), run.DebugString());
+  EXPECT_EQ(Get(*store, kLastRun)->info().run_id(), "b");
+  EXPECT_TRUE(absl::IsNotFound(Get(*store, "c").status()));
 }
 
 TEST_P(StoreTest, FiltersRunsAndTakesTextAsText) {
@@ -102,15 +103,59 @@ TEST_P(StoreTest, FiltersRunsAndTakesTextAsText) {
   EXPECT_THAT(Ids("since {seconds: 20}"), ElementsAre("b"));
   EXPECT_THAT(Ids("until {seconds: 20}"), ElementsAre("a"));
   EXPECT_THAT(Ids("outcome: OUTCOME_OK"), ElementsAre("a"));
-  EXPECT_THAT(Ids("pattern: 'P'"), ElementsAre("a"));
-  EXPECT_THAT(Ids("pattern: 'P@x'"), ElementsAre("a"));
+}
 
-  const auto counts = store->CountPatterns({}).value();
-  ASSERT_EQ(counts.size(), 3);
-  EXPECT_EQ(counts[0].ShortDebugString(), R"(pattern: "P@x" steps: 2 runs: 1)");
-  EXPECT_EQ(counts[1].ShortDebugString(), R"(pattern: "Q" steps: 2 runs: 2)");
-  EXPECT_EQ(store->CountPatterns(Parse<v1::RunFilter>("pattern: 'PQ'"))->size(),
-            2);
+TEST_P(StoreTest, FindsARunByTheFirstDigitsOfItsId) {
+  for (const char* id : {"abcd01", "abcd02", "abce00", "abcd"})
+    ASSERT_TRUE(Put(*store, MakeRun(id)).ok());
+  EXPECT_EQ(store->Find("abce")->run_id(), "abce00");
+  EXPECT_EQ(store->Find("abcd02")->run_id(), "abcd02");
+  EXPECT_EQ(store->Find("abcd")->run_id(), "abcd");
+  EXPECT_THAT(Message(store->Find("abcd0").status()),
+              HasSubstr("such as abcd01 and abcd02"));
+  EXPECT_THAT(Message(store->Find("abc").status()), HasSubstr("at least 4"));
+  for (const char* id : {"abcf", "abc%", "abce000", ""})
+    EXPECT_TRUE(absl::IsNotFound(store->Find(id).status())) << id;
+}
+
+TEST_P(StoreTest, MakesUpAUsageForARunWithout) {
+  ASSERT_TRUE(Put(*store, MakeRun("older", "", {"P", "P"})).ok());
+  NewRun newer = Pack(MakeRun("newer", "", {"Q"}));
+  const auto usage = Parse<record::Usage>("patterns {name: 'Q' op: 'a.b'}");
+  newer.packed.set_usage(Compress(usage).value());
+  ASSERT_TRUE(store->Put(newer).ok());
+
+  const auto runs =
+      store->List({}, /*sequence=*/0, /*limit=*/5, Store::Detail::kUsage)
+          .value();
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_TRUE(runs[0].has_whole_usage);
+  EXPECT_EQ(runs[0].usage.DebugString(), usage.DebugString());
+  EXPECT_FALSE(runs[1].has_whole_usage);
+  EXPECT_EQ(runs[1].usage.ShortDebugString(),
+            R"(patterns { name: "P" steps: 2 })");
+}
+
+TEST_P(StoreTest, KeepsAnIndexForAsLongAsItsRun) {
+  constexpr int64_t kLimit = 2'000'000;
+  Reopen(kLimit);
+  ASSERT_TRUE(Put(*store, MakeRun("a")).ok());
+  ASSERT_TRUE(Put(*store, MakeRun("b")).ok());
+  std::vector<std::string> pages;
+  pages.reserve(600);
+  for (int i = 0; i < 600; ++i) pages.push_back(absl::StrCat("page ", i));
+  ASSERT_EQ(Message(store->PutPages("a", pages)), "");
+  ASSERT_EQ(Message(Open()->PutPages("a", pages)), "");
+  for (const int number : {0, 88, 344, 599})
+    EXPECT_EQ(store->GetPage("a", number).value_or(""), pages[number]);
+  EXPECT_TRUE(absl::IsNotFound(store->GetPage("b", 0).status()));
+  EXPECT_THAT(Message(store->PutPages("b", {std::string(kLimit / 2, 'x')})),
+              HasSubstr("--max-store-bytes"));
+
+  for (int i = 0; i < 30; ++i)
+    ASSERT_TRUE(Put(*store, MakeLargeRun(absl::StrCat(i), 100'000)).ok());
+  EXPECT_TRUE(Eventually(
+      [&] { return absl::IsNotFound(store->GetPage("a", 0).status()); }));
 }
 
 TEST_P(StoreTest, TakesRunsFromTwoServersAtOnce) {
@@ -125,7 +170,7 @@ TEST_P(StoreTest, TakesRunsFromTwoServersAtOnce) {
         for (int i = 0; i < 50; ++i) {
           const std::string id = absl::StrCat(writer, "-", i);
           EXPECT_EQ(Message(Put(chosen, MakeRun(id))), "");
-          EXPECT_TRUE(chosen.Get(id).ok());
+          EXPECT_TRUE(Get(chosen, id).ok());
         }
       });
     }
@@ -143,15 +188,19 @@ TEST_P(StoreTest, KeepsAnyNameAsItIs) {
   EXPECT_THAT(Ids("file: \"a longer name than x/" + name + "\""), IsEmpty());
   EXPECT_THAT(Ids(R"(labels {key: "" value: "a\0b"})"), ElementsAre("a"));
   EXPECT_THAT(Ids(R"(labels {key: "" value: "a"})"), IsEmpty());
-  EXPECT_TRUE(absl::IsNotFound(store->Get("a' OR ''='").status()));
+  EXPECT_TRUE(absl::IsNotFound(Get(*store, "a' OR ''='").status()));
 }
 
 TEST_P(StoreTest, ListsInPages) {
   for (const char* id : {"a", "b", "c"})
     ASSERT_TRUE(Put(*store, MakeRun(id)).ok());
-  const auto first = store->List({}, /*sequence=*/0, /*limit=*/2).value();
+  const auto first =
+      store->List({}, /*sequence=*/0, /*limit=*/2, Store::Detail::kInfo)
+          .value();
   ASSERT_EQ(first.size(), 2);
-  const auto second = store->List({}, first[1].sequence, /*limit=*/5).value();
+  const auto second =
+      store->List({}, first[1].sequence, /*limit=*/5, Store::Detail::kInfo)
+          .value();
   ASSERT_EQ(second.size(), 2);
   EXPECT_EQ(second[0].info.run_id() + second[1].info.run_id(), "ba");
 }
@@ -191,7 +240,7 @@ TEST_P(StoreTest, EvictsTheOldestWithTheirAnswers) {
 TEST_P(StoreTest, TakesARunOfManyMegabytes) {
   const record::Run run = MakeLargeRun("a", 20 << 20);
   ASSERT_EQ(Message(Put(*store, run)), "");
-  EXPECT_TRUE(store->Get("a")->output_text() == run.output_text());
+  EXPECT_TRUE(Get(*store, "a")->output_text() == run.output_text());
 }
 
 }  // namespace

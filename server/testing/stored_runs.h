@@ -11,10 +11,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/time/clock.h"
+#include "core/index/unpack.h"
 #include "core/trace/packer.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
 #include "server/store/store.h"
+#include "support/status_macros.h"
 
 namespace canon {
 
@@ -60,11 +62,20 @@ inline absl::Status Put(Store& store, const record::Run& run) {
   return store.Put(Pack(run));
 }
 
+inline absl::StatusOr<record::Run> Get(Store& store, const std::string& id) {
+  record::PackedRun packed;
+  CANON_ASSIGN_OR_RETURN(*packed.mutable_info(), store.Find(id));
+  CANON_ASSIGN_OR_RETURN(*packed.mutable_blob(),
+                         store.GetRecord(packed.info().run_id()));
+  return Unpack(packed);
+}
+
 // Returns the ids of the runs that match `filter`, starting with the newest.
 inline std::vector<std::string> Ids(Store& store,
                                     const std::string& filter = "") {
   std::vector<std::string> ids;
-  const auto runs = store.List(Parse<v1::RunFilter>(filter), 0, 10000);
+  const auto runs =
+      store.List(Parse<v1::RunFilter>(filter), 0, 10000, Store::Detail::kInfo);
   for (const Store::Listed& run : runs.value())
     ids.push_back(run.info.run_id());
   return ids;

@@ -1,7 +1,11 @@
 #include "tests/property/describe_answer.h"
 
+#include <set>
 #include <utility>
-#include "core/groups/merge_groups.h"
+
+#include "absl/strings/str_join.h"
+#include "core/index/unpack.h"
+#include "core/testing/recorded_runs.h"
 #include "core/trace/compression.h"
 #include "core/trace/string_table.h"
 #include "gtest/gtest.h"
@@ -34,18 +38,51 @@ void NormalizeStrings(record::Run& run) {
   });
 }
 
+// The index merges groups by itself, one at a time.
+void ExpectIndexHolds(const record::PackedRun& packed, const record::Run& run) {
+  const IndexedRun indexed = Indexed(packed);
+  const auto as_text = [](const auto& item) { return item.ShortDebugString(); };
+  ASSERT_EQ(indexed.ops_size(), run.ops_size());
+  ASSERT_EQ(indexed.steps_size(), run.steps_size());
+  ASSERT_EQ(indexed.root().nodes().size(), run.nodes_size());
+  for (uint32_t index = 0; const std::string& text : run.strings())
+    ASSERT_EQ(*indexed.string(index++), text);
+  for (uint32_t id = 0; const record::Op& op : run.ops())
+    ASSERT_EQ(as_text(*indexed.op(id++)), as_text(op));
+  for (uint32_t index = 0; const record::Node& node : run.nodes())
+    ASSERT_EQ(as_text(*indexed.node(index++)), as_text(node));
+  uint64_t end = 0;
+  for (int64_t number = 1; number <= run.steps_size(); ++number) {
+    record::Step step = *indexed.step(number);
+    step.set_end_nanos(end += step.end_nanos());
+    ASSERT_EQ(as_text(step), as_text(StepAt(run, number)));
+  }
+}
+
+// The order of the uses means nothing.
+std::string DescribeUsage(const std::string& packed) {
+  record::Usage usage;
+  EXPECT_TRUE(Decompress(packed, usage));
+  std::set<std::string> uses;
+  for (const record::PatternUse& use : usage.patterns())
+    uses.insert(use.ShortDebugString());
+  return absl::StrJoin(uses, "\n");
+}
+
 }  // namespace
 
 std::string Describe(Answer answer) {
   record::Run run;
   std::string patterns;
   if (answer.run) {
-    EXPECT_TRUE(Decompress(answer.run->blob(), run));
+    run = Unpack(*answer.run).value();
+    ExpectIndexHolds(*answer.run, run);
+    patterns = DescribeUsage(answer.run->usage());
+    answer.run->clear_usage();
     answer.run->clear_blob();
     answer.run->mutable_info()->mutable_summary()->clear_times();
-    patterns = answer.run->DebugString();
+    patterns += answer.run->DebugString();
   }
-  MergeGroups(run);
   answer.response.mutable_summary()->clear_times();
   run.clear_info();
   NormalizeStrings(run);

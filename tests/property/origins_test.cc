@@ -7,7 +7,7 @@
 
 #include "core/engine.h"
 #include "core/query/descendants.h"
-#include "core/query/describe.h"
+#include "core/testing/recorded_runs.h"
 #include "core/trace/origin_graph.h"
 #include "core/trace/record.pb.h"
 #include "gmock/gmock.h"
@@ -43,11 +43,11 @@ class Model {
 
 void CheckOutputOp(const record::Run& run, OpId op, const Ops& expected) {
   std::vector<OpId> origins;
-  for (const Origin& origin : OriginsOf(run, op).list)
+  for (const Origin& origin : OriginsOf(RecordReader(run), op).list)
     origins.push_back(origin.op);
   ASSERT_THAT(origins, testing::UnorderedElementsAreArray(expected));
-  EXPECT_EQ(origins.at(0), FirstOriginOf(run, op));
-  EXPECT_EQ(HasSeveralOrigins(run, op), expected.size() > 1);
+  EXPECT_EQ(origins.at(0), FirstOriginOf(RecordReader(run), op));
+  EXPECT_EQ(HasSeveralOrigins(RecordReader(run), op), expected.size() > 1);
   for (const OpId origin : origins) {
     EXPECT_TRUE(OpAt(run, origin).is_input());
     EXPECT_EQ(OpAt(run, origin).dead_from_start(),
@@ -88,12 +88,12 @@ TEST(OriginsTest, HoldOnGeneratedPrograms) {
       for (const OpId origin : origins) descendants[origin].insert(op);
     }
 
-    const Descendants forward(run);
+    const IndexedRun indexed = Indexed(run);
     for (const OpId op : FindOps(
              run, [](OpId, const record::Op& op) { return op.is_input(); })) {
-      EXPECT_THAT(forward.Of(op).ops,
+      EXPECT_THAT(DescendantsOf(indexed, op).ops,
                   testing::UnorderedElementsAreArray(descendants[op]));
-      const v1::OpFate fate = forward.FateOf(op);
+      const v1::OpFate fate = FateOf(indexed, op);
       EXPECT_EQ(fate == v1::OP_FATE_KEPT || fate == v1::OP_FATE_ABSORBED,
                 !descendants[op].empty());
       // A live op that is in the output is its own origin.

@@ -107,6 +107,7 @@ class BatchJob {
     } else {
       result.messages += FormatChecks(item.request(), response->summary());
     }
+    result.trace = &response->trace();
     result.cached = response->summary().cached();
     if (response->outcome() != v1::OUTCOME_OK) {
       Fail(result, /*error=*/"");
@@ -175,12 +176,19 @@ class BatchJob {
 };
 
 absl::StatusOr<Batch::Item> MakeItemTemplate(const SharedFlags& shared,
-                                             RequestFlags flags) {
+                                             RequestFlags flags,
+                                             bool profile_patterns) {
+  if (flags.no_trace && profile_patterns)
+    return absl::InvalidArgumentError("--no-trace leaves no trace to show");
   if (!flags.HasPasses()) flags.passes = {"canonicalize"};
   // A local server's traces end with it, so nobody could ask for them.
-  flags.no_trace |= shared.IsLocal();
+  flags.no_trace |= shared.IsLocal() && !profile_patterns;
   Batch::Item item_template;
   CANON_ASSIGN_OR_RETURN(*item_template.mutable_request(), MakeOptions(flags));
+  if (profile_patterns)
+    item_template.mutable_request()
+        ->mutable_trace_options()
+        ->set_profile_patterns(true);
   CANON_ASSIGN_OR_RETURN(const absl::Duration timeout,
                          ParsePositiveDuration("--timeout", flags.timeout));
   if (timeout != absl::InfiniteDuration())
@@ -246,8 +254,9 @@ Result BatchCommand(const SharedFlags& shared, BatchFlags flags) {
         "--in-place does not take " + flags.request.options.front() +
         ", which may leave something out; use --out-dir");
   }
-  CANON_ASSIGN_OR_RETURN(Batch::Item item_template,
-                         MakeItemTemplate(shared, flags.request));
+  CANON_ASSIGN_OR_RETURN(
+      Batch::Item item_template,
+      MakeItemTemplate(shared, flags.request, flags.profile_patterns));
   CANON_ASSIGN_OR_RETURN(const BatchInputs inputs,
                          BatchInputs::Find(flags.inputs));
   if (inputs.size() == 0) {

@@ -15,6 +15,7 @@ struct BatchFlags {
   RequestFlags request;
   bool in_place = false;
   bool check = false;
+  bool profile_patterns = false;
   int streams = 0;  // Zero selects the default.
 };
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands/exchange.h"
+#include "client/cli/commands/export.h"
 #include "client/cli/commands/named_files.h"
 #include "client/cli/commands/real_tool.h"
 #include "client/cli/commands/resolve_flags.h"
@@ -86,7 +87,8 @@ void ShowTrace(const SharedFlags& shared, const OptFlags& flags,
   std::string text;
   for (const v1::Step& step : trace.steps()) text += FormatStep(step);
   if (flags.show_fusions) text += FormatFusions(trace.fusions());
-  if (flags.profile_patterns) text += FormatProfile(trace.profile());
+  if (flags.profile_patterns)
+    text += FormatProfile(trace.profile(), trace.pass_profile());
   if (is_truncated()) {
     absl::StrAppend(&text, "canon: warning: the trace is cut short: ",
                     fetched.message(), "\n");
@@ -103,9 +105,7 @@ absl::Status WriteTrace(const SharedFlags& shared, const std::string& run_id,
   request.set_run_id(run_id);
   request.set_reproducible(true);
   if (path.ends_with(".html")) request.set_format(v1::EXPORT_FORMAT_HTML);
-  CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
-  CANON_ASSIGN_OR_RETURN(const std::string document, client.ExportRun(request));
-  return WriteOutput(path, document);
+  return ExportToFile(shared, request, path);
 }
 
 }  // namespace

@@ -22,10 +22,11 @@ namespace {
 using Request = v1::CanonicalizeRequest;
 
 bool NamesRun(const std::string& input) {
-  constexpr size_t kIdLength = 16;
+  constexpr size_t kMinDigits = 4;
+  constexpr size_t kMaxDigits = 16;
   std::error_code ignored;
   return (input == "last" ||
-          (input.size() == kIdLength &&
+          (input.size() >= kMinDigits && input.size() <= kMaxDigits &&
            std::ranges::all_of(input, absl::ascii_isxdigit))) &&
          !std::filesystem::exists(input, ignored);
 }

@@ -87,12 +87,12 @@ v1::OutputOptions MakeOutputOptions(const RequestFlags& flags) {
 
 }  // namespace
 
-absl::Status ParseLabels(const std::vector<std::string>& pairs,
-                         Labels& labels) {
+absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels,
+                         const std::string& flag) {
   for (const std::string& pair : pairs) {
     const size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      return absl::InvalidArgumentError("--label takes KEY=VALUE, not '" +
+      return absl::InvalidArgumentError(flag + " takes KEY=VALUE, not '" +
                                         pair + "'");
     }
     labels[pair.substr(0, equals)] = pair.substr(equals + 1);

@@ -62,7 +62,8 @@ struct RequestFlags {
 using Labels = google::protobuf::Map<std::string, std::string>;
 
 // Adds each "KEY=VALUE" of `pairs` to `labels`.
-absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels);
+absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels,
+                         const std::string& flag = "--label");
 
 // Returns a request that has everything but its input.
 absl::StatusOr<v1::CanonicalizeRequest> MakeOptions(const RequestFlags& flags);

@@ -7,9 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
-#include "absl/time/clock.h"
-#include "client/cli/commands/request.h"
+#include "client/cli/commands/export.h"
 #include "client/cli/format/attempt_report.h"
 #include "client/cli/format/report.h"
 #include "client/cli/format/text.h"
@@ -17,53 +15,11 @@
 #include "client/utf8.h"
 #include "proto/messages/checks.h"
 #include "proto/messages/enum_words.h"
-#include "proto/messages/proto_time.h"
 #include "proto/messages/recoveries.h"
 #include "support/files.h"
 
 namespace canon::cli {
 namespace {
-
-// Parses a time ago, such as "2h", or a date or time. Without a zone it is
-// local time.
-absl::StatusOr<google::protobuf::Timestamp> ParseTime(const char* flag,
-                                                      const std::string& text) {
-  if (absl::Duration ago; absl::ParseDuration(text, &ago)) {
-    return ToProto(absl::Now() - ago);
-  }
-  for (const char* format :
-       {absl::RFC3339_full, "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S",
-        "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
-    if (absl::Time time;
-        absl::ParseTime(format, text, absl::LocalTimeZone(), &time, nullptr)) {
-      return ToProto(time);
-    }
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat(flag,
-                   " takes a time such as 2026-01-31, 2026-01-31T09:00:00Z, or "
-                   "90m for that long ago, not '",
-                   text, "'"));
-}
-
-absl::StatusOr<v1::RunFilter> MakeRunFilter(const TraceFlags& flags) {
-  v1::RunFilter filter;
-  CANON_RETURN_IF_ERROR(ParseLabels(flags.labels, *filter.mutable_labels()));
-  // File names were masked when they were stored, so the filter must match.
-  filter.set_file(
-      MaskInvalidUtf8(std::string(absl::StripPrefix(flags.file, "./"))));
-  filter.set_pattern(flags.pattern);
-  filter.set_outcome(Words<v1::Outcome>()[flags.outcome]);
-  if (!flags.since.empty()) {
-    CANON_ASSIGN_OR_RETURN(*filter.mutable_since(),
-                           ParseTime("--since", flags.since));
-  }
-  if (!flags.until.empty()) {
-    CANON_ASSIGN_OR_RETURN(*filter.mutable_until(),
-                           ParseTime("--until", flags.until));
-  }
-  return filter;
-}
 
 // A run whose id has been looked up once, because "last" may mean another run
 // by the time the next page is fetched.
@@ -119,44 +75,7 @@ std::string Paragraphs(const List<Answer>& answers,
                        });
 }
 
-Result Export(const SharedFlags& shared, const std::string& run,
-              v1::ExportFormat format, const std::string& output) {
-  v1::ExportRunRequest request;
-  request.set_run_id(run);
-  request.set_format(format);
-  CANON_ASSIGN_OR_RETURN(const std::string document,
-                         shared.WithClient([&](const Client& client) {
-                           return client.ExportRun(request);
-                         }));
-  CANON_RETURN_IF_ERROR(
-      WriteOutput(output.empty() ? kStandardStream : output, document));
-  return ExitStatus::kDone;
-}
-
-}  // namespace
-
-Result TraceList(const SharedFlags& shared, const TraceFlags& flags) {
-  v1::ListRunsRequest request;
-  CANON_ASSIGN_OR_RETURN(*request.mutable_filter(), MakeRunFilter(flags));
-  CANON_ASSIGN_OR_RETURN(const Client client, shared.Connect());
-  v1::ListRunsResponse all;
-  do {
-    if (flags.limit != 0) request.set_page_size(flags.limit - all.runs_size());
-    CANON_ASSIGN_OR_RETURN(const v1::ListRunsResponse page,
-                           client.ListRuns(request));
-    all.mutable_runs()->MergeFrom(page.runs());
-    all.set_next_page_token(page.next_page_token());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty() && all.runs_size() != flags.limit);
-  if (!all.next_page_token().empty()) {
-    std::cerr << "canon: these are the newest " << flags.limit
-              << "; --limit=0 lists all\n";
-  }
-  return shared.Report(all, [&] { return FormatRuns(all.runs()); });
-}
-
-Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
-  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
+v1::ListStepsRequest MakeStepsRequest(const TraceFlags& flags) {
   v1::ListStepsRequest request;
   v1::StepFilter& filter = *request.mutable_filter();
   filter.set_pattern(flags.pattern);
@@ -166,34 +85,97 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   filter.set_number(flags.step);
   request.set_include_diffs(flags.diff);
   request.set_include_ir(flags.ir);
-  request.set_page_size(INT32_MAX);  // Each page of diffs costs a replay.
-  CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse steps,
-                         run.AllPages(&Client::ListSteps, request));
-  return shared.Report(steps, [&] {
-    std::string text = run.Heading();
-    for (const v1::Diagnostic& diagnostic : run.found.diagnostics()) {
+  return request;
+}
+
+// Puts what else a run has to say before, between and after its steps.
+class StepsReport {
+ public:
+  explicit StepsReport(const v1::GetRunResponse& run) : run_(run) {}
+
+  std::string Begin() const {
+    std::string text;
+    for (const v1::Diagnostic& diagnostic : run_.diagnostics())
       text += FormatDiagnostic(diagnostic);
-    }
-    auto recovery = steps.recoveries().begin();
-    const auto add_recoveries_before = [&](int64_t step) {
-      for (; recovery != steps.recoveries().end() &&
-             recovery->after_step() < step;
-           ++recovery) {
-        text += FormatRecovery(*recovery) + "\n";
-      }
-    };
-    for (const v1::Step& step : steps.steps()) {
-      add_recoveries_before(step.number());
+    return text;
+  }
+
+  std::string Add(const List<v1::Step>& steps) {
+    has_steps_ |= !steps.empty();
+    std::string text;
+    for (const v1::Step& step : steps) {
+      text += RecoveriesBefore(step.number());
       text += FormatStep(step);
     }
-    add_recoveries_before(INT64_MAX);
-    if (run.found.run().summary().has_checks())
-      text += FormatCheckSummary(run.found.run().summary().checks());
-    if (steps.steps().empty() && filter.ByteSizeLong() > 0)
-      text += "no step matches\n";
-    if (!run.found.profile().empty())
-      text += FormatProfile(run.found.profile());
     return text;
+  }
+
+  std::string End(bool is_filtered, bool is_whole) {
+    std::string text = is_whole ? RecoveriesBefore(INT64_MAX) : "";
+    if (run_.run().summary().has_checks())
+      text += FormatCheckSummary(run_.run().summary().checks());
+    if (!has_steps_ && is_filtered) text += "no step matches\n";
+    if (!run_.profile().empty() || !run_.pass_profile().empty())
+      text += FormatProfile(run_.profile(), run_.pass_profile());
+    return text;
+  }
+
+ private:
+  std::string RecoveriesBefore(int64_t step) {
+    std::string text;
+    for (; recoveries_ < run_.recoveries_size() &&
+           run_.recoveries(recoveries_).after_step() < step;
+         ++recoveries_)
+      text += FormatRecovery(run_.recoveries(recoveries_)) + "\n";
+    return text;
+  }
+
+  const v1::GetRunResponse& run_;
+  int recoveries_ = 0;
+  bool has_steps_ = false;
+};
+
+Result Export(const SharedFlags& shared, const std::string& run,
+              v1::ExportFormat format, const std::string& output) {
+  v1::ExportRunRequest request;
+  request.set_run_id(run);
+  request.set_format(format);
+  CANON_RETURN_IF_ERROR(
+      ExportToFile(shared, request, output.empty() ? kStandardStream : output));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
+  CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
+  v1::ListStepsRequest request = MakeStepsRequest(flags);
+  request.set_run_id(run.found.run().run_id());
+  StepsReport report(run.found);
+  std::string text = run.Heading() + report.Begin();
+  v1::ListStepsResponse all;
+  int left = flags.step_limit == 0 ? INT32_MAX : flags.step_limit;
+  do {
+    request.set_page_size(left);  // Each page of diffs costs a replay.
+    CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse page,
+                           run.client.ListSteps(request));
+    left -= page.steps_size();
+    request.set_page_token(page.next_page_token());
+    if (shared.wants_json()) {
+      all.MergeFrom(page);
+      continue;
+    }
+    // A run may be too long to hold, so text is written page by page.
+    text += report.Add(page.steps());
+    CANON_RETURN_IF_ERROR(
+        WriteOutput(kStandardStream, Printable(std::exchange(text, ""))));
+  } while (!request.page_token().empty() && left > 0);
+  all.set_next_page_token(request.page_token());
+  if (!request.page_token().empty())
+    std::cerr << "canon: these are the first " << flags.step_limit << "\n";
+  return shared.Report(all, [&] {
+    return report.End(/*is_filtered=*/request.filter().ByteSizeLong() > 0,
+                      /*is_whole=*/request.page_token().empty());
   });
 }
 
@@ -242,17 +224,6 @@ Result TraceWhyNot(const SharedFlags& shared, const TraceFlags& flags) {
                          run.AllPages(&Client::WhyNot, request));
   return shared.Report(
       all, [&] { return run.Heading() + FormatAttempts(all.attempts()); });
-}
-
-Result TraceStats(const SharedFlags& shared, const TraceFlags& flags) {
-  v1::GetPatternStatsRequest request;
-  CANON_ASSIGN_OR_RETURN(*request.mutable_filter(), MakeRunFilter(flags));
-  CANON_ASSIGN_OR_RETURN(const v1::GetPatternStatsResponse all,
-                         shared.WithClient([&](const Client& client) {
-                           return client.AllPages(&Client::GetPatternStats,
-                                                  request);
-                         }));
-  return shared.Report(all, [&] { return FormatStats(all); });
 }
 
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags) {

@@ -1,4 +1,4 @@
-// Implements the subcommands of `canon trace`, which ask about stored runs.
+// Implements the subcommands of `canon trace`, that ask about a stored run.
 
 #ifndef CANON_CLIENT_CLI_COMMANDS_TRACE_H_
 #define CANON_CLIENT_CLI_COMMANDS_TRACE_H_
@@ -25,6 +25,12 @@ struct TraceFlags {
   std::string until;
   std::string outcome;
   int limit = 20;
+  std::vector<std::string> base_labels;
+  std::vector<std::string> new_labels;
+
+  // These select patterns.
+  std::string pass;
+  std::string dialect;
 
   // This selects runs or steps.
   std::string pattern;
@@ -34,17 +40,16 @@ struct TraceFlags {
   std::string op;
   std::string location;
   int step = 0;
+  int step_limit = 0;
   bool diff = false;
   bool ir = false;
 };
 
-Result TraceList(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceShow(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceFusions(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceWhyNot(const SharedFlags& shared, const TraceFlags& flags);
-Result TraceStats(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceDiff(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceExport(const SharedFlags& shared, const TraceFlags& flags);
 Result TraceView(const SharedFlags& shared, const TraceFlags& flags);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "client/cli/format/text.h"
+#include "client/cli/format/trace_report.h"
 
 namespace canon::cli {
 namespace {
@@ -49,6 +50,7 @@ void BatchReport::Add(const InputResult& result) {
   if (result.recovered) summary_.set_recovered(summary_.recovered() + 1);
   if (result.checks)
     (checks_ ? *checks_ : checks_.emplace()).Add(*result.checks);
+  if (result.trace != nullptr) profile_.Add(*result.trace);
 
   const std::string& text = result.messages;
   if (!shows_bar_) {
@@ -77,6 +79,7 @@ v1::BatchSummary BatchReport::Finish() {
     std::sort(paths->begin(), paths->end());
   }
   if (checks_) *summary_.mutable_checks() = checks_->Summary();
+  profile_.WriteTo(summary_);
   return summary_;
 }
 
@@ -90,7 +93,10 @@ std::string FormatBatchSummary(const v1::BatchSummary& summary) {
              left > 0 ? absl::StrCat(", ", left, " not done") : "",
              summary.cached(), summary.recovered()) +
          (summary.has_checks() ? Printable(FormatCheckSummary(summary.checks()))
-                               : "");
+                               : "") +
+         (summary.profile().empty() && summary.pass_profile().empty()
+              ? ""
+              : FormatProfile(summary.profile(), summary.pass_profile()));
 }
 
 }  // namespace canon::cli

@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "canon/v1/batch.pb.h"
 #include "proto/messages/checks.h"
+#include "proto/messages/profiles.h"
 
 namespace canon::cli {
 
@@ -28,6 +29,7 @@ struct InputResult {
   bool recovered = false;
   std::string messages = {};
   std::optional<v1::CheckSummary> checks = {};
+  const v1::Trace* trace = nullptr;  // It is borrowed, for its profile.
 };
 
 class BatchReport {
@@ -49,11 +51,12 @@ class BatchReport {
   bool shows_bar_ ABSL_GUARDED_BY(mutex_);
   absl::Time last_drawn_ ABSL_GUARDED_BY(mutex_) = absl::InfinitePast();
   std::optional<CheckTally> checks_ ABSL_GUARDED_BY(mutex_);
+  ProfileTally profile_ ABSL_GUARDED_BY(mutex_);
   v1::BatchSummary summary_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Returns a line such as "3 files: 2 changed, 1 unchanged, 0 failed; 3 cached,
-// 0 recovered".
+// 0 recovered", followed by any verdicts and profile.
 std::string FormatBatchSummary(const v1::BatchSummary& summary);
 
 }  // namespace canon::cli

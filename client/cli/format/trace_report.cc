@@ -160,15 +160,24 @@ std::string FormatFusions(const List<v1::Fusion>& fusions) {
   return text;
 }
 
-std::string FormatProfile(const List<v1::PatternProfile>& profile) {
+std::string Milliseconds(const google::protobuf::Duration& time) {
+  return absl::StrFormat("%.3f", absl::ToDoubleMilliseconds(FromProto(time)));
+}
+
+std::string FormatProfile(const List<v1::PatternProfile>& patterns,
+                          const List<v1::PassProfile>& passes) {
   Rows rows = {{"PATTERN", "ATTEMPTS", "SUCCESSES", "MILLISECONDS"}};
-  for (const v1::PatternProfile& each : profile) {
+  for (const v1::PatternProfile& each : patterns) {
     rows.push_back({each.pattern(), absl::StrCat(each.attempts()),
-                    absl::StrCat(each.successes()),
-                    absl::StrFormat("%.3f", absl::ToDoubleMilliseconds(
-                                                FromProto(each.time())))});
+                    absl::StrCat(each.successes()), Milliseconds(each.time())});
   }
-  return Table(rows);
+  if (passes.empty()) return Table(rows);
+  Rows pass_rows = {{"PASS", "RUNS", "MILLISECONDS"}};
+  for (const v1::PassProfile& each : passes) {
+    pass_rows.push_back(
+        {each.pass(), absl::StrCat(each.runs()), Milliseconds(each.time())});
+  }
+  return Table(rows) + "\n" + Table(pass_rows);
 }
 
 std::string FormatAncestry(const v1::Ancestry& ancestry) {

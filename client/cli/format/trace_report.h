@@ -19,7 +19,10 @@ std::string FormatStep(const v1::Step& step);
 
 std::string FormatFusions(const List<v1::Fusion>& fusions);
 
-std::string FormatProfile(const List<v1::PatternProfile>& profile);
+std::string Milliseconds(const google::protobuf::Duration& time);
+
+std::string FormatProfile(const List<v1::PatternProfile>& patterns,
+                          const List<v1::PassProfile>& passes);
 
 std::string FormatAncestry(const v1::Ancestry& ancestry);
 

@@ -14,6 +14,7 @@
 #include "core/driver/execute.h"
 #include "core/driver/execute_group.h"
 #include "core/driver/replay.h"
+#include "core/index/unpack.h"
 #include "llvm/Support/thread.h"
 #include "server/runtime/heap.h"
 #include "server/sandbox/channel.h"
@@ -139,10 +140,11 @@ class Worker {
 
   absl::Status Replay(const sandbox::Task& task, std::string& body,
                       Channel::Message& sent) {
-    record::Run run;
-    if (!run.ParseFromString(std::exchange(body, {}))) {
+    record::PackedRun packed;
+    if (!packed.ParseFromString(std::exchange(body, {}))) {
       return absl::DataLossError("the stored run cannot be read");
     }
+    CANON_ASSIGN_OR_RETURN(const record::Run run, Unpack(packed));
     CANON_ASSIGN_OR_RETURN(const Job job, Job::From(run.request()));
     const Environment environment = Prepare(job, /*threads=*/1);
     return task.has_replay()
@@ -174,7 +176,8 @@ class Worker {
         .diffs = task.diffs(),
         .ir = task.ir(),
         .wants = [&](int64_t step) { return steps.contains(step); },
-        .max_bytes = task.max_bytes()};
+        .max_bytes = task.max_bytes(),
+        .max_text_bytes = task.max_text_bytes()};
     CANON_ASSIGN_OR_RETURN(Snapshots snapshots,
                            canon::Replay(compiler_, run, wanted, environment));
     sandbox::Reply reply;

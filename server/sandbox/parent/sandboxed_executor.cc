@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/driver/job.h"
+#include "core/index/unpack.h"
 #include "core/recovery/fault.h"
 #include "proto/messages/enum_words.h"
 #include "support/status_macros.h"
@@ -60,13 +61,14 @@ absl::StatusOr<GroupExecutionResult> SandboxedExecutor::ExecuteGroup(
 }
 
 absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
-    const record::Run& run, const SnapshotRequest& wanted) {
+    const record::PackedRun& run, const SnapshotRequest& wanted) {
   sandbox::Task task;
   sandbox::Replay& replay = *task.mutable_replay();
   replay.set_diffs(wanted.diffs);
   replay.set_ir(wanted.ir);
   replay.set_max_bytes(wanted.max_bytes);
-  for (int64_t step = 1; step <= run.steps_size(); ++step) {
+  replay.set_max_text_bytes(wanted.max_text_bytes);
+  for (int64_t step = 1; step <= run.info().summary().steps(); ++step) {
     if (wanted.wants(step)) replay.add_steps(step);
   }
   CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, PerformReplay(task, run));
@@ -80,7 +82,7 @@ absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
 }
 
 absl::StatusOr<std::vector<v1::Attempt>> SandboxedExecutor::ListAttempts(
-    const record::Run& run, const AttemptQuery& query) {
+    const record::PackedRun& run, const AttemptQuery& query) {
   sandbox::Task task;
   task.mutable_list_attempts()->mutable_ops()->Add(query.ops.begin(),
                                                    query.ops.end());
@@ -90,8 +92,10 @@ absl::StatusOr<std::vector<v1::Attempt>> SandboxedExecutor::ListAttempts(
 }
 
 absl::StatusOr<sandbox::Reply> SandboxedExecutor::PerformReplay(
-    const sandbox::Task& task, const record::Run& run) {
-  CANON_ASSIGN_OR_RETURN(const Job job, Job::From(run.request()));
+    const sandbox::Task& task, const record::PackedRun& run) {
+  CANON_ASSIGN_OR_RETURN(const v1::CanonicalizeRequest options,
+                         UnpackOptions(run));
+  CANON_ASSIGN_OR_RETURN(const Job job, Job::From(options));
   v1::CanonicalizeResponse none;
   CANON_ASSIGN_OR_RETURN(sandbox::Reply reply, Perform(task, job, run, none));
   if (!reply.has_fault()) return reply;

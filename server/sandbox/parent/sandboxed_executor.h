@@ -23,14 +23,14 @@ class SandboxedExecutor final : public Executor {
                                           const record::Plan& plan) override;
   absl::StatusOr<GroupExecutionResult> ExecuteGroup(
       const Job& job, const record::Group& group) override;
-  absl::StatusOr<Snapshots> Replay(const record::Run& run,
+  absl::StatusOr<Snapshots> Replay(const record::PackedRun& run,
                                    const SnapshotRequest& wanted) override;
   absl::StatusOr<std::vector<v1::Attempt>> ListAttempts(
-      const record::Run& run, const AttemptQuery& query) override;
+      const record::PackedRun& run, const AttemptQuery& query) override;
 
  private:
   absl::StatusOr<sandbox::Reply> PerformReplay(const sandbox::Task& task,
-                                               const record::Run& run);
+                                               const record::PackedRun& run);
 
   // If the worker dies, the reply is made up from its crash record.
   absl::StatusOr<sandbox::Reply> Perform(const sandbox::Task& task,

@@ -1,43 +1,49 @@
-#include "core/query/compare.h"
+#include "core/query/diff_runs.h"
 
-#include <algorithm>
 #include <map>
 #include <string>
+#include <utility>
 
+#include "core/query/common_steps.h"
 #include "core/query/describe.h"
 #include "core/trace/step_names.h"
 
 namespace canon {
+namespace {
 
-int CountCommonSteps(const record::Run& first, const record::Run& second,
-                     bool same_input) {
-  const auto agree = [&](const record::Step& a, const record::Step& b) {
-    return StepName(first, a) == StepName(second, b) &&
-           (same_input ? a.root() == b.root()
-                       : OpName(first, a.root()) == OpName(second, b.root()));
-  };
-  const auto end = std::ranges::mismatch(first.steps(), second.steps(), agree);
-  return static_cast<int>(end.in1 - first.steps().begin());
+std::map<std::string, int64_t> CountStepsByName(const IndexedRun& run) {
+  std::map<std::string, int64_t> counts;
+  const index::Outline outline = run.ReadOutline();
+  for (const index::StepClass& each : outline.classes()) {
+    if (IsPatternOrFold(each.kind()) && !each.rolled_back())
+      counts[StepName(each.kind(), each.pattern(), each.op())] += each.steps();
+  }
+  return counts;
 }
 
-v1::DiffRunsResponse DiffRuns(const record::Run& first,
-                              const record::Run& second) {
+}  // namespace
+
+v1::DiffRunsResponse DiffRuns(const IndexedRun& first,
+                              const IndexedRun& second) {
+  const auto have_same = [&](Side side) {
+    return first.text(side).hash() == second.text(side).hash();
+  };
   v1::DiffRunsResponse response;
-  response.set_same_input(first.request().input() == second.request().input());
-  response.set_same_output(first.output_text() == second.output_text());
+  response.set_same_input(have_same(Side::kInput));
+  response.set_same_output(have_same(Side::kOutput));
   const int common = CountCommonSteps(first, second, response.same_input());
   response.set_common_steps(common);
 
-  std::map<std::string, int64_t> first_counts = CountPatterns(first);
-  std::map<std::string, int64_t> second_counts = CountPatterns(second);
+  std::map<std::string, int64_t> first_counts = CountStepsByName(first);
+  std::map<std::string, int64_t> second_counts = CountStepsByName(second);
   // Both sides list the same patterns, with a zero where one never fired.
   for (const auto& [name, count] : first_counts) second_counts[name];
   for (const auto& [name, count] : second_counts) first_counts[name];
 
-  const auto describe = [&](const record::Run& run, const auto& counts,
+  const auto describe = [&](const IndexedRun& run, const auto& counts,
                             v1::DiffRunsResponse::Side& side) {
     *side.mutable_run() = run.info();
-    if (common < run.steps_size()) {
+    if (std::cmp_less(common, run.steps_size())) {
       *side.mutable_next_step() = DescribeStepBriefly(run, common + 1);
     }
     for (const auto& [name, count] : counts) {
