@@ -7,10 +7,12 @@
 // reads /etc/hosts and asks DNS. Thread-safe.
 
 #include <ares.h>
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <poll.h>
 
 #include <array>
+#include <cstdio>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -88,12 +90,25 @@ void freeaddrinfo(addrinfo* list) noexcept {
   }
 }
 
-// OpenSSL and c-ares refer to the rest from code that the client never runs.
-
-int getnameinfo(const sockaddr*, socklen_t, char*, socklen_t, char*, socklen_t,
-                int) {
-  return EAI_FAIL;
+// It serves libevent, which asks for the numbers of each IPv4 peer that it
+// accepts, and exits if that fails.
+int getnameinfo(const sockaddr* address, socklen_t address_size, char* host,
+                socklen_t host_size, char* service, socklen_t service_size,
+                int flags) {
+  if (address->sa_family != AF_INET || (flags & NI_NAMEREQD) != 0)
+    return EAI_FAIL;
+  const auto* peer = reinterpret_cast<const sockaddr_in*>(address);
+  if (host != nullptr && !inet_ntop(AF_INET, &peer->sin_addr, host, host_size))
+    return EAI_OVERFLOW;
+  if (service != nullptr)
+    std::snprintf(service, service_size, "%d", ntohs(peer->sin_port));
+  return 0;
 }
+
+// OpenSSL, c-ares and libevent refer to the rest from code that the client
+// never runs.
+
+protoent* getprotobynumber(int) { return nullptr; }
 
 hostent* gethostbyname(const char*) { return nullptr; }
 

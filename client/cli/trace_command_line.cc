@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/view_command_line.h"
 #include "proto/messages/enum_words.h"
 
 namespace canon::cli {
@@ -102,10 +103,7 @@ void DefineTraceCommands(CLI::App& trace, Commands& commands,
                 TraceExport, {"json", "perfetto"}))
       .add_option("-o,--o", flags.output, "Default: standard output")
       ->type_name("FILE");
-  of_run(define("view", "Write a run as one HTML page", TraceView, {"html"}))
-      .add_option("-o,--o", flags.output,
-                  "Default: standard output, or canon-RUN.html from a terminal")
-      ->type_name("FILE");
+  DefineViewCommand(trace, commands, flags);
 }
 
 }  // namespace canon::cli

@@ -16,6 +16,7 @@ _PKG_CONFIG_LIBRARIES = {
     "cli11": ["CLI11"],
     "grpc": ["grpc++"],
     "gtest_main": ["gtest_main", "gmock"],
+    "libevent": ["libevent"],
     "nghttp2": ["libnghttp2"],
     "prometheus": ["prometheus-cpp-pull"],
     "protobuf": ["protobuf"],
