@@ -18,6 +18,7 @@ from canon._servers import Servers
 from canon._source import Source
 from canon._waiting import AsyncioWaiter
 from canon.v1 import trace_service_pb2 as traces
+from canon.v1.builds_pb2 import CompareBuildsRequest, CompareBuildsResponse, GetCoverageRequest, GetCoverageResponse
 from canon.v1.patterns_pb2 import DescribeFlagsRequest, Flag, ListPassesRequest, ListPatternsRequest, Pass, Pattern
 from canon.v1.run_pb2 import PatternCount, RunInfo
 from canon.v1.service_pb2 import GetServerInfoRequest, GetServerInfoResponse
@@ -167,6 +168,18 @@ class AsyncClient:
         """Finds where two runs part ways."""
         request = traces.DiffRunsRequest(first_run_id=run_id_of(first), second_run_id=run_id_of(second))
         response: traces.DiffRunsResponse = await self._connection.call("DiffRuns", request)
+        return response
+
+    async def compare_builds(self, base: RunSelection, new: RunSelection) -> CompareBuildsResponse:
+        """Finds the files whose output differs between two builds, each selected as in {"labels": {"build": "41"}}."""
+        request = CompareBuildsRequest(base=make_run_filter(base), new=make_run_filter(new))
+        response: CompareBuildsResponse = await self._connection.all_pages("CompareBuilds", request)
+        return response
+
+    async def coverage(self, **selection: Unpack[RunSelection]) -> GetCoverageResponse:
+        """Tells which patterns fired across runs, which were only tried, and which were never tried."""
+        request = GetCoverageRequest(filter=make_run_filter(selection))
+        response: GetCoverageResponse = await self._connection.all_pages("GetCoverage", request)
         return response
 
     async def export_run(

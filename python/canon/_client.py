@@ -78,4 +78,6 @@ class Client:
     why_not = _blocking(AsyncClient.why_not)
     get_pattern_stats = _blocking(AsyncClient.get_pattern_stats)
     diff_runs = _blocking(AsyncClient.diff_runs)
+    compare_builds = _blocking(AsyncClient.compare_builds)
+    coverage = _blocking(AsyncClient.coverage)
     export_run = _blocking(AsyncClient.export_run)

@@ -57,6 +57,14 @@ class Connection:
                 raise
             await self.recover(channel, failure, retries)
 
+    async def all_pages(self, rpc: str, request: Any) -> Any:
+        """Returns the pages of a list as one, for a response that holds more than its items."""
+        whole = await self.call(rpc, request)
+        while whole.next_page_token:
+            request.page_token, whole.next_page_token = whole.next_page_token, ""
+            whole.MergeFrom(await self.call(rpc, request))
+        return whole
+
     async def items(self, rpc: str, request: Any, field: str) -> AsyncIterator[Any]:
         """Yields the items that the pages of a list hold in `field`."""
         while True:

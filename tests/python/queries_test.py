@@ -9,7 +9,7 @@ from typing import get_args
 import canon
 import pytest
 from canon._queries import StepKindWord
-from canon.v1 import service_pb2, trace_pb2, trace_service_pb2
+from canon.v1 import builds_pb2, service_pb2, trace_pb2, trace_service_pb2
 from google.protobuf.json_format import MessageToDict
 
 from tests.support.modules import ADD_ZERO, add_chain, equal_constants
@@ -26,9 +26,10 @@ def runs(server):
 def test_every_rpc_has_a_method():
     rpcs = {method.name for module in (service_pb2, trace_service_pb2)
             for service in module.DESCRIPTOR.services_by_name.values() for method in service.methods}
-    names = {"Canonicalize": "optimize", "CanonicalizeBatch": "batch"}
-    # Stopping a server is left to `canon stop`.
-    wanted = {names.get(rpc) or re.sub("(?<=.)([A-Z])", r"_\1", rpc).lower() for rpc in rpcs - {"Stop"}}
+    names = {"Canonicalize": "optimize", "CanonicalizeBatch": "batch", "GetCoverage": "coverage"}
+    # These are left to `canon stop` and `canon trace view --live`.
+    rpcs -= {"Stop", "GetViewerPart"}
+    wanted = {names.get(rpc) or re.sub("(?<=.)([A-Z])", r"_\1", rpc).lower() for rpc in rpcs}
     for kind in (canon.Client, canon.AsyncClient):
         assert {name for name in vars(kind) if not name.startswith("_")} == wanted | {"close"}
 
@@ -80,6 +81,33 @@ def test_describes_compares_and_exports_runs(client, server, runs):
     assert first.run_id.encode() not in client.export_run(first, reproducible=True)
     assert "traceEvents" in json.loads(client.export_run(first, "perfetto"))
     assert client.get_server_info().pid == server.process.pid
+
+
+@pytest.fixture(scope="module")
+def builds(server):
+    """Two builds of two files. The second lacks a pattern that only one of the files needs."""
+    with canon.Client(server.address) as client:
+        for build, disabled in (("base", []), ("new", ["AddIAddConstant"])):
+            for name in ("simplify.mlir", "narrow_loop.mlir"):
+                client.optimize(EXAMPLES / name, labels={"build": build}, disable_patterns=disabled)
+    return {"labels": {"build": "base"}}, {"labels": {"build": "new"}}
+
+
+def test_compares_builds(client, builds):
+    compared = client.compare_builds(*builds)
+    assert compared.common_files == 2
+    assert [(Path(each.file).name, each.pattern) for each in compared.files] == [("simplify.mlir", "AddIAddConstant")]
+    with pytest.raises(canon.NotFoundError):
+        client.compare_builds(builds[0], {"labels": {"build": "absent"}})
+
+
+def test_coverage_has_all_its_pages(client, builds):
+    covered = client.coverage(**builds[0])
+    assert (covered.runs, covered.next_page_token) == (2, "")
+    found = {(each.pattern, each.coverage) for each in covered.patterns}
+    assert ("AddIAddConstant", builds_pb2.COVERAGE_FIRED) in found
+    assert ("MulIMulIConstant", builds_pb2.COVERAGE_NEVER_TRIED) in found
+    assert {each.name for each in client.list_patterns()} <= {pattern for pattern, _ in found}
 
 
 def test_selects_runs_by_time_and_outcome(client, runs):
