@@ -13,6 +13,7 @@
 #include "client/cli/commands/reduce.h"
 #include "client/cli/commands/server_commands.h"
 #include "client/cli/commands/shared_flags.h"
+#include "client/cli/lsp/lsp.h"
 #include "client/cli/opt_command_line.h"
 #include "client/cli/trace_command_line.h"
 #include "proto/transport/version.h"
@@ -47,6 +48,19 @@ void DefineBatchFlags(CLI::App& app, BatchFlags& flags) {
          "How many streams to the server. Default: 4, or one for each address")
       ->check(CLI::Range(1, 256).description(""));
   DefineRequestFlags(app, flags.request);
+}
+
+void DefineLspFlags(CLI::App& app, LspFlags& flags) {
+  app.add_option("VALUE", flags.request.operands,
+                 "The value of a flag of mlir-opt. The editor sends the files")
+      ->type_name("")
+      ->take_all();
+  DefineRequestFlags(app, flags.request);
+  app.add_flag("--no-check-rewrites", flags.no_check_rewrites,
+               "Do not look for miscompiles, as is otherwise done")
+      ->excludes("--check-rewrites");
+  app.add_flag("--stdio")->description(
+      "Accepted for editors' sake; there is no other transport");
 }
 
 }  // namespace
@@ -115,6 +129,12 @@ int Main(const std::vector<std::string>& arguments) {
                         "Where to write. Default, and -: standard output")
             ->type_name("FILE");
       });
+
+  LspFlags lsp;
+  commands.Define(
+      app, "lsp", "Show fates, origins and faulty rewrites in an editor",
+      [&] { return Lsp(shared, lsp); },
+      [&](CLI::App& command) { DefineLspFlags(command, lsp); });
 
   std::vector<std::string> filter;
   commands.Define(

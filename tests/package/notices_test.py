@@ -14,7 +14,7 @@ ROWS = [line.split()[:3] for line in (ROOT / "deploy/debian/linked.txt").read_te
 MARKS = {
     "abseil": "_ZN4absl", "c-ares": "ares_init", "cli11": "_ZN3CLI", "fmt": "_ZN6spdlog", "gcc-runtime": "frame_dummy",
     "glibc": " _start\n", "grpc": "grpc_init", "grpc-proto": "_ZN4grpc6health2v1", "mlir": "_ZN4test11TestDialect",
-    "libevent": "evhttp_new", "nghttp2": "nghttp2_session_del",
+    "libevent": "evhttp_new", "llvm-lsp": "_ZN4llvm3lsp13JSONTransport", "nghttp2": "nghttp2_session_del",
     "openssl": "SSL_CTX_new", "prometheus-cpp": "_ZN10prometheus", "protobuf": "_ZN6google8protobuf", "re2": "_ZN3re2",
     "spdlog": "_ZN6spdlog", "utf8_range": "utf8_naive", "xxhash": "RingHash", "z3": "_ZN2z3", "zlib": "inflateInit",
 }

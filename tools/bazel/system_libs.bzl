@@ -40,6 +40,9 @@ _MLIR_TEST_ARCHIVES = [
     "MLIRTilingInterfaceTestPasses",
 ]
 
+# The client is linked statically, and takes from these only the LSP transport and what that needs.
+_LLVM_LSP_ARCHIVES = ["LLVMSupportLSP", "LLVMSupport", "LLVMDemangle"]
+
 _HEALTH_PROTO = "/usr/share/grpc-proto/grpc/health/v1/health.proto"
 
 def _missing(what):
@@ -101,6 +104,8 @@ def _mlir_libraries(ctx):
         'cc_library(name = "mlir", hdrs = glob(["include/**"]), includes = ["include"], linkopts = %r)' % linkopts,
         _library("mlir_test_dialects", linkopts = ["-l" + name for name in _MLIR_TEST_ARCHIVES], deps = [":mlir"]),
         _mlir_test_passes(ctx, lib_dir),
+        'cc_library(name = "llvm_lsp", hdrs = glob(["include/llvm*/**"]), includes = ["include"], linkopts = %r)' %
+        ["%s/lib%s.a" % (lib_dir, name) for name in _LLVM_LSP_ARCHIVES],
     ]
 
 def _system_libs_impl(ctx):
