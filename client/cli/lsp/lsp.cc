@@ -32,7 +32,7 @@ Result Lsp(const SharedFlags& shared, LspFlags flags) {
     flags.request.check_rewrites = {"warn"};
   const Runner runner(shared, std::move(flags.request));
   // A wrong flag stays wrong, but a server that is away may come back.
-  if (const absl::Status status =
+  if (absl::Status status =
           runner.MakeRequest(/*path=*/"", /*text=*/"").status();
       absl::IsInvalidArgument(status)) {
     return status;
