@@ -41,7 +41,7 @@ class Editor:
             self._inbox.put(json.loads(self.process.stdout.read(int(header.removeprefix(b"Content-Length: ")))))
         self._inbox.put(None)
 
-    def _receive(self, wanted: Callable[[Message], bool]) -> Message:
+    def _receive(self, wanted: Callable[[Message], object]) -> Message:
         while not (found := next(filter(wanted, self._unclaimed), None)):
             message = self._inbox.get(timeout=120)
             assert message, "canon lsp has ended"
@@ -90,8 +90,8 @@ class Editor:
 
     def diagnostics(self) -> Any:
         """Waits for the next list of them for the present text."""
-        return self._receive(lambda message: message.get("params", {}).get("version") == self._version)[
-            "params"]["diagnostics"]
+        published = self._receive(lambda message: message.get("params", {}).get("version") == self._version)
+        return published["params"]["diagnostics"]
 
     def begin_hover(self, piece: str) -> int:
         return self.ask("textDocument/hover", self._document() | {"position": position_of(self.text, piece)})
