@@ -132,7 +132,7 @@ def test_coverage_tells_what_fired_was_only_tried_and_was_never_tried(own, folde
              (each["coverage"].removeprefix("COVERAGE_"), int(each["steps"]), int(each["triedRuns"]))
              for each in patterns}
     assert found["canonicalize", "arith", "AddIAddConstant"] == ("FIRED", 10, 2)
-    assert found["canonicalize", "scf", "RemoveStaticCondition"] == ("FIRED", 1, 1)
+    assert found["canonicalize", "scf", "ConvertTrivialIfToSelect"] == ("FIRED", 1, 1)
     assert found["canonicalize", "arith", "AddISubConstantRHS"] == ("ONLY_TRIED", 0, 2)
     assert found["canonicalize", "arith", "MulIMulIConstant"] == ("NEVER_TRIED", 0, 0)
     assert {name for owner, _, name in found if owner == "canonicalize"} == {

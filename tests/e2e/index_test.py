@@ -76,7 +76,7 @@ def test_a_run_of_very_many_steps_is_traced_and_indexed_at_once(folder):
 
 def test_a_trace_that_outgrows_the_memory_is_dropped_and_the_answer_stays():
     with running_server("--max-memory-bytes=96MiB", "--workers=1", program=FAULTY_CANOND) as server:
-        module = faulty("count", "n = 25000") * 40
+        module = faulty("count", "n = 25000") * 16
         result = server.canon("opt", "--canonicalize", stdin=module, check=True)
         assert result.stdout == server.canon("opt", "--canonicalize", "--no-trace", stdin=module).stdout
         assert b"with its trace, the run takes more than the server's --max-memory-bytes" in result.stderr
