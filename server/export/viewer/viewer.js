@@ -1,178 +1,89 @@
-/* global Graph, List */
+// Starts the viewer, and shows the page that the link names. The scripts share one scope, and none of them may use
+// another before the document has loaded.
+class Viewer {
+  /** @type {RunPage | undefined} */
+  runPage = undefined;
+  opening = new Latest();
 
-const byId = (id) => document.getElementById(id);
-const run = JSON.parse(byId('run').textContent);
-const graph = new Graph(run);
-const count = (number, noun) => `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
-
-const FATES = {
-  kept: 'is in the output',
-  absorbed: 'is gone, but other ops stand for it',
-  erased: 'was erased',
-  dead: 'was dead from the start',
-};
-
-// One side's text. `side` is "input" or "output", which is also the field that holds an op's line.
-class Pane {
-  constructor(side, onPick) {
-    this.side = side;
-    this.opsByLine = new Map();
-    this.picked = 0;
-    this.related = new Set();
-    run.ops.forEach((op, id) => {
-      if (op && op[side]) Graph.append(this.opsByLine, op[side], id);
-    });
-    this.list = new List(byId(side), (index) => this.describe(index + 1), (index) => {
-      if (this.opsByLine.has(index + 1)) onPick(this.opsByLine.get(index + 1));
-    });
-    this.list.setLength(run[side].length);
+  /** @param {Place} place @param {boolean} isPassing */
+  show(place, isPassing) {
+    announce('');
+    this.opening.cancel();
+    if (this.runPage && (!isLive() || place.run === this.runPage.run.about.run.runId)) {
+      this.runPage.show(place, isPassing);
+    } else if (place.run || !isLive()) {
+      this.showPage('Run', el('div', 'page', note('Loading the run…')));
+      this.opening.run((signal) => this.open(place, signal));
+    } else if (place.first && place.second) {
+      this.showPage('Two runs', compareRunsPage(place));
+    } else if (place.base && place.new) {
+      this.showPage('Two builds', compareBuildsPage(place));
+    } else {
+      this.showPage('Runs', runsPage(place));
+    }
   }
 
-  describe(line) {
-    const ops = (this.opsByLine.get(line) || []).map((id) => run.ops[id]);
-    const classes = [
-      ops.length && 'op',
-      ops.some((op) => op.head % 2 === 1 || op.fate === 'absorbed') && 'changed',
-      ops.some((op) => op.fate === 'erased' || op.fate === 'dead') && 'gone',
-      this.related.has(line) && 'related',
-      this.picked === line && 'picked',
-    ];
-    return {text: run[this.side][line - 1], label: line, classes};
+  /** @param {string} title @param {HTMLElement} content @param {Child[]} [heading] */
+  showPage(title, content, heading = [el('h1', '', title)]) {
+    this.runPage?.showing.cancel();
+    this.runPage = undefined;
+    document.title = `${title} - canon`;
+    fill(byId('heading'), ...heading);
+    fill(byId('main'), content);
   }
 
-  lightUp(related, picked = []) {
-    const linesOf = (ops) => ops.map((id) => run.ops[id][this.side]).filter(Boolean);
-    this.related = new Set(linesOf(related));
-    this.picked = linesOf(picked)[0] || 0;
-    const first = this.picked || [...this.related].reduce((a, b) => Math.min(a, b), Infinity);
-    if (first !== Infinity) this.list.reveal(first - 1);
-    byId(`${this.side}-note`).textContent = this.related.size ? `${count(this.related.size, 'line')} lit` : '';
-    this.list.draw();
-  }
-}
-
-const state = {onlySteps: null, onlyPattern: null, shown: [], step: 0, detail: []};
-
-const stepTexts = run.steps.map((step) => [
-  step.mark && `(${step.mark})`,
-  step.name,
-  run.ops[step.root].name,
-  run.ops[step.root].at,
-  step.kind !== 'pass' && step.pass && `in ${step.pass}`,
-].filter(Boolean).join('  '));
-const searchable = run.steps.map((step, index) => `${step.kind} ${stepTexts[index]}`.toLowerCase());
-
-const stepList = new List(byId('steps'), (index) => {
-  const number = state.shown[index];
-  return {text: stepTexts[number - 1], label: number, classes: ['op', number === state.step && 'picked']};
-}, (index) => pickStep(state.shown[index]));
-
-const detailList = new List(byId('detail'), (index) => {
-  const text = state.detail[index];
-  return {text: ` ${text}`, classes: [text.startsWith('+ ') && 'added', text.startsWith('- ') && 'removed']};
-});
-
-const input = new Pane('input', (ops) => {
-  const found = graph.descendants(ops);
-  input.lightUp([], ops);
-  output.lightUp(found.ops);
-  const op = run.ops[ops[0]];
-  showOps(`${op.name} ${FATES[op.fate]}`, found, 'output');
-});
-
-const output = new Pane('output', (ops) => {
-  const found = graph.origins(ops);
-  input.lightUp(found.ops);
-  output.lightUp([], ops);
-  const what = found.ops.length ? `stands for ${count(found.ops.length, 'input op')}` : 'has no known origin';
-  showOps(`${run.ops[ops[0]].name} ${what}`, found, 'input');
-});
-
-function showDetail(title, lines) {
-  byId('detail-title').textContent = title;
-  state.detail = lines;
-  detailList.setLength(lines.length);
-}
-
-function showOps(title, found, side) {
-  const ops = found.ops.map((id) => run.ops[id]).sort((a, b) => a[side] - b[side]);
-  showDetail(found.inferred ? `${title} (inferred)` : title,
-    ops.map((op) => `${op[side] ? `${side} line ${op[side]}` : 'implicit'}  ${op.name}  ${op.at}`));
-  Object.assign(state, {onlySteps: found.steps, onlyPattern: null, step: 0});
-  byId('filter').value = '';
-  filterSteps();
-}
-
-function pickStep(number) {
-  const step = run.steps[number - 1];
-  const wholeModule = ['region-simplify', 'cse', 'pass', 'commit'].includes(step.kind);
-  const touched = [...(wholeModule ? [] : [step.root]), ...step.created, ...step.erased];
-  const inputOps = touched.flatMap((id) => (run.ops[id].input ? [id] : graph.origins([id]).ops));
-  input.lightUp(inputOps);
-  output.lightUp(graph.descendants(inputOps).ops);
-  showDetail(`Step ${number}${step.iteration ? `, iteration ${step.iteration}` : ''}: ${step.name}`,
-    run.noDiffs ? [run.noDiffs] : step.diff.split('\n').filter(Boolean));
-  state.step = number;
-  stepList.reveal(state.shown.indexOf(number));
-  stepList.draw();
-}
-
-function filterSteps() {
-  const words = byId('filter').value.toLowerCase().split(/\s+/);
-  state.shown = run.steps.map((step, index) => index + 1).filter((number) =>
-    (!state.onlySteps || state.onlySteps.has(number)) &&
-    (!state.onlyPattern || state.onlyPattern === run.steps[number - 1].name) &&
-    words.every((word) => searchable[number - 1].includes(word)));
-  byId('step-count').textContent = `${state.shown.length} of ${run.steps.length}`;
-  byId('reset').hidden = !state.onlySteps && !state.onlyPattern;
-  stepList.setLength(state.shown.length);
-}
-
-function drawChart() {
-  const counts = new Map();
-  for (const {kind, name} of run.steps) {
-    if (kind === 'pattern' || kind === 'fold') counts.set(name, (counts.get(name) || 0) + 1);
-  }
-  const ranked = [...counts].sort((a, b) => b[1] - a[1]);
-  for (const [name, steps] of ranked) {
-    const bar = byId('chart').appendChild(document.createElement('button'));
-    bar.className = 'bar';
-    bar.title = name;
-    bar.style.setProperty('--share', `${100 * steps / ranked[0][1]}%`);
-    for (const text of [name, steps]) bar.appendChild(document.createElement('span')).textContent = text;
-    bar.addEventListener('click', () => {
-      Object.assign(state, {onlySteps: null, onlyPattern: name});
-      filterSteps();
-    });
+  /** @param {Place} place @param {AbortSignal} signal */
+  async open(place, signal) {
+    const run = await Run.open(isLive() ? place.run : undefined).catch(messageOf);
+    signal.throwIfAborted();
+    if (typeof run === 'string') {
+      this.showPage('Run', el('div', 'page', note(run)));
+      return;
+    }
+    // A link must name the same run tomorrow, which "last" would not.
+    const {runId, inputName} = run.about.run;
+    if (isLive() && place.run !== runId) router.amend({...place, run: runId});
+    const page = new RunPage(run);
+    this.showPage(inputName, page.layout.element, page.heading);
+    this.runPage = page;
+    page.show(router.place, false);
   }
 }
 
-byId('filter').addEventListener('input', filterSteps);
-byId('reset').addEventListener('click', () => {
-  Object.assign(state, {onlySteps: null, onlyPattern: null});
-  filterSteps();
-});
-byId('steps').addEventListener('keydown', (event) => {
-  const next = state.shown[state.shown.indexOf(state.step) + {ArrowDown: 1, ArrowUp: -1}[event.key]];
-  if (!next) return;
-  event.preventDefault();
-  pickStep(next);
-});
-
-document.title = `${run.name} - canon`;
-byId('name').textContent = run.name;
-byId('summary').textContent = [
-  `run ${run.id}`,
-  run.outcome,
-  count(run.ops.filter((op) => op && op.fate in FATES).length, 'input op'),
-  count(run.steps.length, 'step'),
-].join(' · ');
-if (run.recoveries.length) {
-  const title = `${count(run.recoveries.length, 'rewrite')} left out`;
-  const button = byId('summary').parentNode.appendChild(document.createElement('button'));
-  button.textContent = title;
-  button.addEventListener('click', () => showDetail(title, run.recoveries));
-  button.click();
+function setUpTheme() {
+  const menu = /** @type {HTMLSelectElement} */ (byId('theme'));
+  const apply = () => {
+    document.documentElement.style.colorScheme = menu.value;
+  };
+  menu.addEventListener('change', apply);
+  try {
+    menu.value = localStorage.getItem('canon-theme') ?? '';
+    menu.addEventListener('change', () => localStorage.setItem('canon-theme', menu.value));
+  } catch {
+    // A browser may deny storage to a file. The choice then lasts as long as the page.
+  }
+  apply();
 }
-drawChart();
-filterSteps();
+
+async function copyLink() {
+  router.write();
+  try {
+    await navigator.clipboard.writeText(location.href);
+  } catch {
+    announce(`The browser would not copy this link: ${location.href}`);
+    return;
+  }
+  byId('copy-link').textContent = 'Copied';
+  setTimeout(() => fill(byId('copy-link'), 'Copy link'), 2000);
+}
+
+document.addEventListener('DOMContentLoaded', () => {
+  const viewer = new Viewer();
+  setUpTheme();
+  byId('all-runs').hidden = !isLive();
+  byId('copy-link').addEventListener('click', () => track(copyLink()));
+  byId('dismiss').addEventListener('click', () => announce(''));
+  byId('show-help').addEventListener('click', () => /** @type {HTMLDialogElement} */ (byId('help')).showModal());
+  document.addEventListener('keydown', (event) => pressKey(event, viewer.runPage));
+  router.start((place, isPassing) => viewer.show(place, isPassing));
+});
