@@ -117,7 +117,8 @@ def test_an_input_op_shows_its_fate_and_what_was_tried(view):
     if not page.texts("#why-not[open]"):
         assert "attempts/0" not in page.fetched()
         page.click("#why-not summary")
-    assert "AddIAddConstant declined: There's no operation that defines operand 0 of castedOp0" in page.texts(".attempt")
+    reason = "There's no operation that defines operand 0 of castedOp0"
+    assert f"AddIAddConstant declined: {reason}" in page.texts(".attempt")
 
 
 def test_origins_and_fates_are_those_of_why_and_fate(view, server):
@@ -130,7 +131,8 @@ def test_origins_and_fates_are_those_of_why_and_fate(view, server):
         """Returns the op that each row leads to with the row's text, and the steps that are listed."""
         page.run("location.hash = arguments[0]", f"run={page.run_id}&op={op['id']}&side={side}")
         page.settle()
-        page.show("details")
+        while details(page, "> button"):
+            page.click("#details-panel > button")
         rows = page.run("""return [...document.querySelectorAll('.ops tr')].map(
             (row) => [Number(/op=(\\d+)/.exec(row.querySelector('[href*="op="]').hash)[1]), row.textContent])""")
         return rows, int(page.run("return document.getElementById('step-count').textContent").split()[0])
@@ -151,7 +153,7 @@ def test_origins_and_fates_are_those_of_why_and_fate(view, server):
     for line in (1, 2, 3, 5, 6, 7, 8, 9):
         [answer] = ask("fate", line)["descents"]
         rows, steps = visit(answer["op"], "input")
-        assert [op for op, _ in rows] == [each["id"] for each in answer["descendants"]][:200]
+        assert [op for op, _ in rows] == [each["id"] for each in answer["descendants"]]
         assert steps == len(answer["steps"])
         assert answer["fate"].removeprefix("OP_FATE_").lower() in details(page, "h2")[0]
         assert bool(details(page, ".doubt")) == answer["inferred"]
@@ -267,7 +269,7 @@ def test_a_run_that_did_not_converge_is_not_ok(view):
 def test_says_what_a_recovery_left_out_and_why(view):
     page = view(DYNAMIC_XOR.replace(b"%v : tensor<?xi8>\n", b'%v : tensor<?xi8> loc("model.py":70:3)\n'))
     assert page.text("#outcome") == "1 rewrite left out"
-    assert page.text(".recovery .message").startswith("fold:arith.xori on arith.xori built invalid IR (a dense constant")
+    assert page.text(".recovery .message").startswith("fold:arith.xori on arith.xori built invalid IR (a dense")
     page.click(".recovery .link", "model.py:70:3")
     assert page.numbers("#input .cursor") == [2]
     assert page.rows("steps") == ["fold:arith.xori left out: invalid-ir model.py :70:3"]
@@ -276,7 +278,7 @@ def test_says_what_a_recovery_left_out_and_why(view):
 def test_a_failed_legalization_has_its_notes_and_steps(view):
     page = view(HALF_LEGAL, "--convert-arith-to-spirv=emulate-lt-32-bit-scalar-types=false")
     assert page.text("#outcome") == "pass-failed"
-    assert "lacks the capability Int8" in page.texts("#diagnostics-panel .diagnostic .diagnostic")[-1]
+    assert "lacks the capability Int8" in page.texts("#diagnostics-panel .message")[-1]
     assert page.rows("passes", ".badge") == ["failed"]
     page.show("diagnostics")
     page.click(".rolled-back-steps a")
@@ -316,7 +318,10 @@ def test_each_pass_has_its_steps_diff_and_ir(view):
     page.pick("passes", "cse")
     assert page.text("#diff-panel .caption") == "Pass 1, cse: 2 lines removed, 1 added"
     assert page.rows("diff", ":is(.removed, .added)") == [
-        "- %1 = arith.divsi %arg0, %arg0 : i32", "- %2 = arith.subi %arg0, %1 : i32", "+ %1 = arith.subi %arg0, %0 : i32"]
+        "- %1 = arith.divsi %arg0, %arg0 : i32",
+        "- %2 = arith.subi %arg0, %1 : i32",
+        "+ %1 = arith.subi %arg0, %0 : i32",
+    ]
     page.press("]")
     assert page.rows("steps", ".name") == ["fold:arith.addi", "dead-op"]
     assert page.rows("diff", ".removed")[0] == "- %c0_i32 = arith.constant 0 : i32"

@@ -42,17 +42,22 @@ function locationLink(run, location, isInInput) {
 /**
  * @param {Run} run
  * @param {Diagnostic} diagnostic
- * @param {string} [shownLine] The excerpt above.
+ * @param {Diagnostic} [parent] For a note.
  * @returns {HTMLElement}
  */
-function describeDiagnostic(run, {severity, location, message, notes, sourceLine}, shownLine) {
+function describeDiagnostic(run, diagnostic, parent) {
+  const {severity, location, message, notes, sourceLine} = diagnostic;
+  const label = badge(toWord(severity), SEVERITY_TONES[severity]);
+  if (parent && (!location || JSON.stringify(location) === JSON.stringify(parent.location))) {
+    return el('div', 'diagnostic', el('p', 'heading', label, el('span', 'message', message)));
+  }
   const step = Number(/^miscompile in step (\d+)/.exec(message)?.[1] ?? Infinity);
   return el('div', 'diagnostic',
-    el('p', 'heading', badge(toWord(severity), SEVERITY_TONES[severity]),
-      location && locationLink(run, location, sourceLine !== undefined), step <= run.facts.steps && stepLink(step)),
+    el('p', 'heading', label, location && locationLink(run, location, sourceLine !== undefined),
+      step <= run.facts.steps && stepLink(step)),
     el('p', 'message', message),
-    location && sourceLine && sourceLine !== shownLine && excerpt(sourceLine, location.column),
-    ...notes.map((each) => describeDiagnostic(run, each, sourceLine)));
+    location && sourceLine && excerpt(sourceLine, location.column),
+    ...notes.map((each) => describeDiagnostic(run, each, diagnostic)));
 }
 
 /**

@@ -1,5 +1,7 @@
 // Builds elements. A string is always text here, and never markup.
 
+const BATCH_SIZE = 200;
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
@@ -76,13 +78,14 @@ function locationText(at) {
  * @param {HTMLElement} holder Gets the items' elements.
  * @param {Item[]} items
  * @param {(item: Item) => HTMLElement | Promise<HTMLElement>} render
+ * @param {number} [firstBatch]
  * @returns {Promise<HTMLElement>} The button that shows more, to be put after the holder.
  */
-async function inBatches(holder, items, render) {
-  const batch = 200;
+async function inBatches(holder, items, render, firstBatch = BATCH_SIZE) {
   let shown = 0;
-  const more = button('', () => track(showMore()));
-  async function showMore() {
+  const more = button('', () => track(showMore(BATCH_SIZE)));
+  /** @param {number} batch */
+  async function showMore(batch) {
     more.disabled = true;
     try {
       holder.append(...await Promise.all(items.slice(shown, shown + batch).map(render)));
@@ -93,7 +96,7 @@ async function inBatches(holder, items, render) {
     more.hidden = shown >= items.length;
     more.textContent = more.hidden ? '' : `Show more (${digits(items.length - shown)} left)`;
   }
-  await showMore();
+  await showMore(firstBatch);
   return more;
 }
 

@@ -1,7 +1,21 @@
 // The keys that work anywhere on a run's page. page.html lists them for the user.
 
+/**
+ * Returns the panes in view. First is the one that a key is meant for: that with the focus, or else a diff or IR.
+ * @param {RunPage} page
+ */
+function panesByClaim({panes, snapshots}) {
+  /** @param {TextPane} pane */
+  const hasFocus = (pane) => Number(pane.element.parentElement?.contains(document.activeElement));
+  return [snapshots.diff, snapshots.ir, panes.input, panes.output].filter(({element}) => !element.hidden)
+    .sort((a, b) => hasFocus(b) - hasFocus(a));
+}
+
 /** @param {RunPage} page @returns {Record<string, () => void>} */
 function runKeys(page) {
+  const panes = panesByClaim(page);
+  // Where an op was picked there is only its own line to go to, and the others are in the pane beside it.
+  const withStops = panes.find(({stops}) => stops.length > 1) ?? panes.find(({stops}) => stops.length) ?? panes[0];
   /** @param {HTMLInputElement} box */
   const enter = (box) => {
     box.focus();
@@ -13,10 +27,10 @@ function runKeys(page) {
     byId(name).focus();
   };
   return {
-    '/': () => enter(page.activePane.finder.box),
-    'g': () => enter(page.activePane.lineBox),
-    'n': () => page.activePane.moveToStop(1),
-    'N': () => page.activePane.moveToStop(-1),
+    '/': () => enter(panes[0].finder.box),
+    'g': () => enter(panes[0].lineBox),
+    'n': () => withStops.moveToStop(1),
+    'N': () => withStops.moveToStop(-1),
     'j': () => page.steps.move(1),
     'k': () => page.steps.move(-1),
     ']': () => page.passes.move(1),

@@ -49,8 +49,9 @@ async function describeOrigins(run, op, {origins, isPartial}) {
  */
 async function describeFate(run, id, op, {descendants, inferred, isPartial}) {
   const rows = table('ops descendants', [], []);
+  // Only a few come first, so that the why-not answers stay in view.
   const more = await inBatches(rows.tBodies[0], descendants, (each) => tableRow(opLink(each.id, each.op, 'output'),
-    el('code', '', each.op.name), each.inferred && badge('inferred', 'inferred')));
+    el('code', '', each.op.name), each.inferred && badge('inferred', 'inferred')), 6);
   const doubt = descendants.length ? 'This is partly inferred, as a pass did not report what it did.' :
     'That is as far as is known: it could not be followed through the pass.';
   const erasure = op.erasedBy > 0 && formatAction(await run.classOf(op.erasedBy));

@@ -57,14 +57,6 @@ class RunPage {
     this.layout.show('steps');
   }
 
-  /** The pane that a key is meant for: the one with the focus, or else the one last brought to the front. */
-  get activePane() {
-    const panes = [this.panes.input, this.panes.output, this.snapshots.diff, this.snapshots.ir]
-      .filter(({element}) => !element.hidden);
-    return panes.find(({element}) => element.parentElement?.contains(document.activeElement)) ??
-      panes.find(({list}) => list.element.id === router.place.view) ?? panes[0];
-  }
-
   /**
    * Reads a number of the link; -1 if it is absent or wrong.
    * @param {keyof Place} name

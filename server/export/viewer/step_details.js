@@ -48,7 +48,7 @@ async function describeStep(run, number, move) {
       pass > 0 && ', in ', pass > 0 && link(inRun({pass: `${pass}`, view: 'diff'}), `pass ${pass}`)),
     effects.length > 0 && note(effects.join('; ')),
     sort.mark === 'rolled-back' && el('p', '', 'It was undone, and gives no op an origin.'),
-    ...(sort.mark === 'failed' ? run.about.diagnostics.filter(({severity}) => severity === 'SEVERITY_ERROR')
+    ...(sort.mark === 'failed' ? run.about.diagnostics.filter(({severity}) => /ERROR|NOTE/.test(severity))
       .slice(0, 10).map((each) => describeDiagnostic(run, each)) : []),
     step.check && el('p', 'verdict', formatCheck(step.check)),
     step.check?.counterexample && counterexampleText(step.check.counterexample),

@@ -132,10 +132,12 @@ class StepList {
     const step = this.run.peekEntry('steps', entry - 1);
     if (!step) return el('div', classes, number);
     const sort = this.run.facts.classes[step.class];
-    const row = el('div', `${classes} ${sort.mark} kind-${sort.kind}`, number,
+    /** @type {Op | undefined} */
+    const root = this.run.peekEntry('ops', step.root);
+    const row = el('div', `${classes} ${sort.mark}`, number,
       el('span', 'name', sort.kind === 'pass' ? `pass ${sort.name}` : sort.name), ...stepBadges(sort),
-      sort.kind !== 'fold' && el('span', 'root', sort.op),
-      locationText(this.run.peekEntry('ops', step.root)?.at ?? ''));
+      !sort.name.endsWith(sort.op) && el('span', 'root', sort.op),
+      root && root.input?.line !== 0 && locationText(root.at));
     row.title = `${formatAction(sort)} on ${sort.op}`;
     return row;
   }

@@ -67,7 +67,7 @@ class TextPane {
   /** @param {number[]} stops */
   setStops(stops) {
     this.stops = stops;
-    this.stepper.show(stops.length ? count(stops.length, this.stopNoun) : '', stops.length > 0);
+    this.stepper.show(count(stops.length, this.stopNoun), stops.length > 0);
   }
 
   /** @param {number} direction */
