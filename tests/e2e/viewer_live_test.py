@@ -12,7 +12,13 @@ from tests.support.viewer import DESKTOP, PHONE, Page, live_viewer
 HOLD_BACK = """
 const [name, fetchNow] = [encodeURIComponent(arguments[0]), fetch];
 const released = new Promise((resolve) => { window.release = resolve; });
-window.fetch = (url) => (url.endsWith(name) ? released.then(() => fetchNow(url)) : fetchNow(url));
+window.fetch = async (url) => {
+  if (url.endsWith(name)) {
+    document.body.classList.add('held');
+    await released;
+  }
+  return fetchNow(url);
+};
 """
 
 BOTH_WIDTHS = pytest.mark.parametrize("page", [DESKTOP, PHONE], indirect=True)
@@ -110,6 +116,7 @@ def test_a_late_answer_does_not_overwrite_a_newer_pick(page, server, live):
     page.load(f"{live}#run={run}&view=ir")
     page.run(HOLD_BACK, "ir/1")
     page.click("#steps .row", "RemoveStaticCondition", settle=False)
+    page.settle("body:not(.held)")
     assert page.text("#ir-panel .caption") == "Loading the IR…"
     page.click("#steps .row", "AddIAddConstant", settle=False)
     page.settle("#ir .rows:empty")

@@ -58,7 +58,7 @@ class Router {
   amend(place) {
     this.place = place;
     // Browsers drop changes of the URL that come as fast as a held key repeats.
-    if (this.isWritten) track(new Promise((resolve) => setTimeout(resolve, 100)).then(() => this.write()));
+    if (this.isWritten) track(pause().then(() => this.write()));
     this.isWritten = false;
   }
 

@@ -42,7 +42,9 @@ class RunPage {
   makePane(side) {
     const pane = new TextPane(side, side, 'highlighted line');
     const lines = new RunLines(this.run, side);
-    pane.show(lines.length ? '' : `This run has no ${side}.`, lines);
+    const isAbsent = side === 'output' && lines.length <= 1 && this.run.about.run.outcome !== 'OUTCOME_OK';
+    if (isAbsent) pane.show('This run failed, and has no output.');
+    else pane.show('', lines);
     pane.onPick = (op) => router.go(inRun({op: `${op}`, side}));
     return pane;
   }

@@ -32,19 +32,25 @@ class Snapshots {
   load(name, subject, show) {
     if (this[name].element.hidden || this.loaded[name] === subject) return;
     this.loaded[name] = subject;
-    this[name].show('Loading the IR…');
-    this.loading[name].run((signal) => show(signal).catch((error) => {
+    this[name].show(this.run.facts.steps ? 'Loading the IR…' : 'This run took no step.');
+    if (!this.run.facts.steps) return;
+    this.loading[name].run(async (signal) => {
+      // A held key must not start a replay for each step that it passes.
+      if (isLive()) await pause();
       signal.throwIfAborted();
-      this.loaded[name] = NaN;
-      this[name].show(messageOf(error));
-    }));
+      await show(signal).catch((error) => {
+        signal.throwIfAborted();
+        this.loaded[name] = NaN;
+        this[name].show(messageOf(error));
+      });
+    });
   }
 
   /** @param {number} index @param {AbortSignal} signal */
   async showDiff(index, signal) {
     const {passes} = this.run.facts;
     if (index < 0) {
-      this.diff.show(passes.length ? 'Pick a pass to see what it changed.' : 'No pass took a step.');
+      this.diff.show('Pick a pass to see what it changed.');
       return;
     }
     const sides = await Promise.all([this.run.ir(passes[index - 1]?.last ?? 0), this.run.ir(passes[index].last)]);

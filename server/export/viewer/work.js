@@ -30,6 +30,9 @@ async function track(work) {
   }
 }
 
+/** Waits for longer than a held key takes to repeat. */
+const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
+
 // Runs jobs of which only the newest counts. A job must look at its signal after a wait and before it shows anything,
 // so that a late answer cannot overwrite a newer one.
 class Latest {
