@@ -13,6 +13,7 @@
 #include "client/cli/commands/reduce.h"
 #include "client/cli/commands/server_commands.h"
 #include "client/cli/commands/shared_flags.h"
+#include "client/cli/lsp/lsp.h"
 #include "client/cli/opt_command_line.h"
 #include "client/cli/trace_command_line.h"
 #include "proto/transport/version.h"
@@ -42,11 +43,27 @@ void DefineBatchFlags(CLI::App& app, BatchFlags& flags) {
   app.add_flag("--check", flags.check,
                "Write nothing; list the inputs that are not canonical, and "
                "exit with 1 if there are any");
+  app.add_flag("--profile-patterns", flags.profile_patterns,
+               "Report each pattern's attempts, successes and time, and each "
+               "pass's time, over all inputs");
   app.add_option(
          "--streams", flags.streams,
          "How many streams to the server. Default: 4, or one for each address")
       ->check(CLI::Range(1, 256).description(""));
   DefineRequestFlags(app, flags.request);
+}
+
+void DefineLspFlags(CLI::App& app, LspFlags& flags) {
+  app.add_option("VALUE", flags.request.operands,
+                 "The value of a flag of mlir-opt. The editor sends the files")
+      ->type_name("")
+      ->take_all();
+  DefineRequestFlags(app, flags.request);
+  app.add_flag("--no-check-rewrites", flags.no_check_rewrites,
+               "Do not look for miscompiles, as is otherwise done")
+      ->excludes("--check-rewrites");
+  app.add_flag("--stdio")->description(
+      "Accepted for editors' sake; there is no other transport");
 }
 
 }  // namespace
@@ -115,6 +132,12 @@ int Main(const std::vector<std::string>& arguments) {
                         "Where to write. Default, and -: standard output")
             ->type_name("FILE");
       });
+
+  LspFlags lsp;
+  commands.Define(
+      app, "lsp", "Show fates, origins and faulty rewrites in an editor",
+      [&] { return Lsp(shared, lsp); },
+      [&](CLI::App& command) { DefineLspFlags(command, lsp); });
 
   std::vector<std::string> filter;
   commands.Define(
