@@ -111,5 +111,18 @@ TEST(IndexTest, ReadsOnlyThePagesThatItNeedsAndReportsAMissingOne) {
   EXPECT_EQ(indexed.status().message(), "evicted");
 }
 
+TEST(IndexTest, KeepsTheOpsOfALargeStepApartFromItsNeighbors) {
+  record::Run run = RunWithOutput("");
+  run.add_strings("");
+  for (uint32_t i = 1; i <= 3; ++i) run.add_steps()->set_iteration(i);
+  run.mutable_steps(0)->add_created(1);
+  run.mutable_steps(1)->mutable_erased()->Resize(5000, 1);
+  const IndexedRun indexed = Indexed(run);
+  EXPECT_EQ(CountOps(*indexed.step(1)), 1);
+  EXPECT_EQ(CountOps(*indexed.step(2)), 5000);
+  EXPECT_EQ(CountOps(*indexed.brief_step(2)), 0);
+  EXPECT_EQ(indexed.brief_step(2)->iteration(), 2);
+}
+
 }  // namespace
 }  // namespace canon

@@ -54,6 +54,15 @@ RunReader::Pinned<record::Op> IndexedRun::op(uint32_t id) const {
 }
 
 RunReader::Pinned<record::Step> IndexedRun::step(int64_t number) const {
+  const llvm::SmallVector<uint32_t> page = Find(root_.large_steps(), number);
+  if (page.empty()) return brief_step(number);
+  // It is not kept, since a few such pages would outweigh all the others.
+  auto large = std::make_shared<record::Step>();
+  pages_.Read(page[0], *large);
+  return large;
+}
+
+RunReader::Pinned<record::Step> IndexedRun::brief_step(int64_t number) const {
   return ItemAt<record::Step>(root_.steps(), &index::Page::steps, number - 1);
 }
 

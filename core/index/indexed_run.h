@@ -48,6 +48,7 @@ class IndexedRun final : public RunReader {
   Pinned<record::Step> step(int64_t number) const override;
   Pinned<record::Node> node(uint32_t index) const override;
   Pinned<std::string> string(uint32_t index) const override;
+  Pinned<record::Step> brief_step(int64_t number) const override;
 
   // See index::Root for these two. Each call reads a page anew.
   record::Run ReadAbout() const;

@@ -20,6 +20,17 @@ namespace {
 
 using Entries = std::vector<TableEntry>;
 
+// With more, a step would slow each query that reads a step near it.
+constexpr size_t kMaxOpsOfSmallStep = 1024;
+
+record::Step WithoutOps(record::Step step) {
+  step.clear_created();
+  step.clear_modified();
+  step.clear_replaced();
+  step.clear_erased();
+  return step;
+}
+
 template <typename Item>
 decltype(auto) Grown(std::vector<Item>& items, size_t index) {
   if (index >= items.size()) items.resize(index + 1);
@@ -68,6 +79,8 @@ class Indexer final : public RecordStream::Sink {
     *root_.mutable_steps() = steps_.Finish();
     *root_.mutable_nodes() = nodes_.Finish();
     *root_.mutable_places() = TableWriter::Write(pages_, std::move(places_));
+    *root_.mutable_large_steps() =
+        TableWriter::Write(pages_, std::move(large_steps_));
     llvm::sort(*root_.mutable_failed_steps());
     llvm::sort(input_starts_);
     llvm::sort(output_starts_);
@@ -112,7 +125,12 @@ class Indexer final : public RecordStream::Sink {
   }
 
   void Add(uint32_t index, const record::Step& step) override {
-    steps_.Add(index, step);
+    if (CountOps(step) <= kMaxOpsOfSmallStep) {
+      steps_.Add(index, step);
+    } else {
+      large_steps_.push_back({index + 1, pages_.Add(step)});
+      steps_.Add(index, WithoutOps(step));
+    }
     classes_.Add(index, step);
     if (step.failed()) root_.add_failed_steps(index + 1);
   }
@@ -257,6 +275,7 @@ class Indexer final : public RecordStream::Sink {
   Entries input_starts_;
   Entries output_starts_;
   Entries places_;
+  Entries large_steps_;
 };
 
 }  // namespace

@@ -57,10 +57,10 @@ Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs) {
   llvm::erase(found.steps, 0);
   found.inferred |=
       found.ops.empty() && llvm::any_of(found.steps, [&run](uint32_t step) {
-        return run.step(step)->kind() == v1::STEP_KIND_PASS;
+        return run.brief_step(step)->kind() == v1::STEP_KIND_PASS;
       });
   for (const uint32_t step : run.root().failed_steps()) {
-    if (llvm::is_contained(found.ops, run.step(step)->root()))
+    if (llvm::is_contained(found.ops, run.brief_step(step)->root()))
       found.steps.push_back(step);
   }
   llvm::sort(found.steps);

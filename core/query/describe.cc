@@ -48,7 +48,7 @@ v1::Origin DescribeOrigin(const RunReader& run, const Origin& origin) {
   described.set_reason(origin.reason);
   described.set_inferred(origin.inferred);
   if (origin.step != 0) {
-    const auto step = run.step(origin.step);
+    const auto step = run.brief_step(origin.step);
     described.set_kind(step->kind());
     described.set_pattern(*run.string(step->pattern_name()));
     described.set_pass(*run.string(step->pass_name()));
@@ -68,7 +68,7 @@ v1::Fusion DescribeFusion(const RunReader& run, OpId op) {
 }
 
 v1::Step DescribeStepBriefly(const RunReader& run, int64_t number) {
-  const auto step = run.step(number);
+  const auto step = run.brief_step(number);
   v1::Step described;
   described.set_number(static_cast<int>(number));
   described.set_iteration(static_cast<int>(step->iteration()));
@@ -83,15 +83,21 @@ v1::Step DescribeStepBriefly(const RunReader& run, int64_t number) {
 }
 
 v1::Step DescribeStep(const RunReader& run, int64_t number,
-                      const Snapshots& snapshots) {
+                      const Snapshots& snapshots, size_t first_op,
+                      size_t max_ops) {
   const auto step = run.step(number);
   v1::Step described = DescribeStepBriefly(run, number);
+  size_t seen = 0;
   for (const auto& [ids, ops] :
        {std::pair(&step->created(), described.mutable_created()),
         std::pair(&step->modified(), described.mutable_modified()),
         std::pair(&step->replaced(), described.mutable_replaced()),
         std::pair(&step->erased(), described.mutable_erased())}) {
-    for (const OpId op : *ids) *ops->Add() = DescribeOp(run, op);
+    for (const OpId op : *ids) {
+      if (seen >= first_op && seen - first_op < max_ops)
+        *ops->Add() = DescribeOp(run, op);
+      ++seen;
+    }
   }
   if (const auto found = snapshots.find(number); found != snapshots.end()) {
     described.set_diff(found->second.diff);

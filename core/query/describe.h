@@ -3,6 +3,7 @@
 #ifndef CANON_CORE_QUERY_DESCRIBE_H_
 #define CANON_CORE_QUERY_DESCRIBE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -23,8 +24,11 @@ v1::Fusion DescribeFusion(const RunReader& run, OpId op);
 // Leaves out the step's lists of ops.
 v1::Step DescribeStepBriefly(const RunReader& run, int64_t number);
 
+// Of the step's lists of ops, taken as one, it has at most `max_ops` from
+// `first_op` on.
 v1::Step DescribeStep(const RunReader& run, int64_t number,
-                      const Snapshots& snapshots = {});
+                      const Snapshots& snapshots = {}, size_t first_op = 0,
+                      size_t max_ops = SIZE_MAX);
 
 // Sorts `ops`, which are in the output, by where they are in it.
 void SortByOutput(const RunReader& run, std::vector<OpId>& ops);

@@ -1,6 +1,7 @@
 #include "core/query/lists.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/query/describe.h"
@@ -9,6 +10,11 @@
 
 namespace canon {
 namespace {
+
+// As messages, this many ops take about 100 MB.
+constexpr int64_t kMaxOpsOfStepOnPage = 250'000;
+
+constexpr int kOffsetShift = 32;
 
 bool Touches(const IndexedRun& run, const record::Step& step,
              const Target& target) {
@@ -57,8 +63,8 @@ v1::ListStepsResponse ListSteps(const IndexedRun& run,
   v1::ListStepsResponse response;
   if (page.start() == 0)
     *response.mutable_recoveries() = run.ReadAbout().recoveries();
-  const uint64_t first =
-      std::max<int64_t>(page.start(), int64_t{filter.number()} - 1) + 1ULL;
+  const int64_t start = page.start() % (int64_t{1} << kOffsetShift) + 1;
+  const int64_t first = std::max<int64_t>(start, filter.number());
   run.Scan(run.root().classes(), first, [&](uint64_t key, uint32_t own_class) {
     const auto number = static_cast<int64_t>(key);
     if (filter.number() != 0 && filter.number() != number) return false;
@@ -67,8 +73,14 @@ v1::ListStepsResponse ListSteps(const IndexedRun& run,
          !Touches(run, *run.step(number), target)))
       return true;
     if (!page.Admits(number - 1)) return false;
-    page.Count(*response.add_steps() = DescribeStep(run, number, snapshots));
-    return true;
+    const int64_t first_op = number == start ? page.start() >> kOffsetShift : 0;
+    page.Count(*response.add_steps() = DescribeStep(
+                   run, number, snapshots, first_op, kMaxOpsOfStepOnPage));
+    const int64_t end_op = first_op + kMaxOpsOfStepOnPage;
+    if (std::cmp_less_equal(CountOps(*run.step(number)), end_op)) return true;
+    response.set_last_step_continues(true);
+    page.EndBefore((end_op << kOffsetShift) + number - 1);
+    return false;
   });
   response.set_next_page_token(page.next_token());
   return response;

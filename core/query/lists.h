@@ -14,7 +14,8 @@ namespace canon {
 // Leaves out the request.
 v1::GetRunResponse AboutRun(const IndexedRun& run);
 
-// A page's position is the number of steps before it. `pattern` stands for the
+// A page's position is the number of steps before it. If it continues a step,
+// the upper half counts that step's earlier ops. `pattern` stands for the
 // filter's own.
 v1::ListStepsResponse ListSteps(const IndexedRun& run,
                                 const v1::StepFilter& filter,

@@ -54,8 +54,12 @@ class Page {
   // before it.
   bool Admits(int64_t position) {
     if (items_ < max_items_ && bytes_ <= max_bytes_) return true;
-    if (next_token_.empty()) next_token_ = std::to_string(position);
+    EndBefore(position);
     return false;
+  }
+
+  void EndBefore(int64_t position) {
+    if (next_token_.empty()) next_token_ = std::to_string(position);
   }
 
   void Count(const google::protobuf::MessageLite& item) {

@@ -88,6 +88,35 @@ TEST_F(QueryTest, WhyGivesTheSameOriginsOnPagesOfAnySize) {
   }
 }
 
+TEST_F(QueryTest, AStepWithVeryManyOpsGoesOnOnTheNextPage) {
+  record::Run recorded;
+  recorded.add_strings("");
+  recorded.add_ops();
+  recorded.add_steps();
+  record::Step& large = *recorded.add_steps();
+  large.mutable_created()->Resize(100'000, 0);
+  large.mutable_erased()->Resize(150'001, 0);
+  recorded.add_steps()->add_erased(0);
+  const IndexedRun indexed = Indexed(recorded);
+  const PatternQuery any("", catalog);
+
+  const v1::ListStepsResponse first = ListSteps(indexed, {}, any, PageOf(10));
+  ASSERT_EQ(first.steps_size(), 2);
+  EXPECT_EQ(first.steps(1).created_size(), 100'000);
+  EXPECT_EQ(first.steps(1).erased_size(), 150'000);
+  EXPECT_TRUE(first.last_step_continues());
+
+  const v1::ListStepsResponse second =
+      ListSteps(indexed, {}, any, PageOf(10, first.next_page_token()));
+  ASSERT_EQ(second.steps_size(), 2);
+  EXPECT_EQ(second.steps(0).number(), 2);
+  EXPECT_EQ(second.steps(0).created_size(), 0);
+  EXPECT_EQ(second.steps(0).erased_size(), 1);
+  EXPECT_EQ(second.steps(1).erased_size(), 1);
+  EXPECT_FALSE(second.last_step_continues());
+  EXPECT_EQ(second.next_page_token(), "");
+}
+
 TEST_F(QueryTest, FateTellsKeptAbsorbedAndDeadOpsApart) {
   EXPECT_EQ(FateOf("7").fate(), v1::OP_FATE_KEPT);
   EXPECT_EQ(FateOf("7").descendants(0).output().line(), 4);

@@ -46,7 +46,7 @@ Origin FirstOrigin(const RunReader& run, Ref ref) {
 
 bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason) {
   if (reason == v1::REASON_MERGED || reason == v1::REASON_REPLACED)
-    return run.step(step)->kind() == v1::STEP_KIND_PASS;
+    return run.brief_step(step)->kind() == v1::STEP_KIND_PASS;
   return reason == v1::REASON_SAME_LOCATION ||
          reason == v1::REASON_NOT_FOLLOWED;
 }

@@ -3,6 +3,7 @@
 #ifndef CANON_CORE_TRACE_RECORD_ACCESS_H_
 #define CANON_CORE_TRACE_RECORD_ACCESS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -20,6 +21,11 @@ inline record::Op& MutableOpAt(record::Run& run, uint32_t op) {
 
 inline const record::Step& StepAt(const record::Run& run, int64_t number) {
   return run.steps(static_cast<int>(number - 1));
+}
+
+inline size_t CountOps(const record::Step& step) {
+  return step.created_size() + step.modified_size() + step.replaced_size() +
+         step.erased_size();
 }
 
 inline const std::string& StringAt(const record::Run& run, uint32_t index) {

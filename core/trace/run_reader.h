@@ -28,6 +28,12 @@ class RunReader {
   virtual Pinned<record::Step> step(int64_t number) const = 0;
   virtual Pinned<record::Node> node(uint32_t index) const = 0;
   virtual Pinned<std::string> string(uint32_t index) const = 0;
+
+  // This may leave out the step's lists of ops, which can be as long as the
+  // module.
+  virtual Pinned<record::Step> brief_step(int64_t number) const {
+    return step(number);
+  }
 };
 
 // Reads a run in memory, which it borrows.

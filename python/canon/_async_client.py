@@ -12,7 +12,7 @@ from canon._connection import Connection
 from canon._credentials import Credentials, File
 from canon._enums import enum_value
 from canon._options import Options, make_request, make_template
-from canon._queries import Run, RunSelection, StepKindWord, Target, join_answers, make_run_filter, run_id_of
+from canon._queries import Run, RunSelection, StepKindWord, Target, join_answers, join_steps, make_run_filter, run_id_of
 from canon._result import Result, checked_result
 from canon._servers import Servers
 from canon._source import Source
@@ -135,7 +135,7 @@ class AsyncClient:
             number=number)
         request = traces.ListStepsRequest(
             run_id=await self._pin(run), filter=step_filter, include_diffs=include_diffs, include_ir=include_ir)
-        async for step in self._connection.items("ListSteps", request, "steps"):
+        async for step in join_steps(self._connection.items("ListSteps", request, "steps")):
             yield step
 
     async def list_fusions(self, run: Run) -> AsyncGenerator[Fusion, None]:

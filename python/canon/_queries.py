@@ -10,6 +10,7 @@ from canon._errors import NotFoundError
 from canon._result import Result
 from canon.v1.canonicalize_pb2 import Outcome
 from canon.v1.run_pb2 import RunFilter
+from canon.v1.trace_pb2 import Step
 from canon.v1.trace_service_pb2 import Ancestry, Descent
 
 # A result, a run's id, or "last".
@@ -69,3 +70,18 @@ async def join_answers(parts: AsyncIterator[Answer]) -> list[Answer]:
         else:
             answers.append(part)
     return answers
+
+
+async def join_steps(parts: AsyncIterator[Step]) -> AsyncIterator[Step]:
+    """A step with very many ops is spread over pages."""
+    step = None
+    async for part in parts:
+        if step and step.number == part.number:
+            for name in ("created", "modified", "replaced", "erased"):
+                getattr(step, name).extend(getattr(part, name))
+            continue
+        if step:
+            yield step
+        step = part
+    if step:
+        yield step

@@ -32,11 +32,9 @@ v1::RunExport::Entry DescribeEntry(const IndexedRun& run, OpId id) {
 }
 
 void AddStep(const IndexedRun& run, int64_t number, JsonFiller& steps) {
-  constexpr int kMaxOpsAtOnce = 1000;
+  constexpr size_t kMaxOpsAtOnce = 1000;
   const auto step = run.step(number);
-  if (step->created_size() + step->modified_size() + step->replaced_size() +
-          step->erased_size() <=
-      kMaxOpsAtOnce) {
+  if (CountOps(*step) <= kMaxOpsAtOnce) {
     steps.AddItem(DescribeStep(run, number));
     return;
   }

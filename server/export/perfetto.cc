@@ -72,7 +72,7 @@ void ExportPerfetto(const IndexedRun& run, bool has_times,
     uint64_t iteration_start = 0;
     for (int64_t number = 1; number <= run.steps_size() && run.ok(); ++number) {
       add_recoveries_up_to(number - 1);
-      const auto step = run.step(number);
+      const auto step = run.brief_step(number);
       const uint64_t start = now;
       if (has_times) now += step->end_nanos();
       Object slice =
@@ -80,7 +80,7 @@ void ExportPerfetto(const IndexedRun& run, bool has_times,
       slice["args"] = Arguments(run, number, *step);
       json.value(std::move(slice));
       if (number == run.steps_size() ||
-          run.step(number + 1)->iteration() != step->iteration()) {
+          run.brief_step(number + 1)->iteration() != step->iteration()) {
         json.value(Slice("iteration " + std::to_string(step->iteration()),
                          "iteration", std::exchange(iteration_start, now), now,
                          kIterations));

@@ -28,16 +28,25 @@ def one_function(steps: int) -> bytes:
     return f"func.func private @use(i64)\nfunc.func @f(%x: i64) {{\n{body}  return\n}}\n".encode()
 
 
-SHAPES: dict[str, Callable[[int], bytes]] = {
-    "many functions": lambda steps: many_functions(steps // 150, 200),
-    "one function": one_function,
+def duplicates(steps: int) -> bytes:
+    """Each op is one step of a lowering, and one in four then falls to a single step of cse."""
+    body = "".join(f"  %a{i} = arith.muli %v{i}, %x : i64\n  %b{i} = arith.muli %v{i}, %x : i64\n"
+                   f"  %c{i} = arith.subi %a{i}, %x : i64\n  %v{i + 1} = arith.divsi %b{i}, %c{i} : i64\n"
+                   for i in range(steps // 4))
+    return f"func.func @f(%v0: i64, %x: i64) -> i64 {{\n{body}  return %v{steps // 4} : i64\n}}\n".encode()
+
+
+SHAPES: dict[str, tuple[Callable[[int], bytes], list[str]]] = {
+    "many functions": (lambda steps: many_functions(steps // 150, 200), ["--canonicalize"]),
+    "one function": (one_function, ["--canonicalize"]),
+    "a lowering": (duplicates, ["--convert-arith-to-llvm", "--cse"]),
 }
 
 
 class StoredRun:
-    def __init__(self, server: Server, file: Path) -> None:
+    def __init__(self, server: Server, file: Path, passes: Sequence[str]) -> None:
         output = file.with_suffix(".out")
-        server.canon("opt", "--canonicalize", file, "-o", output, check=True, timeout=600)
+        server.canon("opt", *passes, file, "-o", output, check=True, timeout=600)
         info = server.json("trace", "list", "--limit=1")["runs"][0]
         self.id: str = info["runId"]
         self.steps = int(info["summary"]["steps"])
@@ -123,14 +132,14 @@ def watch_exports(server: Server, arguments: Sequence[str], clients: int) -> str
 
 def main() -> None:
     exports = [(["export"], 1), (["export", "--format=perfetto"], 1), (["view"], 1), (["view"], 4)]
-    for shape, generate in SHAPES.items():
+    for shape, (generate, passes) in SHAPES.items():
         with scratch_folder() as folder:
             data = f"--data-dir={folder}/data"
             with running_server(data, "--default-deadline=10m") as server:
                 runs = []
                 for size in SIZES:
                     (file := folder / f"{size}.mlir").write_bytes(generate(size))
-                    runs.append(StoredRun(server, file))
+                    runs.append(StoredRun(server, file, passes))
                 print(f"{shape:20}", *(f"{run.steps:12,}" for run in runs), "steps")
                 report_queries(server, runs)
             for run in runs[1:]:

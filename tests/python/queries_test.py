@@ -131,6 +131,15 @@ def test_pages_and_pieces_are_joined(client):
     assert len(document) > 1 << 20 and len(json.loads(document)["steps"]) == result.summary.steps
 
 
+def test_a_step_that_is_spread_over_pages_is_joined(client, server):
+    body = "arith.constant 7 : i32\n" * 260_000
+    result = client.optimize(f"func.func private @f() {{\n{body}return\n}}".encode(), "symbol-dce,cse")
+    first, second = client.list_steps(result)
+    assert len({op.id for op in first.erased}) == len(first.erased) == 260_002 and second.number == 2
+    shown = server.canon("trace", "show", result.run_id, "--limit=1", check=True).stdout.decode()
+    assert shown.splitlines()[2:] == ["  erased 260000 arith.constant, func.func, func.return"]
+
+
 def test_last_stays_one_run_from_page_to_page(server):
     with canon.Client(server.address) as client:
         result = client.optimize(add_chain(1200))

@@ -88,6 +88,30 @@ v1::ListStepsRequest MakeStepsRequest(const TraceFlags& flags) {
   return request;
 }
 
+// Returns a page, and completes its last step from the pages after it.
+absl::StatusOr<v1::ListStepsResponse> ListWholeSteps(
+    const Client& client, v1::ListStepsRequest request) {
+  CANON_ASSIGN_OR_RETURN(v1::ListStepsResponse page, client.ListSteps(request));
+  request.set_page_size(1);
+  request.clear_include_diffs();
+  request.clear_include_ir();
+  while (page.last_step_continues()) {
+    request.set_page_token(page.next_page_token());
+    CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse next,
+                           client.ListSteps(request));
+    v1::Step& step = *page.mutable_steps()->rbegin();
+    for (const v1::Step& rest : next.steps()) {
+      step.mutable_created()->MergeFrom(rest.created());
+      step.mutable_modified()->MergeFrom(rest.modified());
+      step.mutable_replaced()->MergeFrom(rest.replaced());
+      step.mutable_erased()->MergeFrom(rest.erased());
+    }
+    page.set_next_page_token(next.next_page_token());
+    page.set_last_step_continues(next.last_step_continues());
+  }
+  return page;
+}
+
 // Puts what else a run has to say before, between and after its steps.
 class StepsReport {
  public:
@@ -158,7 +182,7 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   do {
     request.set_page_size(left);  // Each page of diffs costs a replay.
     CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse page,
-                           run.client.ListSteps(request));
+                           ListWholeSteps(run.client, request));
     left -= page.steps_size();
     request.set_page_token(page.next_page_token());
     if (shared.wants_json()) {
