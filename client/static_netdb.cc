@@ -10,6 +10,7 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <poll.h>
+#include <pwd.h>
 
 #include <array>
 #include <cstdio>
@@ -105,8 +106,8 @@ int getnameinfo(const sockaddr* address, socklen_t address_size, char* host,
   return 0;
 }
 
-// OpenSSL, c-ares and libevent refer to the rest from code that the client
-// never runs.
+// OpenSSL, c-ares, libevent and LLVM refer to the rest from code that the
+// client never runs.
 
 protoent* getprotobynumber(int) { return nullptr; }
 
@@ -116,6 +117,16 @@ servent* getservbyname(const char*, const char*) { return nullptr; }
 
 int getservbyport_r(int, const char*, servent*, char*, size_t,
                     servent** found) {
+  *found = nullptr;
+  return 0;
+}
+
+int getpwnam_r(const char*, passwd*, char*, size_t, passwd** found) {
+  *found = nullptr;
+  return 0;
+}
+
+int getpwuid_r(uid_t, passwd*, char*, size_t, passwd** found) {
   *found = nullptr;
   return 0;
 }

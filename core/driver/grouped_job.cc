@@ -1,6 +1,7 @@
 #include "core/driver/grouped_job.h"
 
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -77,6 +78,7 @@ absl::StatusOr<std::string> JoinUsages(const GroupedJob::Results& results) {
   std::map<std::tuple<std::string, std::string, std::string>,
            record::PatternUse*>
       uses;
+  std::set<std::string> other_steps;
   for (const record::GroupResult& each : results) {
     record::Usage usage;
     if (!Decompress(each.packed().usage(), usage))
@@ -88,7 +90,9 @@ absl::StatusOr<std::string> JoinUsages(const GroupedJob::Results& results) {
       if (!use.labels().empty()) sum->clear_labels();
       sum->MergeFrom(use);
     }
+    other_steps.insert(usage.other_steps().begin(), usage.other_steps().end());
   }
+  for (const std::string& name : other_steps) whole.add_other_steps(name);
   return Compress(whole);
 }
 

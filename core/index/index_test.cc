@@ -76,6 +76,7 @@ TEST(IndexTest, ATableAnswersLikeAMapEvenWhereAKeyFillsPages) {
 
 TEST(IndexTest, NoticesARecordThatIsCutOffOrChanged) {
   record::Run first;
+  first.add_strings("");
   first.add_steps()->set_root(7);
   record::PackedRun packed;
   const std::string blob =

@@ -39,8 +39,12 @@ decltype(auto) Grown(std::vector<Item>& items, size_t index) {
 
 class TextWriter {
  public:
-  TextWriter(PageWriter& pages, Entries starts, index::Text& text)
-      : pages_(pages), starts_(std::move(starts)), text_(text) {}
+  TextWriter(PageWriter& pages, Entries starts, index::Text& text,
+             const std::string& split_marker)
+      : pages_(pages),
+        starts_(std::move(starts)),
+        text_(text),
+        finder_(starts_, spans_, split_marker) {}
 
   void Add(llvm::StringRef piece) {
     index::Column& pieces = *text_.mutable_pieces();
@@ -64,7 +68,7 @@ class TextWriter {
   const Entries starts_;
   index::Text& text_;
   TableWriter spans_{pages_};
-  SpanFinder finder_{starts_, spans_};
+  SpanFinder finder_;
   uint64_t line_endings_ = 0;
 };
 
@@ -232,9 +236,10 @@ class Indexer final : public RecordStream::Sink {
 
   bool WriteTexts() {
     using Text = RecordStream::Text;
-    TextWriter input(pages_, std::move(input_starts_), *root_.mutable_input());
+    TextWriter input(pages_, std::move(input_starts_), *root_.mutable_input(),
+                     record_.head().request().input_options().split_marker());
     TextWriter output(pages_, std::move(output_starts_),
-                      *root_.mutable_output());
+                      *root_.mutable_output(), /*split_marker=*/"");
     const auto extend_hash = [](llvm::StringRef piece, index::Text& text) {
       text.set_hash(text.hash() * 31 + llvm::xxh3_64bits(piece));
     };

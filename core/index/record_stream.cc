@@ -25,7 +25,8 @@ bool RecordStream::ReadHead() {
     switch (number) {
       case Record::kRequestFieldNumber:
         field.ReadFields(head_.mutable_request(), [](int own, FieldScanner&) {
-          return own != v1::CanonicalizeRequest::kInputNameFieldNumber;
+          return own != v1::CanonicalizeRequest::kInputNameFieldNumber &&
+                 own != v1::CanonicalizeRequest::kInputOptionsFieldNumber;
         });
         return true;
       case Record::kGroupsFieldNumber: {

@@ -26,6 +26,7 @@ void SpanFinder::Scan(llvm::StringRef piece) {
     for (; !starts_.empty() && starts_[0].key <= PositionKey(line_, column_);
          starts_ = starts_.drop_front())
       StartOp(starts_[0].value);
+    Remember(c);
     if (c == '\n') {
       ++line_;
       column_ = 1;
@@ -35,7 +36,24 @@ void SpanFinder::Scan(llvm::StringRef piece) {
       Take(c);
       ++column_;
     }
+    if (!split_marker_.empty() && recent_.ends_with(split_marker_)) EndModule();
   }
+}
+
+void SpanFinder::Remember(char c) {
+  constexpr size_t kSpareBytes = 4096;
+  if (recent_.size() > split_marker_.size() + 2 * kSpareBytes)
+    recent_.erase(0, kSpareBytes);
+  recent_ += c;
+}
+
+// The next module may not parse, and then has no ops. Two spans without an op
+// keep its text from the last op of this one.
+void SpanFinder::EndModule() {
+  open_.clear();
+  depth_ = 0;
+  AddSpan(PositionKey(line_, column_ - 1), kNoOp);
+  AddSpan(PositionKey(line_, column_), kNoOp);
 }
 
 void SpanFinder::Take(char c) {
@@ -45,7 +63,12 @@ void SpanFinder::Take(char c) {
       return;
     case Mode::kString:
       if (c == '\\') mode_ = Mode::kEscape;
-      if (c == '"') mode_ = Mode::kCode;
+      if (c == '"') {
+        mode_ = Mode::kCode;
+        if (named_depth_) NoteSymbol(*named_depth_);
+      } else if (named_depth_) {
+        name_ += c;
+      }
       return;
     case Mode::kEscape:
       mode_ = Mode::kString;
@@ -95,7 +118,7 @@ void SpanFinder::TakeCode(char c) {
       }
       return;
     case '"':
-      mode_ = Mode::kString;
+      BeginString();
       return;
     case '{':
     case '(':
@@ -129,10 +152,24 @@ void SpanFinder::EndName() {
   if (name_[0] == '%') {
     result_names_.push_back(name_);
     results_ = Results::kName;
-  } else if (!open_.empty() && open_.back().depth == depth_ &&
-             open_.back().symbol.empty()) {
-    open_.back().symbol = name_;
+  } else if (name_ != "@") {
+    NoteSymbol(depth_);
   }
+}
+
+void SpanFinder::BeginString() {
+  mode_ = Mode::kString;
+  name_ = "@";
+  named_depth_.reset();
+  if (previous_ == '@') named_depth_ = depth_;
+  // The generic form has the name among the op's properties.
+  if (recent_.ends_with("sym_name = \"")) named_depth_ = depth_ - 1;
+}
+
+void SpanFinder::NoteSymbol(int depth) {
+  if (!open_.empty() && open_.back().depth == depth &&
+      open_.back().symbol.empty())
+    open_.back().symbol = name_;
 }
 
 void SpanFinder::StartOp(uint32_t op) {

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,9 +24,13 @@ class SpanFinder {
  public:
   // `starts` leads from a PositionKey to the op there, and is sorted. An op's
   // position is that of its first result or of its name. The finder writes
-  // index::Text's `spans` to `spans`, and borrows both.
-  SpanFinder(llvm::ArrayRef<TableEntry> starts, TableWriter& spans)
-      : starts_(starts), spans_(spans) {}
+  // index::Text's `spans` to `spans`, and borrows both. `split_marker` is empty
+  // unless the text was split at it.
+  SpanFinder(llvm::ArrayRef<TableEntry> starts, TableWriter& spans,
+             std::string split_marker)
+      : starts_(starts),
+        spans_(spans),
+        split_marker_(std::move(split_marker)) {}
 
   // Takes the next piece of the text, without a byte order mark.
   void Scan(llvm::StringRef piece);
@@ -42,12 +47,16 @@ class SpanFinder {
     uint32_t op;
     int depth;
     uint64_t start;
-    std::string symbol = {};  // This is the first "@name" of its own text.
+    std::string symbol = {};  // This is the first symbol in its own text.
   };
 
   void Take(char c);
   void TakeCode(char c);
   void EndName();
+  void BeginString();
+  void NoteSymbol(int depth);
+  void Remember(char c);
+  void EndModule();
   void StartOp(uint32_t op);
   void DefineResults();
   void CloseOpsFrom(int depth);
@@ -56,6 +65,7 @@ class SpanFinder {
 
   llvm::ArrayRef<TableEntry> starts_;
   TableWriter& spans_;
+  const std::string split_marker_;
   std::vector<TableEntry> values_;
   uint64_t last_span_ = 0;
 
@@ -67,7 +77,10 @@ class SpanFinder {
   int depth_ = 0;
   std::vector<OpenOp> open_;
 
+  std::string recent_;  // This is the end of the text so far.
   std::string name_;
+  // In a string that may be an op's name, this is the depth of that op.
+  std::optional<int> named_depth_;
   Results results_ = Results::kNone;
   uint64_t results_start_ = 0;
   std::vector<std::string> result_names_;

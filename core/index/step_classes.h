@@ -1,4 +1,4 @@
-// Sorts a run's steps into classes, and finds the steps of each pass. It is not
+// Sorts a run's steps into classes, and finds the pass of each. It is not
 // thread-safe.
 
 #ifndef CANON_CORE_INDEX_STEP_CLASSES_H_
@@ -34,7 +34,9 @@ class StepClasses {
   // There is one step for each class, as far as that is known without the
   // roots' names.
   std::vector<record::Step> examples_;
-  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, int, int>, uint32_t>
+  llvm::DenseMap<
+      std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, int, int>,
+      uint32_t>
       example_of_;
   std::vector<Noted> steps_;
 };

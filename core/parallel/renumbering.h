@@ -44,6 +44,7 @@ class Renumbering {
 
   void Apply(record::Step& step) const {
     step.set_pass_name(strings_[step.pass_name()]);
+    step.set_anchor_name(strings_[step.anchor_name()]);
     step.set_pattern_name(strings_[step.pattern_name()]);
     step.set_pattern_full_name(strings_[step.pattern_full_name()]);
     // A step on the whole function becomes a step on the whole module.

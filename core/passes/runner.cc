@@ -1,9 +1,11 @@
 #include "core/passes/runner.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -240,6 +242,7 @@ class Runner {
     PassRun own = {.name = is_ours ? kCanonicalize : NameOf(pass),
                    .op = execution.getOp(),
                    .is_ours = is_ours};
+    own.occurrence = OccurrenceOf(pass, own);
     // The patterns of a plugin's dialect may run in any pass, and those that
     // lower gpu.module's assertions put a location's file and line into the IR.
     // CSE gives an op of unknown location that of its duplicate.
@@ -267,6 +270,13 @@ class Runner {
       stepper_.Notify(&Observer::OnPassFailure, std::nullopt);
       stepper_.Stop();
     }
+  }
+
+  uint32_t OccurrenceOf(const mlir::Pass& pass, const PassRun& run) {
+    std::vector<const mlir::Pass*>& alike =
+        seen_[{run.name, run.op->getName().getStringRef()}];
+    if (!llvm::is_contained(alike, &pass)) alike.push_back(&pass);
+    return llvm::find(alike, &pass) - alike.begin();
   }
 
   // A pass cannot be copied from outside, so this builds one from its text.
@@ -318,6 +328,10 @@ class Runner {
   Stepper& stepper_;
   const PipelineHooks& hooks_;
   PatternNames names_;
+  // These are the passes that have run, by their name and that of their op.
+  std::map<std::pair<std::string, llvm::StringRef>,
+           std::vector<const mlir::Pass*>>
+      seen_;
   bool is_prepared_ = false;
   bool may_run_ = true;
   bool has_own_dialects_ = false;

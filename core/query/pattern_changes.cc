@@ -43,6 +43,8 @@ void PatternChanges::Add(Build build, size_t file, const record::Usage& usage) {
     totals.was_tried[side] = true;
     totals.steps[side] += use.steps();
   }
+  other_steps_[side].insert(usage.other_steps().begin(),
+                            usage.other_steps().end());
   if (usage.profile().empty() && usage.pass_profile().empty()) return;
   if (build == Build::kBase) {
     base_times_[file] = TimesOf(usage);
@@ -68,11 +70,11 @@ bool PatternChanges::WasTried(Build build, const std::string& pattern) const {
          totals->second.was_tried[static_cast<size_t>(build)];
 }
 
-int64_t PatternChanges::StepsOf(Build build, const std::string& pattern) const {
-  const auto totals = patterns_.find(pattern);
-  return totals == patterns_.end()
-             ? 0
-             : totals->second.steps[static_cast<size_t>(build)];
+bool PatternChanges::HasStep(Build build, const std::string& name) const {
+  const auto side = static_cast<size_t>(build);
+  const auto totals = patterns_.find(name);
+  return other_steps_[side].contains(name) ||
+         (totals != patterns_.end() && totals->second.steps[side] > 0);
 }
 
 // Times are wall times, so one thread that lost its core could make any pattern

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,7 +30,8 @@ class PatternChanges {
   void Add(Build build, size_t file, const record::Usage& usage);
 
   bool WasTried(Build build, const std::string& pattern) const;
-  int64_t StepsOf(Build build, const std::string& pattern) const;
+  // `name` may be that of any step.
+  bool HasStep(Build build, const std::string& name) const;
 
   // Sets `profiled_files`, `patterns` and `passes`.
   void WriteTo(v1::CompareBuildsResponse& response) const;
@@ -51,6 +53,7 @@ class PatternChanges {
 
   std::map<std::string, Totals> patterns_;
   std::map<std::string, Totals> passes_;
+  std::array<std::set<std::string>, 2> other_steps_;
   std::map<size_t, Times> base_times_;
   int64_t profiled_files_ = 0;
 };

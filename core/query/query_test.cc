@@ -90,6 +90,7 @@ TEST_F(QueryTest, WhyGivesTheSameOriginsOnPagesOfAnySize) {
 
 TEST_F(QueryTest, AStepWithVeryManyOpsGoesOnOnTheNextPage) {
   record::Run recorded;
+  recorded.mutable_info()->set_run_id("id");
   recorded.add_strings("");
   recorded.add_ops();
   recorded.add_steps();
@@ -151,6 +152,43 @@ TEST_F(QueryTest, ATargetIsAValueOfTheInputOrOfTheOutput) {
     EXPECT_THAT(Fate(run, target, Page::Unlimited()).status().ToString(),
                 HasSubstr("no op defines"))
         << target;
+  }
+}
+
+TEST_F(QueryTest, AFunctionIsNamedInTheGenericFormAndInQuotesToo) {
+  const IndexedRun named = Record(R"(
+"func.func"() <{function_type = () -> i1, sym_name = "generic"}> ({
+  %0 = arith.constant true
+  return %0 : i1
+}) : () -> ()
+func.func @"a:b c"() -> i1 {
+  %0 = arith.constant true
+  return %0 : i1
+})");
+  for (const auto& [target, line] :
+       {std::pair("@generic:%0", 3), std::pair("@\"a:b c\":%0", 7)}) {
+    const auto found = Fate(named, target, Page::Unlimited()).value();
+    ASSERT_EQ(found.descents_size(), 1) << target;
+    EXPECT_EQ(found.descents(0).op().input().line(), line) << target;
+  }
+}
+
+TEST_F(QueryTest, AModuleThatDoesNotParseBorrowsNoOpFromItsNeighbors) {
+  const IndexedRun split = Record(R"(func.func private @first()
+// -----
+func.func @broken() { {
+// -----
+// A comment.
+func.func private @last())",
+                                  "input_options { split_marker: '// -----' }");
+  for (const char* target : {"3", "3:5", "5"}) {
+    EXPECT_THAT(Fate(split, target, Page::Unlimited()).status().ToString(),
+                HasSubstr("the input has no op"))
+        << target;
+  }
+  for (const int line : {1, 6}) {
+    const auto found = Fate(split, std::to_string(line), Page::Unlimited());
+    EXPECT_EQ(found.value().descents(0).op().input().line(), line);
   }
 }
 

@@ -7,22 +7,13 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "core/ir/input_name.h"
+#include "core/query/reruns.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace canon {
 namespace {
 
 using Runs = std::vector<const v1::RunInfo*>;
-
-// Each part has its length before it, so no two lists give the same key.
-void AppendPart(const std::string& part, std::string& key) {
-  absl::StrAppend(&key, part.size(), ":", part);
-}
-
-bool IsNameless(const v1::RunInfo& run) {
-  return run.input_name() == kStandardInputName;
-}
 
 // Returns the length of the folder that all named files are in.
 size_t CommonFolderLength(const std::vector<v1::RunInfo>& runs) {
@@ -64,22 +55,6 @@ void PairBy(KeyOf key_of, Runs& base, Runs& next, std::vector<RunPair>& pairs) {
 
 }  // namespace
 
-std::string IdentityOf(const v1::RunInfo& run) {
-  std::string key;
-  AppendPart(run.input_name(), key);
-  AppendPart(run.pass_pipeline(), key);
-  // An older run has no digest, and must not pass for another.
-  if (IsNameless(run))
-    AppendPart(run.input_digest().empty() ? run.run_id() : run.input_digest(),
-               key);
-  for (const auto& [label, value] : std::map<std::string, std::string>(
-           run.labels().begin(), run.labels().end())) {
-    AppendPart(label, key);
-    AppendPart(value, key);
-  }
-  return key;
-}
-
 std::vector<RunPair> PairRuns(const std::vector<v1::RunInfo>& base,
                               const std::vector<v1::RunInfo>& next) {
   Runs only_base = AddressesOf(base);
@@ -92,11 +67,11 @@ std::vector<RunPair> PairRuns(const std::vector<v1::RunInfo>& base,
   const auto pair_by_name = [&](size_t base_folder, size_t next_folder) {
     for (const bool with_pipeline : {true, false}) {
       pair_by([&](const v1::RunInfo& run, bool is_base) {
-        std::string key;
-        if (IsNameless(run)) return key;
-        AppendPart(run.input_name().substr(is_base ? base_folder : next_folder),
-                   key);
-        return with_pipeline ? key + run.pass_pipeline() : key;
+        if (IsNameless(run)) return std::string();
+        const std::string name =
+            run.input_name().substr(is_base ? base_folder : next_folder);
+        return absl::StrCat(name.size(), ":", name,
+                            with_pipeline ? run.pass_pipeline() : "");
       });
     }
   };

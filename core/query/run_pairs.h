@@ -10,9 +10,6 @@
 
 namespace canon {
 
-// Two runs have the same identity if one is the other run again.
-std::string IdentityOf(const v1::RunInfo& run);
-
 // One of the two is null if its build lacks the file.
 struct RunPair {
   const v1::RunInfo* base = nullptr;

@@ -33,7 +33,7 @@ std::vector<OpId> SpansOn(const IndexedRun& run, Side side, uint32_t line) {
   return ops;
 }
 
-// Returns the last op with any text before `line`.
+// Returns the last op with any text before `line`, in the same module.
 std::optional<OpId> OpBefore(const IndexedRun& run, Side side, uint32_t line) {
   const index::Column& spans = run.text(side).spans();
   std::optional<TableEntry> span = run.FindUpTo(spans, PositionKey(line, 0));
@@ -75,8 +75,10 @@ Target::Target(const std::string& text) : text_(text) {
 
   llvm::StringRef value = text;
   if (value.starts_with('@')) {
-    function_ = value.split(':').first;
-    value = value.split(':').second;
+    const size_t end = value.rfind(":%");
+    function_ = value.substr(0, end);
+    std::erase(function_, '"');
+    value = end == llvm::StringRef::npos ? "" : value.substr(end + 1);
   }
   // "%r#1" is one of the results that "%r:2" defines.
   if (value.starts_with('%')) value_ = value.split('#').first.split(':').first;
@@ -103,6 +105,10 @@ bool Target::Matches(const RunReader& run, const record::Op& op) const {
 absl::StatusOr<std::vector<OpId>> Target::FindAtPosition(const IndexedRun& run,
                                                          Side side) const {
   const char* const name = side == Side::kInput ? "the input" : "the output";
+  const char* const hint =
+      side == Side::kInput && run.info().outcome() != v1::OUTCOME_OK
+          ? "; a module that does not parse or verify has none"
+          : "";
   const uint32_t line = line_.value_or(0);
   if (line < 1 || line > run.text(side).pieces().size())
     return absl::NotFoundError(absl::StrCat(name, " has no line ", line));
@@ -111,7 +117,7 @@ absl::StatusOr<std::vector<OpId>> Target::FindAtPosition(const IndexedRun& run,
         run.FindUpTo(run.text(side).spans(), PositionKey(line, *column_));
     if (span && span->value != kNoOp) return std::vector<OpId>{+span->value};
     return absl::NotFoundError(
-        absl::StrCat(name, " has no op at ", line, ":", *column_));
+        absl::StrCat(name, " has no op at ", line, ":", *column_, hint));
   }
   if (std::vector<OpId> ops = OpsStartingOn(run, side, line); !ops.empty())
     return ops;
@@ -119,8 +125,8 @@ absl::StatusOr<std::vector<OpId>> Target::FindAtPosition(const IndexedRun& run,
     return std::vector{ops.front()};
   if (const std::optional<OpId> op = OpBefore(run, side, line))
     return std::vector{*op};
-  return absl::NotFoundError(
-      absl::StrCat(name, " has no op up to line ", line));
+  return absl::NotFoundError(absl::StrCat(name, " has no op up to line ", line,
+                                          " in its module", hint));
 }
 
 std::vector<OpId> Target::FindDefinitions(const IndexedRun& run,
@@ -157,10 +163,10 @@ absl::StatusOr<std::vector<OpId>> Target::FindInputOps(
   if (!ops.empty()) return ops;
   const std::string quoted =
       CutBetweenCharacters(text_, kMaxQuotedTargetBytes).str();
-  return absl::NotFoundError(value_.empty()
-                                 ? "no op of the input is at '" + quoted + "'"
-                                 : "no op defines '" + quoted +
-                                       "'; a block's argument has no op");
+  return absl::NotFoundError(
+      value_.empty() ? "no op of the input is at '" + quoted + "'"
+                     : "no op defines '" + quoted +
+                           "'; note that a block's argument has no op");
 }
 
 }  // namespace canon

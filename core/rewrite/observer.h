@@ -37,6 +37,8 @@ struct PassRun {
   uint32_t number = 0;  // It counts from 1 in each module.
   std::string name;
   mlir::Operation* op = nullptr;
+  // This counts the earlier passes of this name that run on such ops.
+  uint32_t occurrence = 0;
   int64_t first_step = 0;
   bool is_ours = false;  // It is a canonicalize that runs on our engine.
   bool may_read_locations = false;

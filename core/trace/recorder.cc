@@ -198,6 +198,8 @@ record::Step& Recorder::AddStep(const Attempt& attempt) {
   step.set_root(attempt.key.op);
   step.set_end_nanos((std::chrono::steady_clock::now() - start_).count());
   if (!attempt.pass.empty()) step.set_pass_name(strings_.IndexOf(attempt.pass));
+  step.set_anchor_name(anchor_name_);
+  step.set_pass_occurrence(pass_occurrence_);
   if (attempt.pattern != nullptr && kind_ != StepKind::kCommit) {
     step.set_pattern_name(strings_.IndexOf(attempt.pattern->name));
     step.set_pattern_full_name(strings_.IndexOf(attempt.pattern->full_name));
@@ -207,6 +209,8 @@ record::Step& Recorder::AddStep(const Attempt& attempt) {
 
 Verdict Recorder::BeforePass(const PassRun& pass) {
   has_passes_ = true;
+  anchor_name_ = strings_.IndexOf(pass.op->getName().getStringRef());
+  pass_occurrence_ = pass.occurrence;
   pass.op->walk<mlir::WalkOrder::PreOrder>(
       [this](mlir::Operation* op) { IdOfOlder(op); });
   sources_.BeginPass(pass, *ids_);

@@ -109,6 +109,8 @@ class Recorder final : public Observer {
 
   LocationSources sources_;
   bool has_passes_ = false;
+  uint32_t anchor_name_ = 0;
+  uint32_t pass_occurrence_ = 0;
   // It is set in a pass whose steps may be rolled back.
   std::optional<std::vector<FormerHead>> former_heads_;
 

@@ -25,7 +25,7 @@ using Snapshots = std::map<int64_t, Snapshot>;
 inline constexpr char kCutMark[] = "\n...\n";
 
 struct SnapshotRequest {
-  bool any() const { return diffs || ir; }
+  bool any() const { return diffs || ir || passes; }
 
   bool diffs = false;
   bool ir = false;
@@ -34,6 +34,10 @@ struct SnapshotRequest {
   size_t max_bytes = SIZE_MAX;
   // A longer diff or module is cut, and then ends in kCutMark.
   size_t max_text_bytes = SIZE_MAX;
+  // In place of `diffs` and `ir`, this asks for the op that a pass ran on,
+  // before and after. That run's first step must be wanted, and its last is the
+  // key.
+  bool passes = false;
 };
 
 }  // namespace canon

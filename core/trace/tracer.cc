@@ -5,7 +5,9 @@
 #include "core/ir/source.h"
 #include "core/rewrite/op_map.h"
 #include "core/trace/compression.h"
+#include "core/trace/pass_snapshotter.h"
 #include "core/trace/record_access.h"
+#include "core/trace/snapshotter.h"
 #include "llvm/ADT/DenseMap.h"
 #include "proto/messages/stand_in.h"
 
@@ -62,10 +64,14 @@ llvm::SmallVector<Observer*> Tracer::BeginModule(Module& module) {
   }
   observers.push_back(&recorder_.emplace(run_, strings_, options_.recorder));
   observers.push_back(&usage_);
-  if (options_.snapshots.any()) {
-    observers.push_back(&snapshotter_.emplace(module, options_.snapshots,
-                                              snapshots_, snapshot_bytes_));
+  if (options_.snapshots.passes) {
+    snapshotter_ = std::make_unique<PassSnapshotter>(
+        module, options_.snapshots, snapshots_, snapshot_bytes_);
+  } else if (options_.snapshots.any()) {
+    snapshotter_ = std::make_unique<Snapshotter>(module, options_.snapshots,
+                                                 snapshots_, snapshot_bytes_);
   }
+  if (snapshotter_ != nullptr) observers.push_back(snapshotter_.get());
   if (options_.observer != nullptr) observers.push_back(options_.observer);
   return observers;
 }

@@ -5,6 +5,7 @@
 #ifndef CANON_CORE_TRACE_TRACER_H_
 #define CANON_CORE_TRACE_TRACER_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +17,6 @@
 #include "core/trace/record.pb.h"
 #include "core/trace/recorder.h"
 #include "core/trace/snapshots.h"
-#include "core/trace/snapshotter.h"
 #include "core/trace/string_table.h"
 #include "core/trace/usage_log.h"
 
@@ -88,7 +88,7 @@ class Tracer {
 
   // These serve the current module.
   std::optional<Recorder> recorder_;
-  std::optional<Snapshotter> snapshotter_;
+  std::unique_ptr<Observer> snapshotter_;
 };
 
 }  // namespace canon

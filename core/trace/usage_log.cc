@@ -37,6 +37,17 @@ auto TallySteps(const record::Run& run) {
   return tally;
 }
 
+std::set<std::string> NameOtherSteps(const record::Run& run) {
+  llvm::SmallDenseSet<std::pair<int, uint32_t>, 16> seen;
+  std::set<std::string> names;
+  for (const record::Step& step : run.steps()) {
+    if (!IsPatternOrFold(step.kind()) &&
+        seen.insert({step.kind(), step.pattern_name()}).second)
+      names.insert(StepName(RecordReader(run), step));
+  }
+  return names;
+}
+
 }  // namespace
 
 UsageLog::Use& UsageLog::Note(llvm::StringRef pass, const PatternInfo& pattern,
@@ -120,6 +131,8 @@ record::Usage UsageLog::Report(const record::Run& run) const {
     use.mutable_labels()->Add(pattern.labels.begin(), pattern.labels.end());
     use.set_dialect(pattern.dialect);
   }
+  for (const std::string& name : NameOtherSteps(run))
+    usage.add_other_steps(name);
   *usage.mutable_profile() = run.profile();
   *usage.mutable_pass_profile() = run.pass_profile();
   return usage;

@@ -1,12 +1,12 @@
 #include "server/export/replayed_parts.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "core/ir/utf8.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 #include "proto/messages/enum_words.h"
 #include "proto/transport/refusals.h"
 #include "support/status_macros.h"
@@ -25,6 +25,8 @@ constexpr char kTooLargeForFile[] =
     "the run is too large for one file to hold this; `canon trace view --live` "
     "shows it";
 
+constexpr char kNoSuchPart[] = "the run has no such part";
+
 constexpr size_t kMaxSnapshotBytes = size_t{16} << 20;
 constexpr size_t kMaxDiffBytes = size_t{256} << 10;
 constexpr size_t kMaxModuleBytes = size_t{8} << 20;
@@ -38,17 +40,24 @@ absl::StatusOr<Snapshots> ReplayDiffs(const Replays& replays, int64_t first,
        .max_text_bytes = kMaxDiffBytes});
 }
 
-// Step 0 is the IR before step 1.
-absl::StatusOr<Snapshots> ReplayIr(const Replays& replays,
-                                   const std::set<int64_t>& steps) {
-  return replays.snapshots({.ir = true,
-                            .wants =
-                                [&](int64_t step) {
-                                  return steps.contains(step) ||
-                                         (step == 1 && steps.contains(0));
-                                },
+absl::StatusOr<Snapshots> ReplayPasses(const Replays& replays,
+                                       std::function<bool(int64_t)> wants) {
+  return replays.snapshots({.wants = std::move(wants),
                             .max_bytes = kMaxSnapshotBytes,
-                            .max_text_bytes = kMaxModuleBytes});
+                            .max_text_bytes = kMaxModuleBytes,
+                            .passes = true});
+}
+
+// Returns each step's index in the outline's passes, by the step's number.
+std::vector<uint32_t> PassesOfSteps(const IndexedRun& run,
+                                    const index::Outline& outline) {
+  std::vector<uint32_t> passes(run.steps_size() + 1);
+  run.Scan(run.root().classes(), 1, [&](uint64_t step, uint32_t own) {
+    if (std::cmp_less(own, outline.classes_size()))
+      passes[step] = outline.classes(static_cast<int>(own)).pass_index();
+    return true;
+  });
+  return passes;
 }
 
 absl::StatusOr<std::vector<v1::Attempt>> ReplayAttempts(const IndexedRun& run,
@@ -81,15 +90,50 @@ std::string DiffsPart(const IndexedRun& run, uint32_t number,
   });
 }
 
-std::optional<std::string> IrPart(int64_t step, const Snapshots& snapshots) {
-  const auto taken = snapshots.find(std::max<int64_t>(step, 1));
-  if (taken == snapshots.end()) return std::nullopt;
-  llvm::StringRef text =
-      step == 0 ? taken->second.ir_before : taken->second.ir_after;
+absl::StatusOr<std::string> IrPart(const Replays& replays, int64_t step) {
+  CANON_ASSIGN_OR_RETURN(
+      Snapshots snapshots,
+      replays.snapshots({.ir = true,
+                         .wants = [=](int64_t each) { return each == step; },
+                         .max_text_bytes = kMaxModuleBytes}));
+  llvm::StringRef text = snapshots[step].ir_after;
   const bool is_cut = text.consume_back(kCutMark);
   return WriteJson([&](Json& json) {
     json.value(llvm::json::Object{{"text", text}, {"cut", is_cut}});
   });
+}
+
+// `runs` has the snapshots of that pass alone.
+std::string PassPart(const index::Pass& pass, const Snapshots& runs) {
+  bool is_cut = !runs.contains(pass.last_step());
+  return WriteJson([&](Json& json) {
+    json.object([&] {
+      json.attributeArray("runs", [&] {
+        for (const Snapshot& each : llvm::make_second_range(runs)) {
+          llvm::StringRef before = each.ir_before;
+          llvm::StringRef after = each.ir_after;
+          is_cut |= before.consume_back(kCutMark);
+          is_cut |= after.consume_back(kCutMark);
+          json.value(llvm::json::Object{{"before", before}, {"after", after}});
+        }
+      });
+      json.attribute("cut", is_cut);
+    });
+  });
+}
+
+absl::StatusOr<std::string> ReplayPassPart(const IndexedRun& run,
+                                           const Replays& replays,
+                                           uint32_t number) {
+  const index::Outline outline = run.ReadOutline();
+  if (std::cmp_greater_equal(number, outline.passes_size()))
+    return absl::NotFoundError(kNoSuchPart);
+  const std::vector<uint32_t> pass_of = PassesOfSteps(run, outline);
+  CANON_ASSIGN_OR_RETURN(
+      const Snapshots runs, ReplayPasses(replays, [&](int64_t step) {
+        return step < std::ssize(pass_of) && pass_of[step] == number;
+      }));
+  return PassPart(outline.passes(static_cast<int>(number)), runs);
 }
 
 std::string AttemptsPart(uint32_t number,
@@ -125,20 +169,26 @@ absl::Status AddDiffs(const IndexedRun& run, const Replays& replays,
              : absl::OkStatus();
 }
 
-absl::Status AddIr(const IndexedRun& run, const Replays& replays,
-                   PartSink add) {
+absl::Status AddPasses(const IndexedRun& run, const Replays& replays,
+                       PartSink add) {
   if (run.steps_size() == 0) return absl::OkStatus();
   const index::Outline outline = run.ReadOutline();
-  std::set<int64_t> steps = {0};
-  for (const index::PassSteps& pass : outline.passes())
-    steps.insert(pass.last());
-  CANON_ASSIGN_OR_RETURN(const Snapshots modules, ReplayIr(replays, steps));
-  for (const int64_t step : steps) {
-    const std::optional<std::string> part = IrPart(step, modules);
-    if (!part) return absl::OutOfRangeError(kTooLargeForFile);
-    add({"ir", step}, *part);
+  const std::vector<uint32_t> pass_of = PassesOfSteps(run, outline);
+  CANON_ASSIGN_OR_RETURN(Snapshots all,
+                         ReplayPasses(replays, [](int64_t) { return true; }));
+  std::map<uint32_t, Snapshots> by_pass;
+  for (auto& [step, snapshot] : all) {
+    if (step < std::ssize(pass_of))
+      by_pass[pass_of[step]][step] = std::move(snapshot);
   }
-  return absl::OkStatus();
+  CANON_RETURN_IF_ERROR(run.status());
+  for (const auto& [number, runs] : by_pass) {
+    add({"passes", number},
+        PassPart(outline.passes(static_cast<int>(number)), runs));
+  }
+  return std::cmp_less(by_pass.size(), outline.passes_size())
+             ? absl::OutOfRangeError(kTooLargeForFile)
+             : absl::OkStatus();
 }
 
 absl::Status AddAttempts(const IndexedRun& run, const Replays& replays,
@@ -157,7 +207,7 @@ absl::Status AddAttempts(const IndexedRun& run, const Replays& replays,
 absl::StatusOr<std::string> ReplayedPart(const IndexedRun& run,
                                          const PartName& name,
                                          const Replays& replays) {
-  const absl::Status missing = absl::NotFoundError("the run has no such part");
+  const absl::Status missing = absl::NotFoundError(kNoSuchPart);
   if (!name.number) return missing;
   const uint32_t number = *name.number;
   const auto first = static_cast<int64_t>(number * kPartSize);
@@ -167,12 +217,9 @@ absl::StatusOr<std::string> ReplayedPart(const IndexedRun& run,
                            ReplayDiffs(replays, first + 1, end));
     return DiffsPart(run, number, diffs);
   }
-  if (name.kind == "ir" && std::max(number, 1U) <= run.steps_size()) {
-    CANON_ASSIGN_OR_RETURN(const Snapshots modules,
-                           ReplayIr(replays, {number}));
-    if (std::optional<std::string> part = IrPart(number, modules))
-      return *std::move(part);
-  }
+  if (name.kind == "ir" && number >= 1 && number <= run.steps_size())
+    return IrPart(replays, number);
+  if (name.kind == "passes") return ReplayPassPart(run, replays, number);
   if (name.kind == "attempts" && first < run.ops_size()) {
     CANON_ASSIGN_OR_RETURN(const std::vector<v1::Attempt> attempts,
                            ReplayAttempts(run, replays, first, end));
@@ -187,7 +234,7 @@ absl::Status ReplayPartsForFile(const IndexedRun& run, const Replays& replays,
       run.steps_size() > kMaxStepsForFile || run.ops_size() > kMaxOpsForFile;
   llvm::json::Object missing;
   for (const auto& [kind, add_all] :
-       {std::pair("diffs", &AddDiffs), std::pair("ir", &AddIr),
+       {std::pair("diffs", &AddDiffs), std::pair("passes", &AddPasses),
         std::pair("attempts", &AddAttempts)}) {
     const absl::Status status = is_too_large
                                     ? absl::OutOfRangeError(kTooLargeForFile)

@@ -1,5 +1,5 @@
 // The viewer's parts that come from running the request again: the steps'
-// diffs, the IR between steps, and the attempts on input ops.
+// diffs, the IR around passes and after steps, and the attempts on input ops.
 
 #ifndef CANON_SERVER_EXPORT_REPLAYED_PARTS_H_
 #define CANON_SERVER_EXPORT_REPLAYED_PARTS_H_

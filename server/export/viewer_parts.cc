@@ -49,6 +49,7 @@ void WriteOutline(const index::Outline& outline, Json& json) {
           {"name", StepName(each.kind(), each.pattern(), each.op())},
           {"op", each.op()},
           {"pass", each.pass()},
+          {"passIndex", each.pass_index()},
           {"mark", each.failed()        ? "failed"
                    : each.rolled_back() ? "rolled-back"
                                         : ""},
@@ -57,12 +58,9 @@ void WriteOutline(const index::Outline& outline, Json& json) {
     }
   });
   json.attributeArray("passes", [&] {
-    for (const index::PassSteps& each : outline.passes()) {
-      json.value(llvm::json::Object{{"name", each.pass()},
-                                    {"first", each.first()},
-                                    {"last", each.last()},
-                                    {"runs", each.runs()},
-                                    {"root", each.root()}});
+    for (const index::Pass& each : outline.passes()) {
+      json.value(
+          llvm::json::Object{{"name", each.name()}, {"anchor", each.anchor()}});
     }
   });
 }

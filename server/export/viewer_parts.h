@@ -1,5 +1,5 @@
 // The parts of a run that the viewer loads, as far as they come from the index.
-// Each is JSON, and viewer/ describes their fields.
+// Each is JSON, and viewer/parts.d.ts describes their fields.
 
 #ifndef CANON_SERVER_EXPORT_VIEWER_PARTS_H_
 #define CANON_SERVER_EXPORT_VIEWER_PARTS_H_

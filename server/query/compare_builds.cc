@@ -1,9 +1,9 @@
 #include "server/query/compare_builds.h"
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -42,11 +42,20 @@ std::string NameOfStep(const v1::Step& step) {
   return StepName(step.kind(), step.pattern(), step.root().name());
 }
 
-int64_t StepsOf(const DiffSide& side, const std::string& pattern) {
-  for (const v1::PatternCount& count : side.patterns()) {
-    if (count.pattern() == pattern) return count.steps();
+// This is one run of a file, as far as a comparison needs it.
+struct ComparedRun {
+  Build build;
+  const DiffSide& diff;
+  const index::Outline& outline;
+};
+
+int64_t CountSteps(const index::Outline& outline, const std::string& name) {
+  int64_t steps = 0;
+  for (const index::StepClass& each : outline.classes()) {
+    if (StepName(each.kind(), each.pattern(), each.op()) == name)
+      steps += each.steps();
   }
-  return 0;
+  return steps;
 }
 
 void Describe(const v1::RunInfo& run, v1::FileDifference::Side& side) {
@@ -94,64 +103,62 @@ class Comparison {
     if (same_outcome && !pair.base->output_digest().empty() &&
         pair.base->output_digest() == pair.next->output_digest())
       return std::nullopt;
-    CANON_ASSIGN_OR_RETURN(const v1::DiffRunsResponse diff, Diff(pair));
-    if (same_outcome && diff.same_output()) return std::nullopt;
-    Explain(diff, file);
-    return file;
-  }
-
- private:
-  absl::StatusOr<v1::DiffRunsResponse> Diff(RunPair pair) {
     CANON_ASSIGN_OR_RETURN(const std::unique_ptr<IndexedRun> base,
                            indexes_.Open(pair.base->run_id(), interruption_));
     CANON_ASSIGN_OR_RETURN(const std::unique_ptr<IndexedRun> next,
                            indexes_.Open(pair.next->run_id(), interruption_));
-    v1::DiffRunsResponse diff = DiffRuns(*base, *next);
+    const v1::DiffRunsResponse diff = DiffRuns(*base, *next);
+    Explain(diff, {Build::kBase, diff.first(), base->ReadOutline()},
+            {Build::kNew, diff.second(), next->ReadOutline()}, file);
     CANON_RETURN_IF_ERROR(base->status());
     CANON_RETURN_IF_ERROR(next->status());
-    return diff;
+    if (same_outcome && diff.same_output()) return std::nullopt;
+    return file;
   }
 
-  void Explain(const v1::DiffRunsResponse& diff, v1::FileDifference& file) {
-    const DiffSide& base = diff.first();
-    const DiffSide& next = diff.second();
+ private:
+  void Explain(const v1::DiffRunsResponse& diff, const ComparedRun& base,
+               const ComparedRun& next, v1::FileDifference& file) {
     file.set_common_steps(diff.common_steps());
-    if (base.has_next_step())
-      *file.mutable_base()->mutable_next_step() = base.next_step();
-    if (next.has_next_step())
-      *file.mutable_new_()->mutable_next_step() = next.next_step();
+    if (base.diff.has_next_step())
+      *file.mutable_base()->mutable_next_step() = base.diff.next_step();
+    if (next.diff.has_next_step())
+      *file.mutable_new_()->mutable_next_step() = next.diff.next_step();
     if (!diff.same_input()) {
       file.set_difference(v1::DIFFERENCE_INPUT);
-    } else if (!base.has_next_step() && !next.has_next_step()) {
+    } else if (!base.diff.has_next_step() && !next.diff.has_next_step()) {
       file.set_difference(v1::DIFFERENCE_RESULT);
     } else {
       file.set_difference(v1::DIFFERENCE_STEP);
-      const bool is_new = Evidence(next, base, Build::kBase) >
-                          Evidence(base, next, Build::kNew);
-      file.set_pattern(NameOfStep((is_new ? next : base).next_step()));
+      const bool is_new = Evidence(next, base) > Evidence(base, next);
+      file.set_pattern(NameOfStep((is_new ? next : base).diff.next_step()));
     }
   }
 
   // One run takes a step that the other leaves out, and the other goes on with
   // whatever comes next. This ranks the signs that `own` took the first kind.
-  std::tuple<bool, bool, bool, bool, bool> Evidence(const DiffSide& own,
-                                                    const DiffSide& other,
-                                                    Build other_build) {
-    const v1::Step& step = own.next_step();
-    if (!IsPatternOrFold(step.kind()))
-      return {false, false, false, false, own.has_next_step()};
+  std::array<bool, 6> Evidence(const ComparedRun& own,
+                               const ComparedRun& other) {
+    if (!own.diff.has_next_step()) return {};
+    const v1::Step& step = own.diff.next_step();
     record::PatternUse use;
     use.set_name(NameOfStep(step));
     use.set_op(step.root().name());
-    const bool is_disabled = llvm::any_of(
-        other.run().config().disable_patterns(), [&](const std::string& entry) {
-          return search_.QueryFor(entry).Selects(use);
-        });
+    const bool is_disabled =
+        IsPatternOrFold(step.kind()) &&
+        llvm::any_of(other.diff.run().config().disable_patterns(),
+                     [&](const std::string& entry) {
+                       return search_.QueryFor(entry).Selects(use);
+                     });
+    const int64_t other_steps = CountSteps(other.outline, use.name());
     return {is_disabled,
             step.kind() == v1::STEP_KIND_PATTERN &&
-                !changes_.WasTried(other_build, use.name()),
-            changes_.StepsOf(other_build, use.name()) == 0,
-            StepsOf(other, use.name()) < StepsOf(own, use.name()), true};
+                !changes_.WasTried(other.build, use.name()),
+            changes_.HasStep(own.build, use.name()) &&
+                !changes_.HasStep(other.build, use.name()),
+            other_steps == 0,
+            other_steps < CountSteps(own.outline, use.name()),
+            true};
   }
 
   RunSearch& search_;

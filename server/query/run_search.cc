@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
-#include "core/query/run_pairs.h"
+#include "core/query/reruns.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/xxhash.h"
 #include "support/status_macros.h"
 
 namespace canon {
@@ -83,14 +81,12 @@ absl::Status RunSearch::ForEachOfBuild(
   // A run replaces an earlier one even if it ends otherwise.
   v1::RunFilter any_outcome = filter;
   any_outcome.clear_outcome();
-  absl::flat_hash_set<uint64_t> seen;
+  Reruns reruns;
   return Scan(any_outcome, /*sequence=*/0, kRunsAtOnce,
               pattern.empty() ? detail : Store::Detail::kUsage,
               [&](Store::Listed& run) {
-                const bool is_newest =
-                    run.info.labels().empty() ||
-                    seen.insert(llvm::xxh3_64bits(IdentityOf(run.info))).second;
-                if (is_newest && HasFired(pattern, run.usage) &&
+                if (!reruns.IsReplaced(run.info) &&
+                    HasFired(pattern, run.usage) &&
                     (filter.outcome() == v1::OUTCOME_UNSPECIFIED ||
                      filter.outcome() == run.info.outcome()))
                   visit(run);

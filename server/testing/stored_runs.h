@@ -33,6 +33,7 @@ inline record::Run MakeRun(const std::string& id, const std::string& info = "",
   record::Run run;
   *run.mutable_info() = Parse<v1::RunInfo>(info);
   run.mutable_info()->set_run_id(id);
+  if (!patterns.empty()) run.add_ops();  // It is the steps' root.
   for (const std::string& pattern : patterns) {
     record::Step& step = *run.add_steps();
     step.set_kind(v1::STEP_KIND_PATTERN);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.modules import ADD_ZERO, add_chain
+from tests.support.modules import ADD_ZERO, add_chain, equal_constants
 from tests.support.programs import EXAMPLES, FAULTY_CANOND, running_server
 
 BRANCH = b"""func.func @f(%x: i32, %y: i32) -> i32 {
@@ -58,6 +58,21 @@ def test_compare_names_the_files_and_the_pattern_whichever_build_lacks_it(own, f
     text = own.canon("trace", "compare", "--base=build=old", "--new=build=new", check=True).stdout.decode()
     assert text.startswith("of 4 files in both builds, 2 have another output\n\nAddIAddConstant: the first difference")
     assert "zero.mlir" not in text
+
+
+@pytest.mark.parametrize("flags, cause", [(["--canonicalize=cse-constants=false"], "constant-merge"),
+                                          (["--cse", "--canonicalize"], "cse")])
+def test_compare_blames_a_step_that_is_no_pattern_whichever_build_lacks_it(own, folder, flags, cause):
+    text = equal_constants(2).replace(b"  return", b"""  %x = func.call @get() : () -> i32
+        %dead = arith.subi %x, %x : i32
+        %a = arith.muli %x, %x : i32
+        %b = arith.muli %x, %x : i32
+        func.call @use(%a) : (i32) -> ()
+        func.call @use(%b) : (i32) -> ()
+        return""") + b"func.func private @get() -> i32"
+    batch(own, folder, "old", sources={"a.mlir": text})
+    batch(own, folder, "new", *flags, sources={"a.mlir": text})
+    assert differences(compare(own)) == differences(compare(own, "new", "old")) == [("a.mlir", "STEP", cause)]
 
 
 def test_compare_tells_other_kinds_of_difference_apart(own, folder):
@@ -121,6 +136,19 @@ def test_a_batch_that_is_run_again_counts_once(own, folder):
     for _ in range(2):
         own.canon("opt", "--canonicalize", folder / "chain.mlir", check=True)
     assert steps(own)["AddIAddConstant"] == 8
+
+
+def test_a_file_counts_once_however_its_path_and_pipeline_are_spelled(own, folder):
+    batch(own, folder, "old", sources={"chain.mlir": add_chain(3)})
+    for path, flag in (("chain.mlir", "--canonicalize"), ("./out/../chain.mlir", "-p=builtin.module( canonicalize )"),
+                       (folder / "chain.mlir", "--canonicalize")):
+        own.canon("opt", flag, "--label=build=old", path, cwd=folder, check=True)
+        assert steps(own) == {"AddIAddConstant": 2}
+    # A copy is another file.
+    batch(own, folder / "copy", "other", sources={"chain.mlir": add_chain(3)})
+    batch(own, folder, "other", sources={"chain.mlir": add_chain(3)})
+    assert steps(own, "--label=build=other") == {"AddIAddConstant": 4}
+    assert b"no stored run matches" in own.canon("trace", "coverage", "--label=build=typo").stderr
 
 
 def test_coverage_tells_what_fired_was_only_tried_and_was_never_tried(own, folder):

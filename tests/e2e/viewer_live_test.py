@@ -123,7 +123,7 @@ def test_a_late_answer_does_not_overwrite_a_newer_pick(page, server, live):
     page.run("release()")
     page.settle()
     assert "ir/1" in page.fetched()
-    assert page.text("#ir-panel .caption") == "After step 3, within pass 1, canonicalize"
+    assert page.text("#ir-panel .caption") == "After step 3, in pass 1, canonicalize"
 
 
 def test_a_link_to_the_last_run_becomes_one_that_lasts(page, server, live):

@@ -1,6 +1,7 @@
 """The viewer's page of one run, in a real browser: from a file and live, at desktop and phone widths."""
 
 import re
+from itertools import product
 
 import pytest
 from selenium.webdriver import Keys
@@ -11,6 +12,7 @@ from tests.support.modules import ADD_ZERO, CALLED_LOOP, DYNAMIC_XOR, TOSA_MODEL
 from tests.support.programs import EXAMPLES, scratch_folder
 from tests.support.viewer import DESKTOP, PHONE, TABLET, Page, live_viewer
 
+MODES = ("file", "live")
 SIMPLIFY = (EXAMPLES / "simplify.mlir").read_bytes()
 LOCATIONS = (EXAMPLES / "locations.mlir").read_bytes()
 LOWERING = f"--pass-pipeline={TOSA_TO_LLVM}"
@@ -27,6 +29,24 @@ HALF_LEGAL = b"""func.func @square(%x: i8, %w: i32) -> (i8, i32) {
   %v = arith.addi %w, %w : i32
   %y = arith.muli %x, %x : i8
   return %y, %v : i8, i32
+}
+"""
+
+# The first branch can go straight to the last block, and the block that it skips has another predecessor.
+DETOUR = b"""llvm.func @a()
+llvm.func @b()
+func.func @f(%c: i1) {
+  cf.cond_br %c, ^hop, ^work
+^work:
+  llvm.call @a() : () -> ()
+  llvm.br ^hop
+^hop:
+  cf.br ^end
+^end:
+  llvm.call @b() : () -> ()
+  cf.cond_br %c, ^work, ^out
+^out:
+  return
 }
 """
 
@@ -68,7 +88,7 @@ def address(server):
         yield find
 
 
-@pytest.fixture(params=[("file", DESKTOP), ("live", PHONE)], ids=lambda each: f"{each[0]}-{each[1]}")
+@pytest.fixture(params=list(product(MODES, (DESKTOP, PHONE))), ids=lambda each: f"{each[0]}-{each[1]}")
 def view(request, driver, address):
     mode, width = request.param
 
@@ -86,19 +106,15 @@ def views(*modes_and_widths):
     return pytest.mark.parametrize("view", modes_and_widths, indirect=True, ids=lambda each: f"{each[0]}-{each[1]}")
 
 
-EVERYWHERE = views(("file", DESKTOP), ("file", PHONE), ("live", DESKTOP), ("live", PHONE))
-
-
 def details(page, selector):
     page.show("details")
     return page.texts(f"#details-panel {selector}")
 
 
-@EVERYWHERE
 def test_an_output_op_shows_its_origins_with_their_reasons(view):
     page = view(LOCATIONS)
     page.pick("output", "%c6_i32 = arith.constant 6")
-    assert [text.split("loc")[1] for text in page.rows("input", ".lit")] == ['("lhs")', '("rhs")', '("mul")']
+    assert [text.split("loc")[1] for text in page.rows("input", ".row.lit")] == ['("lhs")', '("rhs")', '("mul")']
     assert details(page, "h2") == ["arith.constant stands for 3 input ops"]
     assert [re.sub(r"step \d+", "step N", row) for row in details(page, "tr")] == [
         'input line 11 arith.muli "mul" replaced in step N (fold)',
@@ -111,8 +127,8 @@ def test_an_output_op_shows_its_origins_with_their_reasons(view):
 def test_an_input_op_shows_its_fate_and_what_was_tried(view):
     page = view(SIMPLIFY)
     page.pick("input", "%a = arith.addi")
-    assert page.rows("input", ".picked") == ["%a = arith.addi %x, %two : i32"]
-    assert page.rows("output", ".lit") == ["%c7_i32 = arith.constant 7 : i32", "%0 = arith.addi %arg0, %c7_i32 : i32"]
+    assert page.rows("input", ".row.picked") == ["%a = arith.addi %x, %two : i32"]
+    assert page.rows("output", ".row.lit") == ["%c7_i32 = arith.constant 7 : i32", "%0 = arith.addi %arg0, %c7_i32 : i32"]
     assert details(page, "h2") == ["arith.addi is absorbed: it is gone, but other ops stand for it"]
     if not page.texts("#why-not[open]"):
         assert "attempts/0" not in page.fetched()
@@ -121,6 +137,7 @@ def test_an_input_op_shows_its_fate_and_what_was_tried(view):
     assert f"AddIAddConstant declined: {reason}" in page.texts(".attempt")
 
 
+@views(("file", DESKTOP), ("live", PHONE))
 def test_origins_and_fates_are_those_of_why_and_fate(view, server):
     page = view(TOSA_MODEL, LOWERING)
 
@@ -138,7 +155,7 @@ def test_origins_and_fates_are_those_of_why_and_fate(view, server):
         return rows, int(page.run("return document.getElementById('step-count').textContent").split()[0])
 
     seen = set()
-    for line in range(3, 240, 17):
+    for line in range(3, 150, 11):
         for answer in ask("why", line)["ancestries"][:1]:
             rows, steps = visit(answer["op"], "output")
             assert [op for op, _ in rows] == [each["op"]["id"] for each in answer["origins"]]
@@ -174,7 +191,6 @@ def test_a_guess_does_not_look_like_a_fact(view):
     assert "The origin is not known, but lies within this op" in page.texts("#legend dd")
 
 
-@EVERYWHERE
 def test_finds_ops_and_whole_values_and_goes_to_lines(view):
     page = view(add_chain(1500))
     page.enter("#input-panel .find", "%v14")
@@ -200,7 +216,7 @@ def test_goes_through_the_highlighted_lines(view):
     page = view(FAR_ROOT)
     page.pick("output", "arith.constant 12")
     page.show("input")
-    assert page.text("#input-panel .stops .count") == "5 highlighted lines"
+    assert page.text("#input-panel .stops .count") == "5 highlights"
     visited = []
     for direction in ("Next", "Next", "Next", "Next", "Previous"):
         page.click(f"#input-panel .stops [aria-label^={direction}]")
@@ -213,18 +229,17 @@ def test_goes_through_the_highlighted_lines(view):
 def test_a_step_scrolls_to_its_root(view):
     page = view(FAR_ROOT)
     page.pick("steps", "AddIAddConstant")
-    assert page.numbers("#input .picked") == [206]
-    assert page.text("#input-panel .stops .count") == "4 highlighted lines"
+    assert page.numbers("#input .row.picked") == [206]
+    assert page.text("#input-panel .stops .count") == "4 highlights"
     assert details(page, ".removed")[0] == "- %outer = arith.addi %inner, %five : i32"
 
 
 def test_a_step_on_a_created_op_scrolls_to_its_first_origin(view):
     page = view(b"\n" * 200 + CALLED_LOOP, "--lower-affine", "--convert-scf-to-cf")
     page.pick("steps", "scf.for")
-    assert page.rows("input", ".picked") == ["affine.for %i = 0 to 8 {"]
+    assert page.rows("input", ".row.picked") == ["affine.for %i = 0 to 8 {", "}"]
 
 
-@EVERYWHERE
 def test_a_link_restores_the_view_and_history_works(view):
     page = view(SIMPLIFY, "--canonicalize", "--cse")
     links = {}
@@ -264,6 +279,8 @@ def test_a_run_that_did_not_converge_is_not_ok(view):
     page = view(SIMPLIFY, "--canonicalize=max-iterations=1")
     assert page.text("#outcome") == "did not converge: stopped by max-iterations"
     assert page.text("#diagnostics-panel .message") == "did not converge within max-iterations=1"
+    assert page.texts("#diagnostics-panel .link") == []
+    assert view(SIMPLIFY, "--allow-unregistered-dialect").text("#outcome") == "ok"
 
 
 def test_says_what_a_recovery_left_out_and_why(view):
@@ -285,7 +302,7 @@ def test_a_failed_legalization_has_its_notes_and_steps(view):
     assert details(page, ".title .badge") == ["rolled back"]
     page.show("diagnostics")
     page.click(".failed-steps a")
-    assert page.rows("input", ".picked") == ["%y = arith.muli %x, %x : i8"]
+    assert page.rows("input", ".row.picked") == ["%y = arith.muli %x, %x : i8"]
     assert details(page, ".message")[0].startswith("failed to legalize operation 'arith.muli'")
 
 
@@ -299,7 +316,6 @@ def test_shows_verdicts_and_counterexamples(view):
         "it changes what @count computes inputs: %arg0 = 6 : i32 before: result 0 is 8 after: result 0 is 6"]
 
 
-@EVERYWHERE
 def test_each_pass_has_its_steps_diff_and_ir(view):
     # The first op that cse removes renumbers all later values.
     chain = "".join(f"  %v{i + 1} = arith.muli %v{i}, %x : i32\n" for i in range(30))
@@ -330,13 +346,51 @@ def test_each_pass_has_its_steps_diff_and_ir(view):
     assert page.rows("ir")[2] == "%0 = llvm.sdiv %arg0, %arg0 : i32"
 
 
+def test_a_nested_pass_is_one_row_with_all_its_functions(view):
+    texts = [ADD_ZERO.replace(b"func @", b"func @copy%d_" % index) for index in range(3)]
+    page = view(b"".join(texts), "-p=builtin.module(func.func(cse,canonicalize,cse),symbol-dce)")
+    assert page.rows("passes") == [
+        "cse func.func 3", "canonicalize func.func 6", "cse func.func 3", "symbol-dce 1"]
+    page.pick("passes", "canonicalize")
+    assert page.rows("steps", ".name") == ["fold:arith.addi", "dead-op"] * 3
+    assert page.text("#diff-panel .caption") == "Pass 2, canonicalize on func.func: 9 lines removed, 3 added"
+    assert [row.split("_")[0] for row in page.rows("ir") if "@" in row] == [f"func.func @copy{i}" for i in range(3)]
+
+
+def test_a_pass_diff_keeps_the_modules_of_a_split_input_apart(view):
+    page = view(CALLED_LOOP + b"// -----\noops\n// -----\n" + ADD_ZERO, "--split-input-file", "--cse", "--canonicalize")
+    assert page.rows("passes", ".name") == ["cse", "canonicalize"]
+    page.pick("passes", "cse")
+    assert page.text("#diff-panel .caption") == "Pass 1, cse: no change"
+    page.press("]")
+    assert page.text("#diff-panel .caption") == "Pass 2, canonicalize: 3 lines removed, 1 added"
+    page.pick("input", "oops")
+    assert page.rows("input", ".row.picked") == []
+
+
+def test_a_pass_diff_shows_a_branch_that_leads_elsewhere(view):
+    page = view(DETOUR)
+    page.pick("passes", "canonicalize")
+    assert page.rows("diff", ":is(.removed, .added)") == [
+        "- cf.cond_br %arg0, ^bb1, ^bb2", "+ cf.cond_br %arg0, ^bb3, ^bb2"]
+
+
+def test_steps_can_be_filtered_by_a_whole_line_number(view):
+    page = view(add_chain(30))
+    page.show("steps")
+    page.enter("#filter", "pattern >:2")
+    assert page.rows("steps") == []
+    page.enter("#filter", "pattern >:20")
+    assert page.rows("steps", ".position") == [":20:10"]
+
+
 def test_steps_can_be_filtered_by_words_and_by_the_chart(view):
     page = view(LOCATIONS)
     page.show("steps")
     page.enter("#filter", "FOLD")
     assert page.rows("steps", ".name") == ["fold:arith.muli", "fold:arith.addi"]
     page.enter("#filter", "pattern outer", Keys.ESCAPE, Keys.ARROW_DOWN, Keys.ARROW_DOWN)
-    assert page.rows("steps", ".root") == ["arith.addi", "tensor.collapse_shape"]
+    assert page.rows("steps", ".name") == ["AddIAddConstant", "ComposeReassociativeReshapeOps@tensor.collapse_shape"]
     assert details(page, ".removed")[0].startswith("- %b = tensor.collapse_shape")
     page.pick("patterns", "AddIAddConstant1")
     assert page.rows("steps", ".name") == ["AddIAddConstant"]
@@ -344,7 +398,7 @@ def test_steps_can_be_filtered_by_words_and_by_the_chart(view):
     assert len(page.rows("steps")) > 10
 
 
-@views(("file", DESKTOP), ("live", TABLET), ("file", PHONE))
+@views(*product(MODES, (DESKTOP, TABLET, PHONE)))
 def test_no_control_is_lost(view, folder):
     name = folder / ("a-long-name-" * 12 + ".mlir")
     name.write_bytes(SIMPLIFY + DYNAMIC_XOR)
@@ -377,7 +431,7 @@ def test_selected_text_stays_put_on_scrolling(view):
     page = view(add_chain(1500))
     page.drag("#input .row", "%v3 =", "%v5 =")
     selected = page.run("return getSelection().toString()")
-    assert "%v4 = arith.addi %v3, %k : i64\n" in selected and page.texts("#input .picked") == []
+    assert "%v4 = arith.addi %v3, %k : i64\n" in selected and page.texts("#input .row.picked") == []
     for top in (60, 25_000, 0):
         page.scroll("input", top)
         assert page.run("return getSelection().toString()") == selected
@@ -418,9 +472,9 @@ def test_a_large_run_has_elements_only_for_what_is_in_view(view):
     page = view(equal_constants(5000))
     page.pick("output", "arith.constant 7")
     page.show("input")
-    assert page.text("#input-panel .stops .count") == "5,000 highlighted lines"
+    assert page.text("#input-panel .stops .count") == "5,000 highlights"
     page.scroll("input", 1e9)
-    assert "%c4999 = arith.constant 7 : i32" in page.rows("input", ".lit")
+    assert "%c4999 = arith.constant 7 : i32" in page.rows("input", ".row.lit")
     assert page.run("return document.querySelectorAll('.row, tr').length") < 500
 
 

@@ -24,6 +24,7 @@ void ChangeStringIndices(record::Run& run, Change change) {
   }
   for (record::Step& step : *run.mutable_steps()) {
     step.set_pass_name(change(step.pass_name()));
+    step.set_anchor_name(change(step.anchor_name()));
     step.set_pattern_name(change(step.pattern_name()));
     step.set_pattern_full_name(change(step.pattern_full_name()));
   }

@@ -94,7 +94,8 @@ class Page:
         return str(self.driver.find_element(By.CSS_SELECTOR, selector).value_of_css_property(name))
 
     def mouse(self, kind: str, point: list[float]) -> None:
-        event = {"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1}
+        event = {"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1,
+                 "buttons": int(kind != "mouseReleased")}
         self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
 
     def click(self, selector: str, text: str = "", *, settle: bool = True) -> None:

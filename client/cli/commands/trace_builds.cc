@@ -123,6 +123,8 @@ Result TraceCoverage(const SharedFlags& shared, const TraceFlags& flags) {
       v1::GetCoverageResponse all, shared.WithClient([&](const Client& client) {
         return client.AllPages(&Client::GetCoverage, request);
       }));
+  if (all.runs() + all.older_runs() == 0)
+    return absl::NotFoundError("no stored run matches");
   CANON_RETURN_IF_ERROR(Narrow("--pass", flags.pass, &v1::PatternCoverage::pass,
                                *all.mutable_patterns()));
   CANON_RETURN_IF_ERROR(Narrow("--dialect", flags.dialect,

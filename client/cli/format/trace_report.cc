@@ -55,7 +55,10 @@ std::string Headline(const v1::Step& step) {
       absl::StrAppend(&line, " at ", FormatLocations(step.root()));
   }
   if (step.rolled_back()) line += ", rolled back";
-  if (!step.has_check()) return line + "\n";
+  // A pass that fails before it edits anything is proved, which says nothing.
+  if (!step.has_check() ||
+      (step.failed() && step.check().verdict() != v1::VERDICT_REFUTED))
+    return line + "\n";
   absl::StrAppend(&line, " [", FormatCheck(step.check()), "]\n");
   if (step.check().has_counterexample()) {
     for (const std::string& each :

@@ -24,10 +24,10 @@ async function readOutput(id) {
 /** @param {DiffRunsResponse} diff */
 async function outputsPane({first, second}) {
   const [before, after] = await Promise.all([readOutput(first.run.runId), readOutput(second.run.runId)]);
-  const {lines, summary} = diffModules(before.texts, after.texts);
+  const {lines, summary} = diffModules([[before.texts, after.texts]]);
   const pane = new TextPane('outputs', 'diff of the outputs', 'change');
   const cut = before.isCut || after.isCut ? `, in the first ${digits(before.texts.length)} lines` : '';
-  const unseen = lines.length ? '' : ', other than in names, indentation or the ends of long lines';
+  const unseen = lines.length ? '' : '. The ends of long lines are not compared';
   pane.showDiff(`From the first output to the second: ${summary}${cut}${unseen}`, lines);
   return pane.element;
 }

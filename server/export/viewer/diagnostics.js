@@ -29,6 +29,8 @@ const SCOPES = {
  */
 function locationLink(run, location, isInInput) {
   const text = formatLocation(location);
+  // The module around an input is often implicit, and then has no line.
+  if (location.file && !location.line) return locationText(location.file);
   const element = button('', () => track((async () => {
     const line = isInInput ? location.line : await run.inputLineOf(location);
     if (line >= 1 && line <= run.facts.inputLines) router.go(inRun({line: `${line}`}));
@@ -104,12 +106,12 @@ async function describeFaultySteps(run, search) {
 /** @param {Run} run @param {(word: string) => void} search Filters the steps. */
 function diagnosticsPanel(run, search) {
   const {diagnostics, recoveries, run: info} = run.about;
-  const limit = LIMITS[info.summary?.stoppedBy ?? ''];
+  const limit = limitOf(info);
   return el('section', {class: 'prose', tabindex: 0}, awaited('the diagnostics', async () => {
     const holder = el('div');
     const more = await inBatches(holder, diagnostics, (each) => describeDiagnostic(run, each));
     const others = [
-      limit && el('p', 'heading', badge(limit, 'warn'), 'The output is the IR as it stood then.'),
+      limit && el('p', 'heading', badge(limit, 'warn')),
       ...await describeFaultySteps(run, search),
       ...recoveries.map((each) => describeRecovery(run, each)),
     ].filter(Boolean);

@@ -24,18 +24,16 @@ interface StepClass {
   name: string;
   op: string;
   pass: string;
+  passIndex: number;
   mark: '' | 'failed' | 'rolled-back';
   verdict: string;
   steps: number;
 }
 
-/** Consecutive steps of one top-level pass. */
+/** A pass of the pipeline that took steps. `anchor` names the ops that it ran on, if that is known. */
 interface Pass {
   name: string;
-  first: number;
-  last: number;
-  runs: number;
-  root: number;
+  anchor: string;
 }
 
 /** An entry of `steps/K`. */
@@ -102,6 +100,12 @@ interface TextPart {
 /** The parts `ir/STEP`. */
 interface IrPart {
   text: string;
+  cut: boolean;
+}
+
+/** The parts `passes/INDEX`, with each op on which the pass took a step. */
+interface PassPart {
+  runs: {before: string, after: string}[];
   cut: boolean;
 }
 

@@ -3,24 +3,21 @@ class PassList {
   picked = -1;
   /** The pass of the step that is picked. */
   current = -1;
-  /** @type {Set<number>} */
-  failed = new Set();
 
   /** @param {Run} run */
   constructor(run) {
-    const {passes} = run.facts;
+    const {passes, classes} = run.facts;
     this.run = run;
-    this.mostSteps = passes.reduce((most, pass) => Math.max(most, pass.last - pass.first + 1), 1);
+    this.steps = passes.map(() => 0);
+    for (const {passIndex, steps} of classes) this.steps[passIndex] += steps;
+    this.mostSteps = Math.max(1, ...this.steps);
+    this.failed = new Set(classes.filter(({mark}) => mark === 'failed').map(({passIndex}) => passIndex));
     this.list = new List('passes', 'Passes', (index) => this.render(index));
     this.list.onPick = (index) => this.go(index, false);
     this.list.onMove = (index) => this.go(index, true);
     this.list.element.style.setProperty('--digits', `${Math.max(2, `${passes.length}`.length)}`);
     this.list.reset(passes.length);
     this.element = el('section', '', !passes.length && el('p', 'caption', 'No pass took a step.'), this.list.element);
-    track(run.stepsOf((sort) => sort.mark === 'failed').then((steps) => {
-      this.failed = new Set(steps.map((step) => run.passOf(step)));
-      this.list.refresh();
-    }));
   }
 
   /** @param {number} index @param {boolean} isPassing */
@@ -43,11 +40,12 @@ class PassList {
 
   /** @param {number} index */
   render(index) {
-    const {name, first, last} = this.run.facts.passes[index];
-    const steps = last - first + 1;
+    const pass = this.run.facts.passes[index];
+    const steps = this.steps[index];
     const state = index === this.picked ? 'picked' : index === this.current ? 'current' : '';
-    return el('div', {class: `entry ${state}`, title: `${name}: ${count(steps, 'step')}`},
-      el('span', {class: 'number', 'data-number': index + 1}), el('span', 'name', name),
+    return el('div', {class: `entry ${state}`, title: `${formatPass(pass)}: ${count(steps, 'step')}`},
+      el('span', {class: 'number', 'data-number': index + 1}), el('span', 'name', pass.name),
+      isNested(pass) && el('span', 'root', pass.anchor),
       this.failed.has(index) && badge('failed', 'bad'), shareBar(steps, this.mostSteps));
   }
 }

@@ -101,12 +101,22 @@ class Run {
    * @returns {Promise<IrPart>}
    */
   ir(step) {
-    // Each is a whole module, so only the last few stay.
-    for (const name of [...this.loaded.keys()].filter((each) => each.startsWith('ir/')).slice(0, -4)) {
-      this.loaded.delete(name);
-      this.requested.delete(name);
+    return this.largePart(`ir/${step}`);
+  }
+
+  /** @param {number} index @returns {Promise<PassPart>} */
+  passIr(index) {
+    return this.largePart(`passes/${index}`);
+  }
+
+  /** @param {string} name */
+  largePart(name) {
+    // Each is as large as the module, so only the last few stay.
+    for (const old of [...this.loaded.keys()].filter((each) => /^(ir|passes)\//.test(each)).slice(0, -4)) {
+      this.loaded.delete(old);
+      this.requested.delete(old);
     }
-    return this.part(`ir/${step}`);
+    return this.part(name);
   }
 
   /** @param {number} number */
@@ -132,13 +142,11 @@ class Run {
   }
 
   /**
-   * Returns the index of a step's pass in the timeline, or -1.
-   * @param {number} step
+   * Returns the index of a step's pass in the timeline.
+   * @param {number} number
    */
-  passOf(step) {
-    const {passes} = this.facts;
-    const index = firstIndex(passes.length, (at) => passes[at].last >= step);
-    return passes[index]?.first <= step ? index : -1;
+  async passOf(number) {
+    return this.facts.classes[(await this.step(number)).class].passIndex;
   }
 
   /**

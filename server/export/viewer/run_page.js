@@ -27,7 +27,7 @@ class RunPage {
     });
     if (diagnostics.length) this.layout.tabs.diagnostics.append(badge(digits(diagnostics.length)));
     const deservesLook = recoveries.length > 0 || info.outcome !== 'OUTCOME_OK' ||
-      (info.summary?.stoppedBy ?? '') in LIMITS || diagnostics.some(({severity}) => severity === 'SEVERITY_WARNING');
+      limitOf(info) || diagnostics.some(({severity}) => severity === 'SEVERITY_WARNING');
     this.layout.show(deservesLook ? 'diagnostics' : 'steps', run.facts.passes.length > 1 ? 'passes' : 'patterns');
     this.layout.onTab = (name) => {
       if (!['input', 'output', 'diff', 'ir'].includes(name) || (name === 'input' && !this.layout.isNarrow)) return;
@@ -40,7 +40,7 @@ class RunPage {
 
   /** @param {Side} side */
   makePane(side) {
-    const pane = new TextPane(side, side, 'highlighted line');
+    const pane = new TextPane(side, side, 'highlight');
     const lines = new RunLines(this.run, side);
     const isAbsent = side === 'output' && lines.length <= 1 && this.run.about.run.outcome !== 'OUTCOME_OK';
     if (isAbsent) pane.show('This run failed, and has no output.');
@@ -83,10 +83,8 @@ class RunPage {
     const line = this.read('line', 1, this.panes[side].lines.length);
     const recovery = Math.max(0, this.read('recovery', 1, about.recoveries.length));
 
-    const currentPass = step ? this.run.passOf(step) : pass;
-    this.passes.pick(pass, currentPass);
     this.steps.pick(step || -recovery);
-    this.snapshots.pick(currentPass, step);
+    if (!step) this.pickPass(pass, pass, 0);
     // In a narrow window the details would cover the list that the user is going through.
     const isListing = this.layout.isNarrow && (isPassing || (pass >= 0 && !step));
     const hasDetails = (op >= 0 || step > 0 || pass >= 0 || recovery > 0) && !isListing;
@@ -98,10 +96,10 @@ class RunPage {
     this.showing.run(async (signal) => {
       this.details.setAttribute('aria-busy', 'true');
       try {
-        if (op < 0) this.showPass(pass);
-        if (step) await this.showStep(step, signal);
+        if (op < 0) await this.listStepsOfPass(pass, signal);
+        if (step) await this.showStep(step, pass, signal);
         else if (recovery) await this.showRecovery(about.recoveries[recovery - 1], signal);
-        else if (op < 0) this.setDetails(pass < 0 ? describeRun(this.run) : await describePass(this.run, pass), signal);
+        else if (op < 0) this.setDetails(pass < 0 ? describeRun(this.run) : describePass(this.run, pass), signal);
         if (op >= 0) await this.showOp(op, side, step > 0, signal);
       } catch (error) {
         this.setDetails([note(messageOf(error))], signal);
@@ -122,23 +120,34 @@ class RunPage {
     if (focused) (heir ?? this.details).focus();
   }
 
-  /** @param {string} key @param {() => Scope | undefined} scope */
+  /** @param {string} key @param {Scope | undefined} scope */
   setScope(key, scope) {
-    if (key !== this.scopeKey) this.steps.setScope(scope());
+    if (key !== this.scopeKey) this.steps.setScope(scope);
     this.scopeKey = key;
   }
 
-  /** @param {number} index -1 for all steps. */
-  showPass(index) {
-    const pass = this.run.facts.passes[index];
-    this.setScope(pass ? `pass ${index}` : '', () => pass && {
-      label: `Steps of pass ${index + 1}, ${pass.name}`,
-      steps: Array.from({length: pass.last - pass.first + 1}, (_, at) => pass.first + at),
-    });
+  /** @param {number} picked @param {number} current The picked step's pass. @param {number} step */
+  pickPass(picked, current, step) {
+    this.passes.pick(picked, current);
+    this.snapshots.pick(current, step);
   }
 
-  /** @param {number} step @param {AbortSignal} signal */
-  async showStep(step, signal) {
+  /** @param {number} index -1 for all steps. @param {AbortSignal} signal */
+  async listStepsOfPass(index, signal) {
+    const pass = this.run.facts.passes[index];
+    const key = pass ? `pass ${index}` : '';
+    if (key === this.scopeKey) return;
+    const steps = await this.run.stepsOf((sort) => sort.passIndex === index);
+    signal.throwIfAborted();
+    this.setScope(key, pass && {label: `Steps of pass ${index + 1}, ${formatPass(pass)}`, steps});
+  }
+
+  /** @param {number} step @param {number} pickedPass @param {AbortSignal} signal */
+  async showStep(step, pickedPass, signal) {
+    const pass = await this.run.passOf(step);
+    signal.throwIfAborted();
+    this.pickPass(pickedPass, pass, step);
+    this.snapshots.update();
     this.setDetails(await describeStep(this.run, step, (direction) => this.steps.move(direction)), signal);
     await this.highlights.showStep(step, signal);
   }
@@ -165,7 +174,7 @@ class RunPage {
     if (!isOnlyScope) await highlights.show(own, [[id, 'picked']], signal);
     const found = await (own === 'input' ? descendantsOf(run, id, signal) : originsOf(run, op, signal));
     signal.throwIfAborted();
-    this.setScope(key, () => ({label: `Steps of ${op.name}, ${formatPosition(op, own)}`, steps: found.steps}));
+    this.setScope(key, {label: `Steps of ${op.name}, ${formatPosition(op, own)}`, steps: found.steps});
     if (isOnlyScope) return;
     if ('origins' in found) {
       this.setDetails(await describeOrigins(run, op, found), signal);

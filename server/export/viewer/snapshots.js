@@ -1,11 +1,11 @@
-// The panes with a pass's diff and with the IR after a step. Live, each costs a replay, so a hidden one loads nothing.
+// The panes with a pass's diff and with the IR after it. Live, each costs a replay, so a hidden one loads nothing.
 class Snapshots {
   diff = new TextPane('diff', 'diff', 'change');
   ir = new TextPane('ir', 'IR');
   pass = -1;
   step = 0;
   /** What each pane shows or is loading, so that it keeps its place while that stays the same. */
-  loaded = {diff: NaN, ir: NaN};
+  loaded = {diff: '', ir: ''};
   loading = {diff: new Latest(), ir: new Latest()};
 
   /** @param {Run} run */
@@ -20,15 +20,17 @@ class Snapshots {
   pick(pass, step) {
     this.pass = pass < 0 && this.run.facts.passes.length === 1 ? 0 : pass;
     // A file has the IR only where a pass ends.
-    this.step = step && isLive() ? step : this.run.facts.passes[pass]?.last ?? 0;
+    this.step = isLive() ? step : 0;
   }
 
   update() {
-    this.load('diff', this.pass, (signal) => this.showDiff(this.pass, signal));
-    this.load('ir', this.step, (signal) => this.showIr(this.step, signal));
+    const {pass, step} = this;
+    this.load('diff', `${pass}`, (signal) => this.showDiff(pass, signal));
+    this.load('ir', `${pass} ${step}`,
+      (signal) => (step ? this.showStep(step, pass, signal) : this.showIr(pass, signal)));
   }
 
-  /** @param {'diff' | 'ir'} name @param {number} subject @param {(signal: AbortSignal) => Promise<void>} show */
+  /** @param {'diff' | 'ir'} name @param {string} subject @param {(signal: AbortSignal) => Promise<void>} show */
   load(name, subject, show) {
     if (this[name].element.hidden || this.loaded[name] === subject) return;
     this.loaded[name] = subject;
@@ -40,7 +42,7 @@ class Snapshots {
       signal.throwIfAborted();
       await show(signal).catch((error) => {
         signal.throwIfAborted();
-        this.loaded[name] = NaN;
+        this.loaded[name] = '';
         this[name].show(messageOf(error));
       });
     });
@@ -48,26 +50,45 @@ class Snapshots {
 
   /** @param {number} index @param {AbortSignal} signal */
   async showDiff(index, signal) {
-    const {passes} = this.run.facts;
     if (index < 0) {
       this.diff.show('Pick a pass to see what it changed.');
       return;
     }
-    const sides = await Promise.all([this.run.ir(passes[index - 1]?.last ?? 0), this.run.ir(passes[index].last)]);
+    const {runs, cut} = await this.run.passIr(index);
     signal.throwIfAborted();
-    const {lines, summary} = diffModules(splitLines(sides[0].text), splitLines(sides[1].text));
-    const cut = sides.some((side) => side.cut) ? '. The module is too long, so only its start is compared' : '';
-    this.diff.showDiff(`Pass ${index + 1}, ${passes[index].name}: ${summary}${cut}`, lines);
+    const {lines, summary} = diffModules(runs.map(({before, after}) => [splitLines(before), splitLines(after)]));
+    const rest = cut ? '. The IR is too long, so only its start is compared' : '';
+    this.diff.showDiff(`Pass ${this.name(index)}: ${summary}${rest}`, lines);
   }
 
-  /** @param {number} step @param {AbortSignal} signal */
-  async showIr(step, signal) {
+  /** @param {number} index @param {AbortSignal} signal */
+  async showIr(index, signal) {
+    if (index < 0) {
+      this.ir.show('Pick a pass or a step to see the IR after it.');
+      return;
+    }
+    const {runs, cut} = await this.run.passIr(index);
+    signal.throwIfAborted();
+    const isWhole = runs.length === 1 && !isNested(this.run.facts.passes[index]);
+    const which = isWhole ? '' : `: ${count(runs.length, 'op')} on which it took a step`;
+    this.showText(`After pass ${this.name(index)}${which}`, runs.flatMap(({after}) => splitLines(after)), cut);
+  }
+
+  /** @param {number} step @param {number} pass @param {AbortSignal} signal */
+  async showStep(step, pass, signal) {
     const {text, cut} = await this.run.ir(step);
     signal.throwIfAborted();
-    const index = this.run.passOf(step);
-    const pass = this.run.facts.passes[index];
-    const where = pass ? `, ${pass.last === step ? 'at the end of' : 'within'} pass ${index + 1}, ${pass.name}` : '';
-    const caption = (step ? `After step ${step}${where}` : 'Before step 1') + (cut ? '. Only its start is shown' : '');
-    this.ir.show(caption, new PlainLines(splitLines(text).map((line, at) => ({text: line, number: at + 1}))));
+    this.showText(`After step ${step}, in pass ${this.name(pass)}`, splitLines(text), cut);
+  }
+
+  /** @param {string} caption @param {string[]} lines @param {boolean} isCut */
+  showText(caption, lines, isCut) {
+    this.ir.show(caption + (isCut ? '. Only its start is shown' : ''),
+      new PlainLines(lines.map((text, index) => ({text, number: index + 1}))));
+  }
+
+  /** @param {number} index */
+  name(index) {
+    return `${index + 1}, ${formatPass(this.run.facts.passes[index])}`;
   }
 }

@@ -37,7 +37,7 @@ async function describeStep(run, number, move) {
   const {created, modified, replaced, erased} = step;
   const effects = await Promise.all(Object.entries({created, modified, replaced, erased})
     .filter(([, ids]) => ids.length).map(([verb, ids]) => countByName(run, verb, ids)));
-  const pass = sort.pass ? run.passOf(number) + 1 : 0;
+  const pass = sort.pass ? sort.passIndex + 1 : 0;
   return [
     el('div', 'title',
       el('h2', '', `Step ${number}: ${formatAction(sort)}`), ...stepBadges(sort),
@@ -50,29 +50,24 @@ async function describeStep(run, number, move) {
     sort.mark === 'rolled-back' && el('p', '', 'It was undone, and gives no op an origin.'),
     ...(sort.mark === 'failed' ? run.about.diagnostics.filter(({severity}) => /ERROR|NOTE/.test(severity))
       .slice(0, 10).map((each) => describeDiagnostic(run, each)) : []),
-    step.check && el('p', 'verdict', formatCheck(step.check)),
+    step.check && showsVerdict(sort) && el('p', 'verdict', formatCheck(step.check)),
     step.check?.counterexample && counterexampleText(step.check.counterexample),
     awaited('the diff', () => describeStepDiff(run, number)),
   ];
 }
 
-/** @param {Run} run @param {number} index @returns {Promise<Child[]>} */
-async function describePass(run, index) {
-  const {name, first, last, runs, root} = run.facts.passes[index];
+/** @param {Run} run @param {number} index @returns {Child[]} */
+function describePass({facts: {passes, classes}}, index) {
+  const pass = passes[index];
   /** @type {Map<string, number>} */
   const counts = new Map();
-  for (let step = first; step <= last; ++step) {
-    const sort = await run.classOf(step);
-    const action = formatAction({...sort, pass: sort.pass === name ? '' : sort.pass});
+  for (const sort of classes.filter(({passIndex}) => passIndex === index)) {
+    const action = formatAction({...sort, pass: sort.pass === pass.name ? '' : sort.pass});
     const key = (sort.kind === 'fold' ? sort.name : action) + (sort.mark && `, ${sort.mark.replace('-', ' ')}`);
-    counts.set(key, (counts.get(key) ?? 0) + 1);
+    counts.set(key, (counts.get(key) ?? 0) + sort.steps);
   }
-  const op = await run.op(root);
   return [
-    el('h2', '', `Pass ${index + 1} of ${digits(run.facts.passes.length)}: ${name}`),
-    el('p', 'note', stepLink(first), ...(last > first ? [' to ', stepLink(last)] : []),
-      runs > 1 && `; it ran ${digits(runs)} times`,
-      runs === 1 && `; it ran on ${op.name}${op.input?.line ? ` of input line ${op.input.line}` : ''}`),
+    el('h2', '', `Pass ${index + 1} of ${digits(passes.length)}: ${formatPass(pass)}`),
     table('figures', ['What it did', 'Steps'],
       [...counts].sort((a, b) => b[1] - a[1]).map(([action, steps]) => tableRow(action, digits(steps)))),
   ];

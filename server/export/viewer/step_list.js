@@ -1,5 +1,14 @@
 /** @typedef {{label: string, steps: number[]}} Scope The steps of the op or pass that is picked. */
 
+/**
+ * "model.py:12" is not found in "model.py:120:4".
+ * @param {string} locations
+ * @param {string} word
+ */
+function namesPlace(locations, word) {
+  return locations.split(word).slice(1).some((rest) => !/:\d+$/.test(word) || !/^\d/.test(rest));
+}
+
 // Lists a run's steps, and in their places the rewrites that were left out.
 class StepList {
   /** @type {number[]} A step's number, or -N for recovery N. */
@@ -107,7 +116,7 @@ class StepList {
     for (const step of steps) {
       const at = (await run.op((await run.step(step)).root)).at.toLowerCase();
       signal.throwIfAborted();
-      if (ofLocation.every((word) => at.includes(word))) located.push(step);
+      if (ofLocation.every((word) => namesPlace(at, word))) located.push(step);
     }
     return located;
   }

@@ -3,7 +3,7 @@
 /** @type {Light[]} A line with several ops shows the first of these in its margin. */
 const LIGHTS = ['picked', 'lit', 'inferred', 'unknown'];
 
-// Shows IR, with controls to search it, to go to a line, and to go through its highlighted lines.
+// Shows IR, with controls to search it, to go to a line, and to go through its highlights.
 class TextPane {
   /** @type {RunLines | PlainLines} */
   lines = new PlainLines([]);

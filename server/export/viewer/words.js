@@ -30,11 +30,22 @@ const LIMITS = {
 };
 
 /**
+ * Says which limit a run met, if any.
+ * @param {RunInfo} info
+ */
+function limitOf({summary, config, passPipeline}) {
+  // That is how a request without any pass is sent.
+  if (!passPipeline && config?.maxIterations === '0') return undefined;
+  return LIMITS[summary?.stoppedBy ?? ''];
+}
+
+/**
  * Says how a run ended. It says "ok" only if nothing deserves a look.
  * @param {RunInfo} info
  */
-function outcomeBadges({outcome, summary}) {
-  const limit = LIMITS[summary?.stoppedBy ?? ''];
+function outcomeBadges(info) {
+  const {outcome, summary} = info;
+  const limit = limitOf(info);
   const leftOut = Number(summary?.recoveries ?? 0);
   const refuted = Number(summary?.checks?.verdicts?.refuted ?? 0);
   const badges = [];
@@ -71,6 +82,12 @@ function formatAction({kind, name, pass}) {
   return (name && (kind === 'pattern' || kind === 'pass') ? `${kind} ${name}` : kind) + inPass;
 }
 
+/** @param {Pass} pass */
+const isNested = ({anchor}) => !['', 'builtin.module'].includes(anchor);
+
+/** @param {Pass} pass */
+const formatPass = (pass) => (isNested(pass) ? `${pass.name} on ${pass.anchor}` : pass.name);
+
 /** @type {Record<string, string>} */
 const FATES = {
   kept: 'is kept',
@@ -82,12 +99,19 @@ const FATES = {
 /** @type {Record<string, string>} */
 const VERDICT_TONES = {proved: 'good', tested: 'info', refuted: 'bad'};
 
+/**
+ * A pass that fails before it edits anything is proved, which says nothing.
+ * @param {StepClass} sort
+ */
+const showsVerdict = ({mark, verdict}) => verdict !== '' && (mark !== 'failed' || verdict === 'refuted');
+
 /** @param {StepClass} sort */
-function stepBadges({mark, verdict}) {
+function stepBadges(sort) {
+  const {mark, verdict} = sort;
   return [
     mark === 'failed' && badge('failed', 'bad'),
     mark === 'rolled-back' && badge('rolled back', 'warn'),
-    verdict && badge(verdict.replace('-', ' '), VERDICT_TONES[verdict]),
+    showsVerdict(sort) && badge(verdict.replace('-', ' '), VERDICT_TONES[verdict]),
   ];
 }
 

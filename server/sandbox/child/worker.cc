@@ -177,7 +177,8 @@ class Worker {
         .ir = task.ir(),
         .wants = [&](int64_t step) { return steps.contains(step); },
         .max_bytes = task.max_bytes(),
-        .max_text_bytes = task.max_text_bytes()};
+        .max_text_bytes = task.max_text_bytes(),
+        .passes = task.passes()};
     CANON_ASSIGN_OR_RETURN(Snapshots snapshots,
                            canon::Replay(compiler_, run, wanted, environment));
     sandbox::Reply reply;

@@ -66,6 +66,7 @@ absl::StatusOr<Snapshots> SandboxedExecutor::Replay(
   sandbox::Replay& replay = *task.mutable_replay();
   replay.set_diffs(wanted.diffs);
   replay.set_ir(wanted.ir);
+  replay.set_passes(wanted.passes);
   replay.set_max_bytes(wanted.max_bytes);
   replay.set_max_text_bytes(wanted.max_text_bytes);
   for (int64_t step = 1; step <= run.info().summary().steps(); ++step) {
