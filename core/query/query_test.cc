@@ -159,7 +159,7 @@ TEST_F(QueryTest, AFunctionIsNamedInTheGenericFormAndInQuotesToo) {
   const IndexedRun named = Record(R"(
 "func.func"() <{function_type = () -> i1, sym_name = "generic"}> ({
   %0 = arith.constant true
-  return %0 : i1
+  func.return %0 : i1
 }) : () -> ()
 func.func @"a:b c"() -> i1 {
   %0 = arith.constant true

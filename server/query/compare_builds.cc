@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -48,6 +49,12 @@ struct ComparedRun {
   const DiffSide& diff;
   const index::Outline& outline;
 };
+
+bool NamesPass(const v1::RunInfo& run, const v1::Step& step) {
+  const std::string_view pipeline = run.pass_pipeline();
+  return (pipeline.empty() ? kCanonicalizePass : pipeline)
+             .find(OutermostPass(step.pass())) != std::string_view::npos;
+}
 
 int64_t CountSteps(const index::Outline& outline, const std::string& name) {
   int64_t steps = 0;
@@ -151,7 +158,8 @@ class Comparison {
                        return search_.QueryFor(entry).Selects(use);
                      });
     const int64_t other_steps = CountSteps(other.outline, use.name());
-    return {is_disabled,
+    return {is_disabled || (NamesPass(own.diff.run(), step) &&
+                            !NamesPass(other.diff.run(), step)),
             step.kind() == v1::STEP_KIND_PATTERN &&
                 !changes_.WasTried(other.build, use.name()),
             changes_.HasStep(own.build, use.name()) &&

@@ -155,7 +155,7 @@ def test_origins_and_fates_are_those_of_why_and_fate(view, server):
         return rows, int(page.run("return document.getElementById('step-count').textContent").split()[0])
 
     seen = set()
-    for line in range(3, 150, 11):
+    for line in (1, 2, *range(3, 140, 11)):
         for answer in ask("why", line)["ancestries"][:1]:
             rows, steps = visit(answer["op"], "output")
             assert [op for op, _ in rows] == [each["op"]["id"] for each in answer["origins"]]
@@ -230,7 +230,7 @@ def test_a_step_scrolls_to_its_root(view):
     page = view(FAR_ROOT)
     page.pick("steps", "AddIAddConstant")
     assert page.numbers("#input .row.picked") == [206]
-    assert page.text("#input-panel .stops .count") == "4 highlights"
+    assert page.text("#input-panel .stops .count") == "3 highlights"
     assert details(page, ".removed")[0] == "- %outer = arith.addi %inner, %five : i32"
 
 
@@ -372,7 +372,7 @@ def test_a_pass_diff_shows_a_branch_that_leads_elsewhere(view):
     page = view(DETOUR)
     page.pick("passes", "canonicalize")
     assert page.rows("diff", ":is(.removed, .added)") == [
-        "- cf.cond_br %arg0, ^bb1, ^bb2", "+ cf.cond_br %arg0, ^bb3, ^bb2"]
+        "- cf.cond_br %arg0, ^bb2, ^bb1", "+ cf.cond_br %arg0, ^bb3, ^bb1"]
 
 
 def test_steps_can_be_filtered_by_a_whole_line_number(view):

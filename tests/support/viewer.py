@@ -46,7 +46,8 @@ if (arguments[1] && list?.matches('.code')) {
   list.scrollLeft += range.getBoundingClientRect().left - list.getBoundingClientRect().left - list.clientWidth / 2;
 }
 const {x, y, width, height} = (range.collapsed ? element : range).getClientRects()[0];
-return [x + Math.min(width / 2, 100), y + height / 2];
+// Chromium starts no selection from between two pixels in the middle of a character.
+return [x + Math.min(width / 2, 100), y + height / 2].map(Math.round);
 """
 
 # A person may scroll up and down for an element, but should not have to scroll sideways.

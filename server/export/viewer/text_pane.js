@@ -139,6 +139,8 @@ class TextPane {
       el('span', {class: 'number', 'data-number': line.number || undefined}),
       ...stretches.map(({start, end, op}) => el('span', op < 0 ? '' : {'data-op': op, class: this.lights.get(op)},
         ...coloured(text, classes, start, end))),
-      line.isCut && el('span', {class: 'cut', title: 'The rest of this line is left out'}));
+      line.isCut && el('span', {class: 'cut', title: 'The rest of this line is left out'}),
+      // Copied text would have no line endings without it.
+      '\n');
   }
 }
