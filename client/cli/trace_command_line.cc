@@ -90,9 +90,13 @@ void DefineTraceCommands(CLI::App& trace, Commands& commands,
                   "A line of the output, LINE:COLUMN, %VALUE, "
                   "@FUNCTION:%VALUE, or a source location: FILE:LINE or a name")
       ->required();
-  of_run(define("fate", "Tell what became of an input line", TraceFate))
-      .add_option("LINE", flags.target, kInputHelp)
-      ->required();
+  CLI::App& fate =
+      of_run(define("fate", "Tell what became of an input line", TraceFate));
+  fate.add_option("LINE", flags.target, kInputHelp)->required();
+  fate.add_option("--limit", flags.step_limit,
+                  "The most steps to list for an op; 0 for all. Default: 100 "
+                  "as text, and all as JSON")
+      ->check(CLI::Range(0, INT_MAX).description(""));
   CLI::App& why_not = of_run(define(
       "why-not",
       "Tell which patterns were tried on an input line, and why they declined",

@@ -7,6 +7,7 @@
 #include "canon/v1/trace_service.pb.h"
 #include "core/index/keys.h"
 #include "core/index/record_stream.h"
+#include "core/index/shortcuts.h"
 #include "core/index/span_finder.h"
 #include "core/index/step_classes.h"
 #include "core/index/unpack.h"
@@ -136,17 +137,21 @@ class Indexer final : public RecordStream::Sink {
       steps_.Add(index, WithoutOps(step));
     }
     classes_.Add(index, step);
+    Grown(is_pass_, index + 1) = step.kind() == v1::STEP_KIND_PASS;
     if (step.failed()) root_.add_failed_steps(index + 1);
   }
 
   void Add(uint32_t index, const record::Node& node) override {
     nodes_.Add(index, node);
     Grown(has_several_, index) = node.several();
-    for (const auto [parent, reason] :
-         llvm::zip(node.parents(), node.reasons())) {
+    Grown(node_steps_, index) = node.step();
+    for (int at = 0; at < node.parents_size(); ++at) {
+      const v1::Reason reason = node.reasons(at);
       // Such an op merely lies inside the parent.
-      if (reason != v1::REASON_NOT_FOLLOWED)
-        children_.emplace_back(parent, index);
+      if (reason == v1::REASON_NOT_FOLLOWED) continue;
+      children_.push_back({node.parents(at), index,
+                           IsInferred(reason, /*is_pass=*/false),
+                           IsInferred(reason, /*is_pass=*/true)});
     }
   }
 
@@ -199,29 +204,45 @@ class Indexer final : public RecordStream::Sink {
     // Children come after their parents, so one pass backwards settles the
     // nodes. A second one settles the input ops.
     for (const bool is_node : {true, false}) {
-      for (const auto& [parent, child] : llvm::reverse(children_)) {
-        if (IsNode(parent) == is_node && represented[NodeRef(child)])
-          represented[parent] = true;
+      for (const Link& link : llvm::reverse(children_)) {
+        if (IsNode(link.from) == is_node && represented[NodeRef(link.to)])
+          represented[link.from] = true;
       }
     }
     return represented;
   }
 
-  index::Column WriteLinks(std::vector<std::pair<Ref, uint32_t>> sorted) {
+  index::Column WriteLinks(const std::vector<Link>& sorted) {
     TableWriter table(pages_);
-    for (const auto& [ref, other] : sorted) table.Add(ref, other);
+    for (const Link& link : sorted) table.Add(link.from, link.to);
     return table.Finish();
+  }
+
+  index::Column WriteShortcutsOfGraph() {
+    for (Link& link : children_) {
+      if (link.is_inferred_if_pass && Grown(is_pass_, node_steps_[link.to]))
+        link.is_inferred = true;
+    }
+    node_steps_ = std::vector<uint32_t>();
+    std::vector<Link> survivors;
+    for (OpId id = 0; id < facts_.size(); ++id) {
+      if (facts_[id].survives && IsNode(facts_[id].head))
+        survivors.push_back({facts_[id].head, id});
+    }
+    llvm::sort(survivors);
+    return WriteShortcuts(children_, survivors, has_several_.size(), pages_);
   }
 
   void WriteGraph() {
     llvm::sort(children_);
     const std::vector<bool> represented = FindRepresented();
-    *root_.mutable_children() = WriteLinks(std::move(children_));
+    *root_.mutable_shortcuts() = WriteShortcutsOfGraph();
+    *root_.mutable_children() = WriteLinks(std::exchange(children_, {}));
 
     TableWriter fates(pages_);
-    std::vector<std::pair<Ref, uint32_t>> heads;
+    std::vector<Link> heads;
     for (OpId id = 0; const OpFacts& op : std::exchange(facts_, {})) {
-      if (op.exists && op.head != InputRef(id)) heads.emplace_back(op.head, id);
+      if (op.exists && op.head != InputRef(id)) heads.push_back({op.head, id});
       if (op.is_input && represented[InputRef(id)]) {
         fates.Add(id, op.survives ? v1::OP_FATE_KEPT : v1::OP_FATE_ABSORBED);
       } else if (op.is_input) {
@@ -231,7 +252,7 @@ class Indexer final : public RecordStream::Sink {
     }
     *root_.mutable_fates() = fates.Finish();
     llvm::sort(heads);
-    *root_.mutable_heads() = WriteLinks(std::move(heads));
+    *root_.mutable_heads() = WriteLinks(heads);
   }
 
   bool WriteTexts() {
@@ -275,8 +296,11 @@ class Indexer final : public RecordStream::Sink {
 
   std::vector<uint32_t> op_names_;
   std::vector<OpFacts> facts_;
-  std::vector<bool> has_several_;                   // It is by node.
-  std::vector<std::pair<Ref, uint32_t>> children_;  // The parent comes first.
+  std::vector<bool> is_pass_;  // It is by a step's number.
+  // These two are by node.
+  std::vector<bool> has_several_;
+  std::vector<uint32_t> node_steps_;
+  std::vector<Link> children_;
   Entries input_starts_;
   Entries output_starts_;
   Entries places_;

@@ -1,8 +1,10 @@
 #include "core/query/descendants.h"
 
+#include <set>
+#include <utility>
+
 #include "core/query/describe.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace canon {
 namespace {
@@ -18,6 +20,12 @@ bool IsInferredChild(const IndexedRun& run, uint32_t child, Ref parent) {
   return false;
 }
 
+Descendants FirstSteps(Descendants found, size_t count) {
+  found.has_more_steps = found.steps.size() > count;
+  if (found.has_more_steps) found.steps.resize(count);
+  return found;
+}
+
 }  // namespace
 
 llvm::SmallVector<OpId> OpsWithHead(const IndexedRun& run, Ref ref) {
@@ -28,19 +36,14 @@ llvm::SmallVector<OpId> OpsWithHead(const IndexedRun& run, Ref ref) {
   return ops;
 }
 
-Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs) {
+Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs,
+                          size_t max_steps) {
   Descendants found;
-  llvm::SetVector<Ref> reached;
-  for (const OpId input : inputs) {
-    reached.insert(InputRef(input));
-    found.steps.push_back(run.op(input)->erased_by());
-  }
   std::vector<uint32_t> erasures;
-  for (size_t next = 0; next < reached.size(); ++next) {
-    const Ref ref = reached[next];
-    if (IsNode(ref)) found.steps.push_back(run.node(IndexOf(ref))->step());
+  std::set<uint32_t> waiting;
+  const auto visit = [&](Ref ref) {
     for (const uint32_t child : run.Find(run.root().children(), ref)) {
-      reached.insert(NodeRef(child));
+      waiting.insert(child);
       found.inferred = found.inferred || IsInferredChild(run, child, ref);
     }
     for (const OpId id : OpsWithHead(run, ref)) {
@@ -48,11 +51,33 @@ Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs) {
       if (op->survives()) found.ops.push_back(id);
       erasures.push_back(op->erased_by());
     }
+  };
+  for (const OpId input : inputs) visit(InputRef(input));
+  // Nodes are in the order of their steps, and after their parents.
+  while (!waiting.empty()) {
+    const uint32_t node = waiting.extract(waiting.begin()).value();
+    if (found.steps.size() <= max_steps) {
+      const uint32_t step = run.node(node)->step();
+      if (found.steps.empty() || found.steps.back() != step)
+        found.steps.push_back(step);
+    } else if (const auto rest = run.Find(run.root().shortcuts(), node);
+               !rest.empty()) {
+      found.inferred |= rest[0] != 0;
+      llvm::append_range(found.ops, llvm::drop_begin(rest));
+      continue;
+    }
+    visit(NodeRef(node));
   }
   // If no op is left, the last step is the one that erased the last
-  // replacement.
+  // replacement. It says whether that is certain.
+  if (found.ops.empty() && found.steps.size() > max_steps)
+    return FirstSteps(DescendantsOf(run, inputs), max_steps);
   if (found.ops.empty()) llvm::append_range(found.steps, erasures);
+  for (const OpId input : inputs)
+    found.steps.push_back(run.op(input)->erased_by());
 
+  llvm::sort(found.ops);
+  found.ops.erase(llvm::unique(found.ops), found.ops.end());
   SortByOutput(run, found.ops);
   llvm::erase(found.steps, 0);
   found.inferred |=
@@ -65,7 +90,7 @@ Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs) {
   }
   llvm::sort(found.steps);
   found.steps.erase(llvm::unique(found.steps), found.steps.end());
-  return found;
+  return FirstSteps(std::move(found), max_steps);
 }
 
 v1::OpFate FateOf(const IndexedRun& run, OpId op) {

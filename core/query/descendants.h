@@ -4,6 +4,7 @@
 #ifndef CANON_CORE_QUERY_DESCENDANTS_H_
 #define CANON_CORE_QUERY_DESCENDANTS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -20,10 +21,13 @@ struct Descendants {
   std::vector<OpId> ops;
   // These steps led there, or to their erasure. They are in order.
   std::vector<uint32_t> steps;
+  bool has_more_steps = false;
   bool inferred = false;  // See v1::Descent.
 };
 
-Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs);
+// It lists the first `max_steps` steps, and takes no time over the others.
+Descendants DescendantsOf(const IndexedRun& run, llvm::ArrayRef<OpId> inputs,
+                          size_t max_steps = SIZE_MAX);
 
 // Returns the ops that stood for just `ref` in the end.
 llvm::SmallVector<OpId> OpsWithHead(const IndexedRun& run, Ref ref);

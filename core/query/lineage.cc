@@ -46,7 +46,7 @@ absl::StatusOr<std::vector<OpId>> FindOutputOps(const IndexedRun& run,
   if (!ops.empty()) return ops;
 
   CANON_ASSIGN_OR_RETURN(ops, target.FindInputOps(run));
-  ops = DescendantsOf(run, ops).ops;
+  ops = DescendantsOf(run, ops, /*max_steps=*/0).ops;
   std::erase_if(ops, [&](OpId id) {
     const auto op = run.op(id);
     return !op->has_output() || op->output().implicit();
@@ -71,6 +71,12 @@ class AnswerPager {
   }
 
   size_t answer() const { return answer_; }
+
+  // So many of an answer's first items reach past the end of the page.
+  size_t items_needed() const {
+    return static_cast<uint32_t>(page_.start()) +
+           static_cast<size_t>(page_.max_items()) + 1;
+  }
 
   // Adds `describe(item)` to `field` for those of `items` that are on the page.
   template <typename Items, typename Field, typename Describe>
@@ -122,14 +128,17 @@ absl::StatusOr<v1::WhyResponse> Why(const IndexedRun& run,
 }
 
 absl::StatusOr<v1::FateResponse> Fate(const IndexedRun& run,
-                                      const std::string& target, Page page) {
+                                      const std::string& target, Page page,
+                                      size_t max_steps) {
   CANON_ASSIGN_OR_RETURN(const std::vector<OpId> ops,
                          Target(target).FindInputOps(run));
   v1::FateResponse response;
   AnswerPager pager(std::move(page));
   while (pager.Next(ops.size())) {
     const OpId op = ops[pager.answer()];
-    Descendants found = DescendantsOf(run, op);
+    const bool is_limited = max_steps != 0 && max_steps <= pager.items_needed();
+    Descendants found =
+        DescendantsOf(run, op, is_limited ? max_steps : pager.items_needed());
     // The hidden body of a new op would only repeat that op.
     std::erase_if(found.ops, [&](OpId each) {
       return each != op && run.op(each)->output().implicit();
@@ -138,6 +147,7 @@ absl::StatusOr<v1::FateResponse> Fate(const IndexedRun& run,
     *descent.mutable_op() = Quote(run, DescribeOp(run, op));
     descent.set_fate(FateOf(run, op));
     descent.set_inferred(found.inferred);
+    descent.set_more_steps(is_limited && found.has_more_steps);
     pager.Add(found.ops, descent.mutable_descendants(),
               [&](OpId each) { return Quote(run, DescribeOp(run, each)); });
     pager.Add(found.steps, descent.mutable_steps(),

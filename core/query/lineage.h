@@ -18,8 +18,10 @@ namespace canon {
 absl::StatusOr<v1::WhyResponse> Why(const IndexedRun& run,
                                     const std::string& target, Page page);
 
+// `max_steps` is as in v1::FateRequest.
 absl::StatusOr<v1::FateResponse> Fate(const IndexedRun& run,
-                                      const std::string& target, Page page);
+                                      const std::string& target, Page page,
+                                      size_t max_steps = 0);
 
 // `replay` lists the attempts on the ops that it is given.
 absl::StatusOr<v1::WhyNotResponse> WhyNot(

@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "core/engine.h"
+#include "core/query/descendants.h"
 #include "core/query/diff_runs.h"
 #include "core/query/lineage.h"
 #include "core/query/lists.h"
@@ -116,6 +119,36 @@ TEST_F(QueryTest, AStepWithVeryManyOpsGoesOnOnTheNextPage) {
   EXPECT_EQ(second.steps(1).erased_size(), 1);
   EXPECT_FALSE(second.last_step_continues());
   EXPECT_EQ(second.next_page_token(), "");
+}
+
+TEST_F(QueryTest, AFateWithItsFirstStepsIsTheStartOfTheWholeOne) {
+  std::string text = "func.func private @use(i32)\nfunc.func @f(%v0: i32) {\n";
+  for (int i = 0; i < 200; ++i) {
+    absl::StrAppend(&text, absl::Substitute(R"(
+      %k$0 = arith.constant 7 : i32
+      %d$0 = arith.constant 9 : i32
+      %v$1 = arith.addi %v$0, %k$0 : i32
+      %m$0 = arith.muli %d$0, %v0 : i32
+      func.call @use(%m$0) : (i32) -> ())",
+                                            i, i + 1));
+  }
+  const std::string use = "\nfunc.call @use(%v200) : (i32) -> ()";
+  for (const auto& [last, fields] :
+       {std::pair(use, ""), std::pair(use, "pass_pipeline: 'canonicalize,cse'"),
+        std::pair(use, "pass_pipeline: 'canonicalize,convert-arith-to-llvm'"),
+        std::pair(std::string(), "config { top_down: false }")}) {
+    const IndexedRun indexed = Record(text + last + "\nreturn\n}", fields);
+    ASSERT_GT(indexed.root().shortcuts().size(), 0) << fields;
+    for (OpId op = 0; op < 1000; op += 7) {
+      Descendants whole = DescendantsOf(indexed, op);
+      const Descendants start = DescendantsOf(indexed, op, /*max_steps=*/2);
+      EXPECT_EQ(start.ops, whole.ops);
+      EXPECT_EQ(start.inferred, whole.inferred);
+      EXPECT_EQ(start.has_more_steps, whole.steps.size() > 2);
+      whole.steps.resize(std::min<size_t>(whole.steps.size(), 2));
+      ASSERT_EQ(start.steps, whole.steps) << fields << op;
+    }
+  }
 }
 
 TEST_F(QueryTest, FateTellsKeptAbsorbedAndDeadOpsApart) {

@@ -44,11 +44,18 @@ Origin FirstOrigin(const RunReader& run, Ref ref) {
                          node->first_origin_reason())};
 }
 
-bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason) {
+bool IsInferred(v1::Reason reason, bool is_pass) {
   if (reason == v1::REASON_MERGED || reason == v1::REASON_REPLACED)
-    return run.brief_step(step)->kind() == v1::STEP_KIND_PASS;
+    return is_pass;
   return reason == v1::REASON_SAME_LOCATION ||
          reason == v1::REASON_NOT_FOLLOWED;
+}
+
+bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason) {
+  // The step is read only if it matters.
+  return IsInferred(reason, /*is_pass=*/false) ||
+         (IsInferred(reason, /*is_pass=*/true) &&
+          run.brief_step(step)->kind() == v1::STEP_KIND_PASS);
 }
 
 bool Joins(v1::Reason reason) {

@@ -77,6 +77,8 @@ Origin FirstOrigin(const RunReader& run, Ref ref);
 // Returns whether an edge of `step` with `reason` was inferred, and not
 // recorded.
 bool IsInferred(const RunReader& run, uint32_t step, v1::Reason reason);
+// `is_pass` says whether the step is a pass's own.
+bool IsInferred(v1::Reason reason, bool is_pass);
 
 // Returns whether `reason` brings in another op, as opposed to continuing the
 // same one.

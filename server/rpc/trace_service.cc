@@ -143,7 +143,7 @@ class TraceService final : public v1::TraceService::Service {
     return ReplyWithPage(context, *request, response,
                          [&](RunQueries& queries, const Page& page) {
                            return canon::Fate(queries.run(), request->target(),
-                                              page);
+                                              page, request->max_steps());
                          });
   }
 

@@ -16,7 +16,8 @@ from tests.support.api import Api, describe_api
 from tests.support.modules import add_chain, many_functions
 from tests.support.programs import CANON, Server, children, running_server, scratch_folder, status_kilobytes
 
-SIZES = (10_000, 100_000, 1_000_000)
+# The second is nearly the largest whose page has diffs.
+SIZES = (10_000, 90_000, 1_000_000)
 ROUNDS = 41
 
 
@@ -37,7 +38,7 @@ def duplicates(steps: int) -> bytes:
 
 
 SHAPES: dict[str, tuple[Callable[[int], bytes], list[str]]] = {
-    "many functions": (lambda steps: many_functions(steps // 150, 200), ["--canonicalize"]),
+    "many functions": (lambda steps: many_functions(steps // 213, 200), ["--canonicalize"]),
     "one function": (one_function, ["--canonicalize"]),
     "a lowering": (duplicates, ["--convert-arith-to-llvm", "--cse"]),
 }
@@ -82,7 +83,7 @@ def report_queries(server: Server, runs: Sequence[StoredRun]) -> None:
             "fate": lambda run: command("fate", run.id, run.target("fate", dice)),
             "show --limit=1000": lambda run: command("show", run.id, "--limit=1000"),
             "Why": lambda run: rpc("Why", run_id=run.id, target=run.target("why", dice)),
-            "Fate": lambda run: rpc("Fate", run_id=run.id, target=run.target("fate", dice)),
+            "Fate": lambda run: rpc("Fate", run_id=run.id, target=run.target("fate", dice), max_steps=100),
             "ListSteps": lambda run: rpc("ListSteps", run_id=run.id, page_token=str(dice.randrange(run.steps - 1000))),
         }
         for name, query in queries.items():

@@ -92,3 +92,13 @@ def test_an_export_has_all_that_the_queries_have(server, flag, module):
     assert exported["output"].strip() == server.canon("opt", flag, stdin=module).stdout.decode().strip()
     assert exported["steps"] == server.json("trace", "show", response["runId"])["steps"]
     assert exported["fusions"] == server.json("trace", "fusions", response["runId"])["fusions"] != []
+
+
+def test_fate_lists_the_first_steps_as_text_and_all_of_them_on_request(server):
+    run = server.json("opt", "--canonicalize", stdin=equal_constants(12_000))["runId"]
+    [whole] = server.json("trace", "fate", run, "3")["descents"]
+    assert len({step["number"] for step in whole["steps"]}) == 11_999 and not whole["moreSteps"]
+    [start] = server.json("trace", "fate", run, "3", "--limit=10500")["descents"]
+    assert start == {**whole, "steps": whole["steps"][:10_500], "moreSteps": True}
+    short, long = (server.canon("trace", "fate", run, "3", *flags).stdout.splitlines() for flags in ([], ["--limit=0"]))
+    assert short == [*long[:-11_899], b"  and later steps, which --limit=0 lists"]

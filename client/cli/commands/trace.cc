@@ -178,7 +178,8 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   StepsReport report(run.found);
   std::string text = run.Heading() + report.Begin();
   v1::ListStepsResponse all;
-  int left = flags.step_limit == 0 ? INT32_MAX : flags.step_limit;
+  const int limit = flags.step_limit.value_or(0);
+  int left = limit == 0 ? INT32_MAX : limit;
   do {
     request.set_page_size(left);  // Each page of diffs costs a replay.
     CANON_ASSIGN_OR_RETURN(const v1::ListStepsResponse page,
@@ -196,7 +197,7 @@ Result TraceShow(const SharedFlags& shared, const TraceFlags& flags) {
   } while (!request.page_token().empty() && left > 0);
   all.set_next_page_token(request.page_token());
   if (!request.page_token().empty())
-    std::cerr << "canon: these are the first " << flags.step_limit << "\n";
+    std::cerr << "canon: these are the first " << limit << "\n";
   return shared.Report(all, [&] {
     return report.End(/*is_filtered=*/request.filter().ByteSizeLong() > 0,
                       /*is_whole=*/request.page_token().empty());
@@ -227,7 +228,11 @@ Result TraceWhy(const SharedFlags& shared, const TraceFlags& flags) {
 
 Result TraceFate(const SharedFlags& shared, const TraceFlags& flags) {
   CANON_ASSIGN_OR_RETURN(const ResolvedRun run, ResolvedRun::Of(shared, flags));
+  // An op that became a constant shares in every later merge of that constant.
+  constexpr int kStepsForReaders = 100;
   v1::FateRequest request;
+  request.set_max_steps(
+      flags.step_limit.value_or(shared.wants_json() ? 0 : kStepsForReaders));
   request.set_target(MaskInvalidUtf8(flags.target));
   request.set_page_size(INT32_MAX);
   CANON_ASSIGN_OR_RETURN(v1::FateResponse all,

@@ -3,6 +3,7 @@
 #ifndef CANON_CLIENT_CLI_COMMANDS_TRACE_H_
 #define CANON_CLIENT_CLI_COMMANDS_TRACE_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,7 +41,7 @@ struct TraceFlags {
   std::string op;
   std::string location;
   int step = 0;
-  int step_limit = 0;
+  std::optional<int> step_limit;
   bool diff = false;
   bool ir = false;
 };

@@ -210,8 +210,10 @@ std::string FormatDescent(const v1::Descent& descent) {
       absl::StrAppend(&text, "  ", op.name(), ", when the run failed\n");
     }
   }
-  return absl::StrCat(text, descent.steps().empty() ? "" : "through\n",
-                      Headlines(descent.steps()));
+  return absl::StrCat(
+      text, descent.steps().empty() ? "" : "through\n",
+      Headlines(descent.steps()),
+      descent.more_steps() ? "  and later steps, which --limit=0 lists\n" : "");
 }
 
 std::string FormatOutcome(const v1::RunInfo& run) {
