@@ -1,5 +1,7 @@
 #include "server/rpc/trace_service.h"
 
+#include <climits>
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -14,6 +16,7 @@
 #include "server/query/run_search.h"
 #include "server/rpc/call.h"
 #include "server/rpc/run_queries.h"
+#include "server/runtime/queue.h"
 
 namespace canon {
 namespace {
@@ -190,7 +193,10 @@ class TraceService final : public v1::TraceService::Service {
       ServerContext* context, const v1::ExportRunRequest* request,
       grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
     return Call::Serve(backend_, *context, *v1::ExportRunResponse::descriptor(),
-                       [&](Call& call) {
+                       [&](Call& call) -> absl::Status {
+                         CANON_ASSIGN_OR_RETURN(
+                             const Queue::Turn turn,
+                             exports_.Enter(/*bytes=*/0, call.interruption()));
                          ExportStream out(*writer, call);
                          CANON_RETURN_IF_ERROR(Ask(
                              call, request->run_id(), [&](RunQueries& queries) {
@@ -242,6 +248,8 @@ class TraceService final : public v1::TraceService::Service {
   }
 
   const Backend& backend_;
+  // Each export holds some tens of megabytes for as long as its reader takes.
+  Queue exports_{{.working = 8, .max_length = INT_MAX, .max_bytes = INT64_MAX}};
 };
 
 }  // namespace

@@ -4,8 +4,10 @@ import json
 import sqlite3
 from contextlib import closing
 
+import grpc
 import pytest
 
+from tests.support.api import Api, describe_api
 from tests.support.modules import add_chain, equal_constants, faulty, many_functions
 from tests.support.postgres import psql
 from tests.support.programs import FAULTY_CANOND, running_server
@@ -102,3 +104,18 @@ def test_fate_lists_the_first_steps_as_text_and_all_of_them_on_request(server):
     assert start == {**whole, "steps": whole["steps"][:10_500], "moreSteps": True}
     short, long = (server.canon("trace", "fate", run, "3", *flags).stdout.splitlines() for flags in ([], ["--limit=0"]))
     assert short == [*long[:-11_899], b"  and later steps, which --limit=0 lists"]
+
+
+def test_a_ninth_export_waits_for_one_of_the_others(server):
+    run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
+    request = Api(describe_api()).request("ExportRun")(run_id=run).SerializeToString()
+    # Without the probe, the window stays too small for an export that nobody reads.
+    with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
+        export = channel.unary_stream("/canon.v1.TraceService/ExportRun")
+        unread = [export(request) for _ in range(8)]
+        assert all(next(each) for each in unread)
+        with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
+            next(export(request, timeout=1))
+        server.canon("trace", "why", run, "500", check=True)
+        unread[0].cancel()
+        assert next(export(request, timeout=60))
