@@ -1,7 +1,5 @@
 #include "server/rpc/trace_service.h"
 
-#include <climits>
-#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -15,52 +13,13 @@
 #include "server/query/compare_builds.h"
 #include "server/query/run_search.h"
 #include "server/rpc/call.h"
+#include "server/rpc/export_streams.h"
 #include "server/rpc/run_queries.h"
-#include "server/runtime/queue.h"
 
 namespace canon {
 namespace {
 
 using ::grpc::ServerContext;
-
-// Sends a document in pieces. A slow reader holds up the writer, so they do not
-// pile up.
-class ExportStream final : public llvm::raw_ostream {
- public:
-  ExportStream(grpc::ServerWriter<v1::ExportRunResponse>& writer, Call& call)
-      : writer_(writer), call_(call) {
-    SetBufferSize(Page::kMaxBytes);
-  }
-
-  ~ExportStream() override {
-    is_open_ = false;
-    flush();
-  }
-
-  absl::Status Finish() {
-    flush();
-    return is_open_ ? absl::OkStatus() : absl::CancelledError();
-  }
-
- private:
-  void write_impl(const char* data, size_t size) override {
-    position_ += size;
-    v1::ExportRunResponse piece;
-    for (llvm::StringRef rest(data, size); is_open_ && !rest.empty();
-         rest = rest.substr(Page::kMaxBytes)) {
-      piece.set_data(rest.take_front(Page::kMaxBytes).str());
-      is_open_ = writer_.Write(piece);
-      call_.NoteProgress();
-    }
-  }
-
-  uint64_t current_pos() const override { return position_; }
-
-  grpc::ServerWriter<v1::ExportRunResponse>& writer_;
-  Call& call_;
-  uint64_t position_ = 0;
-  bool is_open_ = true;
-};
 
 class TraceService final : public v1::TraceService::Service {
  public:
@@ -192,18 +151,16 @@ class TraceService final : public v1::TraceService::Service {
   grpc::Status ExportRun(
       ServerContext* context, const v1::ExportRunRequest* request,
       grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
-    return Call::Serve(backend_, *context, *v1::ExportRunResponse::descriptor(),
-                       [&](Call& call) -> absl::Status {
-                         CANON_ASSIGN_OR_RETURN(
-                             const Queue::Turn turn,
-                             exports_.Enter(/*bytes=*/0, call.interruption()));
-                         ExportStream out(*writer, call);
-                         CANON_RETURN_IF_ERROR(Ask(
-                             call, request->run_id(), [&](RunQueries& queries) {
-                               return queries.Export(*request, out);
-                             }));
-                         return out.Finish();
-                       });
+    return Call::Serve(
+        backend_, *context, *v1::ExportRunResponse::descriptor(),
+        [&](Call& call) {
+          return exports_.Send(
+              *context, *writer, call, [&](llvm::raw_ostream& out) {
+                return Ask(call, request->run_id(), [&](RunQueries& queries) {
+                  return queries.Export(*request, out);
+                });
+              });
+        });
   }
 
  private:
@@ -248,8 +205,8 @@ class TraceService final : public v1::TraceService::Service {
   }
 
   const Backend& backend_;
-  // Each export holds some tens of megabytes for as long as its reader takes.
-  Queue exports_{{.working = 8, .max_length = INT_MAX, .max_bytes = INT64_MAX}};
+  // With half the deadline, a waiting export still has time to begin.
+  ExportStreams exports_{backend_.options.default_deadline / 2};
 };
 
 }  // namespace

@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 import grpc
 import pytest
@@ -106,16 +107,37 @@ def test_fate_lists_the_first_steps_as_text_and_all_of_them_on_request(server):
     assert short == [*long[:-11_899], b"  and later steps, which --limit=0 lists"]
 
 
-def test_a_ninth_export_waits_for_one_of_the_others(server):
-    run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
+@contextmanager
+def eight_unread_exports(server, run):
+    """Yields them, and a function that starts another."""
     request = Api(describe_api()).request("ExportRun")(run_id=run).SerializeToString()
     # Without the probe, the window stays too small for an export that nobody reads.
     with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
-        export = channel.unary_stream("/canon.v1.TraceService/ExportRun")
-        unread = [export(request) for _ in range(8)]
+        export = partial(channel.unary_stream("/canon.v1.TraceService/ExportRun"), request)
+        unread = [export(timeout=600) for _ in range(8)]
         assert all(next(each) for each in unread)
+        yield unread, export
+
+
+def test_a_ninth_export_waits_for_one_of_the_others(server):
+    run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
+    with eight_unread_exports(server, run) as (unread, export):
         with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
-            next(export(request, timeout=1))
+            next(export(timeout=1))
         server.canon("trace", "why", run, "500", check=True)
         unread[0].cancel()
-        assert next(export(request, timeout=60))
+        assert next(export(timeout=30))
+
+
+def test_a_waiting_export_takes_the_turn_of_one_that_nobody_reads(folder):
+    with running_server(f"--data-dir={folder}") as server:
+        run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
+    with running_server(f"--data-dir={folder}", "--default-deadline=2s") as server:
+        with eight_unread_exports(server, run) as (unread, export):
+            whole = list(export(timeout=60))
+            codes = []
+            for each in unread:
+                with suppress(grpc.RpcError):
+                    assert list(each) == whole[1:]
+                codes.append(each.code().name)
+    assert set(codes) == {"CANCELLED", "OK"}
