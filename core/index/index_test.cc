@@ -24,7 +24,7 @@ record::Run RunWithOutput(const std::string& text) {
 }
 
 TEST(IndexTest, GivesAnyLinesOfATextWhateverPagesTheyLieOn) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::string text = "\xEF\xBB\xBF";
   std::vector<std::string> lines;
   for (int line = 0; line < 3000; ++line) {
@@ -50,7 +50,7 @@ TEST(IndexTest, GivesAnyLinesOfATextWhateverPagesTheyLieOn) {
 }
 
 TEST(IndexTest, ATableAnswersLikeAMapEvenWhereAKeyFillsPages) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   std::multimap<uint64_t, uint32_t> model;
   std::vector<TableEntry> entries;
   for (uint32_t value = 0; value < 40'000; ++value) {

@@ -207,7 +207,7 @@ absl::Status AddAttempts(const IndexedRun& run, const Replays& replays,
 absl::StatusOr<std::string> ReplayedPart(const IndexedRun& run,
                                          const PartName& name,
                                          const Replays& replays) {
-  const absl::Status missing = absl::NotFoundError(kNoSuchPart);
+  absl::Status missing = absl::NotFoundError(kNoSuchPart);
   if (!name.number) return missing;
   const uint32_t number = *name.number;
   const auto first = static_cast<int64_t>(number * kPartSize);

@@ -109,7 +109,8 @@ def watch_exports(server: Server, arguments: Sequence[str], clients: int) -> str
             samples.append(megabytes())
 
     def export() -> None:
-        with subprocess.Popen([CANON, f"--server={server.address}", "trace", *arguments], stdout=subprocess.PIPE) as run:
+        command = [str(CANON), f"--server={server.address}", "trace", *arguments]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
             sizes.append(int(subprocess.run(["wc", "-c"], stdin=run.stdout, stdout=subprocess.PIPE).stdout))
         if run.returncode != 0:
             sizes.clear()

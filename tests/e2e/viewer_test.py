@@ -128,7 +128,8 @@ def test_an_input_op_shows_its_fate_and_what_was_tried(view):
     page = view(SIMPLIFY)
     page.pick("input", "%a = arith.addi")
     assert page.rows("input", ".row.picked") == ["%a = arith.addi %x, %two : i32"]
-    assert page.rows("output", ".row.lit") == ["%c7_i32 = arith.constant 7 : i32", "%0 = arith.addi %arg0, %c7_i32 : i32"]
+    assert page.rows("output", ".row.lit") == [
+        "%c7_i32 = arith.constant 7 : i32", "%0 = arith.addi %arg0, %c7_i32 : i32"]
     assert details(page, "h2") == ["arith.addi is absorbed: it is gone, but other ops stand for it"]
     if not page.texts("#why-not[open]"):
         assert "attempts/0" not in page.fetched()

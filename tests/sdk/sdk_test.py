@@ -194,12 +194,13 @@ def test_the_tool_itself_has_no_server_in_it(team):
 
 
 def test_every_trace_command_answers(team):
-    team.canon("opt", "lamp/lamp.mlir", "--cse")
+    team.canon("opt", "lamp/lamp.mlir", "--cse", "--label=build=old")
     other = team.json("trace", "list")["runs"][0]["runId"]
-    team.canon("opt", "lamp/lamp.mlir", PIPELINE)
+    team.canon("opt", "lamp/lamp.mlir", PIPELINE, "--label=build=new")
     answers = {"list": "lamp.mlir", "stats": "JoinDims", "show last --diff": '- %', "fusions last": "lamp.dim",
                "why last 3": "JoinDims", "fate last 3": "lamp.flip", "why-not last 2": "JoinDims",
-               f"diff last {other}": "JoinDims", "export last": "JoinDims", "view last": "</html>"}
+               f"diff last {other}": "JoinDims", "export last": "JoinDims", "view last": "</html>",
+               "coverage --dialect=lamp": "JoinDims", "compare --base=build=old --new=build=new": "JoinDims"}
     offered = re.findall(r"^  ([a-z-]+)  ", team.canon("trace", "--help").partition("Subcommands:")[2], re.MULTILINE)
     assert set(offered) == {command.split()[0] for command in answers}
     for command, part in answers.items():

@@ -78,7 +78,7 @@ class Page:
         self.driver.execute_async_script(SETTLE, unsettled)
 
     def run(self, script: str, *arguments: object) -> Any:
-        return self.driver.execute_script(script, *arguments)
+        return self.driver.execute_script(script, *arguments)  # type: ignore[no-untyped-call]
 
     def texts(self, selector: str) -> list[str]:
         return list(self.run(SHOWN + "return shown.map(textOf)", selector))
@@ -130,7 +130,7 @@ class Page:
     def press(self, *keys: str) -> None:
         """Waits for the page after each argument, but not between the characters of one."""
         for each in keys:
-            ActionChains(self.driver).send_keys(each).perform()
+            ActionChains(self.driver).send_keys(each).perform()  # type: ignore[no-untyped-call]
             self.settle()
 
     def enter(self, selector: str, *keys: str) -> None:

@@ -1,6 +1,7 @@
 #include "client/cli/commands/request.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/named_files.h"
@@ -92,8 +93,8 @@ absl::Status ParseLabels(const std::vector<std::string>& pairs, Labels& labels,
   for (const std::string& pair : pairs) {
     const size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      return absl::InvalidArgumentError(flag + " takes KEY=VALUE, not '" +
-                                        pair + "'");
+      return absl::InvalidArgumentError(
+          absl::StrCat(flag, " takes KEY=VALUE, not '", pair, "'"));
     }
     labels[pair.substr(0, equals)] = pair.substr(equals + 1);
   }
