@@ -1,6 +1,6 @@
 #include "server/rpc/export_streams.h"
 
-#include <algorithm>
+#include <chrono>
 #include <climits>
 #include <cstdint>
 #include <functional>
@@ -14,46 +14,38 @@ namespace canon {
 namespace {
 
 constexpr int kMaxExports = 8;
-
-// A cancelled export takes a moment to give up its turn. Without a pause, one
-// waiter would cancel several.
-constexpr absl::Duration kPauseAfterCancel = absl::Seconds(1);
+constexpr std::chrono::milliseconds kStallPollInterval(50);
 
 // Cuts a document into pieces. A slow reader holds up `send`, so they do not
 // pile up.
 class PieceStream final : public llvm::raw_ostream {
  public:
-  explicit PieceStream(std::function<bool(const v1::ExportRunResponse&)> send)
+  explicit PieceStream(std::function<absl::Status(llvm::StringRef)> send)
       : send_(std::move(send)) {
     SetBufferSize(Page::kMaxBytes);
   }
 
   ~PieceStream() override {
-    is_open_ = false;
+    status_ = absl::CancelledError();
     flush();
   }
 
-  absl::Status Finish() {
-    flush();
-    return is_open_ ? absl::OkStatus() : absl::CancelledError();
-  }
+  // Nothing is sent after the first error.
+  const absl::Status& status() const { return status_; }
 
  private:
   void write_impl(const char* data, size_t size) override {
     position_ += size;
-    v1::ExportRunResponse piece;
-    for (llvm::StringRef rest(data, size); is_open_ && !rest.empty();
-         rest = rest.substr(Page::kMaxBytes)) {
-      piece.set_data(rest.take_front(Page::kMaxBytes).str());
-      is_open_ = send_(piece);
-    }
+    for (llvm::StringRef rest(data, size); status_.ok() && !rest.empty();
+         rest = rest.substr(Page::kMaxBytes))
+      status_ = send_(rest.take_front(Page::kMaxBytes));
   }
 
   uint64_t current_pos() const override { return position_; }
 
-  const std::function<bool(const v1::ExportRunResponse&)> send_;
+  const std::function<absl::Status(llvm::StringRef)> send_;
   uint64_t position_ = 0;
-  bool is_open_ = true;
+  absl::Status status_;
 };
 
 }  // namespace
@@ -65,46 +57,39 @@ ExportStreams::ExportStreams(absl::Duration max_stall)
               .max_bytes = INT64_MAX}) {}
 
 absl::Status ExportStreams::Send(
-    grpc::ServerContext& context, Writer& writer, Call& call,
-    absl::FunctionRef<absl::Status(llvm::raw_ostream&)> print) {
-  const Interruption while_waiting = [&] {
-    absl::Status status = call.interruption()();
-    if (status.ok()) CancelLongestStalled();
-    return status;
-  };
+    grpc::ServerWriter<v1::ExportRunResponse>& writer, Call& call,
+    Print print) {
+  // Not even cancelling the call ends a write to a full socket. So the write
+  // has a thread of its own, and only it and its piece outlast the turn.
+  v1::ExportRunResponse piece;
+  std::future<bool> write;
   CANON_ASSIGN_OR_RETURN(const Queue::Turn turn,
-                         queue_.Enter(/*bytes=*/0, while_waiting));
-  PieceStream out([&](const v1::ExportRunResponse& piece) {
-    const bool is_sent = Write(context, writer, piece);
+                         queue_.Enter(/*bytes=*/0, call.interruption()));
+  PieceStream out([&](llvm::StringRef data) {
+    piece.set_data(data.data(), data.size());
+    write = std::async(std::launch::async, [&] { return writer.Write(piece); });
+    absl::Status status = Await(write);
     call.NoteProgress();
-    return is_sent;
+    return status;
   });
-  CANON_RETURN_IF_ERROR(print(out));
-  return out.Finish();
+  const Interruption interruption = [&] {
+    return out.status().ok() ? call.interruption()() : out.status();
+  };
+  CANON_RETURN_IF_ERROR(print(interruption, out));
+  out.flush();
+  return out.status();
 }
 
-bool ExportStreams::Write(grpc::ServerContext& context, Writer& writer,
-                          const v1::ExportRunResponse& piece) {
-  {
-    const absl::MutexLock lock(&mutex_);
-    writing_[&context] = absl::Now();
+absl::Status ExportStreams::Await(std::future<bool>& write) const {
+  const absl::Time limit = absl::Now() + max_stall_;
+  while (write.wait_for(kStallPollInterval) != std::future_status::ready) {
+    if (absl::Now() > limit && queue_.load().length > 0) {
+      return absl::AbortedError("nothing was read of this export for " +
+                                absl::FormatDuration(max_stall_) +
+                                ", so it gave way to one that was waiting");
+    }
   }
-  const bool is_sent = writer.Write(piece);
-  const absl::MutexLock lock(&mutex_);
-  writing_.erase(&context);
-  return is_sent;
-}
-
-void ExportStreams::CancelLongestStalled() {
-  const absl::MutexLock lock(&mutex_);
-  const absl::Time now = absl::Now();
-  if (writing_.empty() || now - last_cancel_ < kPauseAfterCancel) return;
-  const auto& [context, since] = *std::min_element(
-      writing_.begin(), writing_.end(),
-      [](const auto& a, const auto& b) { return a.second < b.second; });
-  if (now - since < max_stall_) return;
-  context->TryCancel();
-  last_cancel_ = now;
+  return write.get() ? absl::OkStatus() : absl::CancelledError();
 }
 
 }  // namespace canon

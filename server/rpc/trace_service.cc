@@ -68,7 +68,7 @@ class TraceService final : public v1::TraceService::Service {
   grpc::Status GetRun(ServerContext* context, const v1::GetRunRequest* request,
                       v1::GetRunResponse* response) override {
     return Call::Reply(backend_, context, response, [&](Call& call) {
-      return Ask(call, request->run_id(),
+      return Ask(call.interruption(), request->run_id(),
                  [&](RunQueries& queries) { return queries.GetRun(*request); });
     });
   }
@@ -121,13 +121,14 @@ class TraceService final : public v1::TraceService::Service {
                         const v1::DiffRunsRequest* request,
                         v1::DiffRunsResponse* response) override {
     return Call::Reply(backend_, context, response, [&](Call& call) {
-      return Ask(call, request->first_run_id(), [&](RunQueries& first) {
-        return Ask(
-            call, request->second_run_id(),
-            [&](RunQueries& second) -> absl::StatusOr<v1::DiffRunsResponse> {
-              return canon::DiffRuns(first.run(), second.run());
-            });
-      });
+      return Ask(
+          call.interruption(), request->first_run_id(), [&](RunQueries& first) {
+            return Ask(call.interruption(), request->second_run_id(),
+                       [&](RunQueries& second)
+                           -> absl::StatusOr<v1::DiffRunsResponse> {
+                         return canon::DiffRuns(first.run(), second.run());
+                       });
+          });
     });
   }
 
@@ -142,36 +143,36 @@ class TraceService final : public v1::TraceService::Service {
             page.set_data(LivePage());
             return page;
           }
-          return Ask(call, request->run_id(), [&](RunQueries& queries) {
-            return queries.GetViewerPart(request->name());
-          });
+          return Ask(call.interruption(), request->run_id(),
+                     [&](RunQueries& queries) {
+                       return queries.GetViewerPart(request->name());
+                     });
         });
   }
 
   grpc::Status ExportRun(
       ServerContext* context, const v1::ExportRunRequest* request,
       grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
+    const auto print = [&](const Interruption& interruption,
+                           llvm::raw_ostream& out) {
+      return Ask(interruption, request->run_id(), [&](RunQueries& queries) {
+        return queries.Export(*request, out);
+      });
+    };
     return Call::Serve(
         backend_, *context, *v1::ExportRunResponse::descriptor(),
-        [&](Call& call) {
-          return exports_.Send(
-              *context, *writer, call, [&](llvm::raw_ostream& out) {
-                return Ask(call, request->run_id(), [&](RunQueries& queries) {
-                  return queries.Export(*request, out);
-                });
-              });
-        });
+        [&](Call& call) { return exports_.Send(*writer, call, print); });
   }
 
  private:
   // Returns the result of `query`, unless a page that it read was missing.
   template <typename Query>
-  std::invoke_result_t<Query, RunQueries&> Ask(const Call& call,
+  std::invoke_result_t<Query, RunQueries&> Ask(const Interruption& interruption,
                                                const std::string& run_id,
                                                Query query) {
     CANON_ASSIGN_OR_RETURN(const std::unique_ptr<IndexedRun> run,
-                           backend_.indexes.Open(run_id, call.interruption()));
-    RunQueries queries(backend_, call.interruption(), *run);
+                           backend_.indexes.Open(run_id, interruption));
+    RunQueries queries(backend_, interruption, *run);
     auto result = query(queries);
     CANON_RETURN_IF_ERROR(run->status());
     return result;
@@ -184,7 +185,7 @@ class TraceService final : public v1::TraceService::Service {
         backend_, context, response,
         [&](Call& call) -> absl::StatusOr<Response> {
           CANON_ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-          return Ask(call, request.run_id(),
+          return Ask(call.interruption(), request.run_id(),
                      [&](RunQueries& queries) -> absl::StatusOr<Response> {
                        return query(queries, page);
                      });

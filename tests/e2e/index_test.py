@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from contextlib import ExitStack, closing, contextmanager
+from subprocess import PIPE, Popen
 
 import grpc
 import pytest
@@ -11,7 +11,7 @@ import pytest
 from tests.support.api import Api, describe_api
 from tests.support.modules import add_chain, equal_constants, faulty, many_functions
 from tests.support.postgres import psql
-from tests.support.programs import FAULTY_CANOND, running_server
+from tests.support.programs import CANON, FAULTY_CANOND, running_server
 
 MODULE = many_functions(60, 200)
 
@@ -109,35 +109,34 @@ def test_fate_lists_the_first_steps_as_text_and_all_of_them_on_request(server):
 
 @contextmanager
 def eight_unread_exports(server, run):
-    """Yields them, and a function that starts another."""
-    request = Api(describe_api()).request("ExportRun")(run_id=run).SerializeToString()
-    # Without the probe, the window stays too small for an export that nobody reads.
-    with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
-        export = partial(channel.unary_stream("/canon.v1.TraceService/ExportRun"), request)
-        unread = [export(timeout=600) for _ in range(8)]
-        assert all(next(each) for each in unread)
-        yield unread, export
+    command = [CANON, f"--server={server.address}", "trace", "export", run]
+    with ExitStack() as stack:
+        unread = [stack.enter_context(Popen(command, stdout=PIPE, stderr=PIPE, bufsize=0)) for _ in range(8)]
+        assert all(each.stdout.read(1) for each in unread)
+        yield unread
 
 
 def test_a_ninth_export_waits_for_one_of_the_others(server):
     run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
-    with eight_unread_exports(server, run) as (unread, export):
+    request = Api(describe_api()).request("ExportRun")(run_id=run).SerializeToString()
+    with eight_unread_exports(server, run) as unread, grpc.insecure_channel(server.address) as channel:
+        export = channel.unary_stream("/canon.v1.TraceService/ExportRun")
         with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
-            next(export(timeout=1))
+            next(export(request, timeout=1))
         server.canon("trace", "why", run, "500", check=True)
-        unread[0].cancel()
-        assert next(export(timeout=30))
+        unread[0].kill()
+        assert next(export(request, timeout=30))
 
 
 def test_a_waiting_export_takes_the_turn_of_one_that_nobody_reads(folder):
     with running_server(f"--data-dir={folder}") as server:
         run = server.json("opt", "--canonicalize", stdin=MODULE)["runId"]
-    with running_server(f"--data-dir={folder}", "--default-deadline=2s") as server:
-        with eight_unread_exports(server, run) as (unread, export):
-            whole = list(export(timeout=60))
-            codes = []
-            for each in unread:
-                with suppress(grpc.RpcError):
-                    assert list(each) == whole[1:]
-                codes.append(each.code().name)
-    assert set(codes) == {"CANCELLED", "OK"}
+        whole = server.canon("trace", "export", run, check=True).stdout
+    request = Api(describe_api()).request("ExportRun")(run_id=run).SerializeToString()
+    with running_server(f"--data-dir={folder}", "--default-deadline=10s") as server:
+        with eight_unread_exports(server, run) as unread, grpc.insecure_channel(server.address) as channel:
+            assert next(channel.unary_stream("/canon.v1.TraceService/ExportRun")(request, timeout=60))
+            results = [(*each.communicate(), each.returncode) for each in unread]
+    ended = [error for output, error, status in results if (output, status) != (whole[1:], 0)]
+    assert set(ended) == {
+        b"canon: error: nothing was read of this export for 5s, so it gave way to one that was waiting\n"}
